@@ -1,0 +1,175 @@
+"""What all three commands find, in the one form that every report is written from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Json = Any
+Command = Literal["check", "audit", "probe"]
+Severity = Literal["fail", "warn"]
+Status = Literal["pass", "fail", "warn", "known", "skip"]
+Verdict = Literal["pass", "fail", "error"]
+Progress = Callable[[str], None]
+"""Takes a few words on what a run is doing. Cheap enough to call for every case or request."""
+
+EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 2}
+
+
+def no_progress(_doing: str) -> None:
+    """The Progress of a run that nobody watches."""
+
+
+class Cause(NamedTuple):
+    """What tells findings apart. Baselines store it, so its words are stable."""
+
+    requirement: str
+    kind: str
+    """What went wrong, such as `message-dropped`."""
+    trigger: str
+    """The class of input that sets it off, such as `whitespace block`."""
+
+
+class Row(NamedTuple):
+    """One line of evidence. An empty label continues the row above."""
+
+    label: str
+    text: str
+    role: str = ""
+    mark: Literal["", "+", "-", "~"] = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One cause, however often it showed."""
+
+    cause: Cause
+    message: str
+    severity: Severity = "fail"
+    count: int = 1
+    evidence: tuple[Row, ...] = ()
+    advice: str = ""
+    """Why it matters and what to do, where the requirement's own words would not fit."""
+    traceback: str = ""
+    case: dict[str, Json] | None = None
+    """For a function: the calls that show it."""
+    file: str | None = None
+    request: int | None = None
+    """On the wire: the number of the model request in its file, from 1."""
+    line: int | None = None
+    details: dict[str, Json] = field(default_factory=dict)
+    """Further keys for the JSON report."""
+    known: bool = False
+    reason: str = ""
+    """Why the baseline accepts it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    """One request, in characters: reused from its parent, read again, and new."""
+
+    request: int
+    parent: int | None
+    reused: int
+    reread: int
+    new: int
+    note: str = ""
+    """A word or two on its part in the conversation: retry, side call, compaction."""
+    causes: tuple[Cause, ...] = ()
+    difference: tuple[Row, ...] = ()
+    """Where it parts from its parent, if it does."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One conversation on the wire."""
+
+    file: str
+    bars: tuple[Bar, ...]
+
+
+@dataclass
+class Examination:
+    """What an engine saw, before any flag or baseline has a say."""
+
+    command: Command
+    target: str
+    cases: int = 0
+    """Calls judged, or model requests read."""
+    checked: dict[str, int] = field(default_factory=dict)
+    """How often each requirement was really put to the test. Never means skipped."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why a requirement was not, where there is more to say than "never exercised"."""
+    not_tried: dict[str, list[str]] = field(default_factory=dict)
+    """The parts left out of a requirement that was otherwise checked."""
+    findings: list[Finding] = field(default_factory=list)
+    mended: set[Cause] = field(default_factory=set)
+    """Baseline entries whose witness passed."""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Doubts that belong to no requirement, such as a cut-off line. `--strict` fails on them."""
+    errors: list[str] = field(default_factory=list)
+    """What could not be looked at. With any of these the verdict is `error`."""
+    strips: list[Strip] = field(default_factory=list)
+    details: dict[str, Json] = field(default_factory=dict)
+    """Further keys for the JSON report."""
+    profile: str | None = None
+    seed: int | None = None
+    again: str = ""
+    """The command line that repeats the run."""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Result:
+    """The outcome for one requirement."""
+
+    id: str
+    status: Status
+    checked: int
+    findings: tuple[Finding, ...] = ()
+    reason: str = ""
+    """Why it was skipped."""
+    not_tried: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdict on one target. `str(report)` is what the terminal shows."""
+
+    examination: Examination
+    requirements: tuple[Result, ...]
+    problems: tuple[str, ...] = ()
+    """Failures of the run that belong to no requirement."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.examination.errors:
+            return "error"
+        failed = self.problems or any(result.status == "fail" for result in self.requirements)
+        return "fail" if failed else "pass"
+
+    def __getitem__(self, requirement: str) -> Result:
+        return {result.id: result for result in self.requirements}[requirement]
+
+    def __str__(self) -> str:
+        from onehead.reports.terminal import plain_text
+
+        return plain_text(self)
+
+    __repr__ = __str__
+
+    def to_json(self) -> dict[str, Json]:
+        """The document that `--json` writes."""
+        from onehead.reports.json_report import document
+
+        return document([self])
+
+    def assert_passed(self) -> None:
+        """Raise AssertionError, with the whole report as its text, unless the verdict is pass."""
+        __tracebackhide__ = True
+        if self.verdict != "pass":
+            raise AssertionError(f"\n{self}")
+
+
+def overall(reports: list[Report]) -> Verdict:
+    return max((report.verdict for report in reports), key=EXIT_CODES.__getitem__)
