@@ -1,0 +1,1 @@
+"""Holds recorded requests to the rules: log -> dialect -> lineage -> rules -> findings."""

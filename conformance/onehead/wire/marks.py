@@ -1,0 +1,34 @@
+"""The tokens by which a probe's turns, replies and summaries are known again in a request."""
+
+import re
+
+_TURN = re.compile(r"onehead-turn-(\d{1,6})-mark")
+_SUMMARY = re.compile(r"onehead-summary-\w+-mark")
+
+
+def turn_mark(turn: int) -> str:
+    """Goes into the text of a user turn."""
+    return f"onehead-turn-{turn}-mark"
+
+
+def reply_mark(turn: int) -> str:
+    """Goes into the text with which the fake model ends a turn."""
+    return f"onehead-reply-{turn}-mark"
+
+
+def call_id(turn: int, step: int) -> str:
+    return f"call_onehead_{turn}_{step}"
+
+
+def summary_mark(key: int | str) -> str:
+    """Goes into the answer to a side call. The key is letters and digits."""
+    return f"onehead-summary-{key}-mark"
+
+
+def turns_in(text: str) -> list[int]:
+    """The turns that a text holds or quotes, in its order."""
+    return [int(number) for number in _TURN.findall(text)]
+
+
+def holds_summary(text: str) -> bool:
+    return _SUMMARY.search(text) is not None
