@@ -1,0 +1,1 @@
+"""Probes a whole agent: conversation -> driver -> agent -> fake provider -> wire rules."""

@@ -1,0 +1,85 @@
+"""Gemini's generateContent."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timezone
+
+from onehead.agent.apis.base import Api, Terms, dig, frame, halves, listed, schemas_by_name
+from onehead.agent.reply import OUTPUT_TOKENS, Refusal, Reply
+from onehead.model import Json
+
+_STATUSES = {404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
+_SCHEMA_KEYS = ("parameters", "parametersJsonSchema", "parameters_json_schema")
+
+
+class Gemini(Api):
+    name = "Gemini"
+    route = re.compile(r".*/models/.+:(generateContent|streamGenerateContent)")
+    history_key = "contents"
+    retries_rate_limit = False
+
+    def owns(self, path: str, headers: Mapping[str, str]) -> bool:
+        return "x-goog-api-key" in headers or path.startswith("/v1beta")
+
+    def in_full(self, body: Json) -> Json:
+        if isinstance(body.get("contents"), dict):
+            return body | {"contents": [body["contents"]]}
+        return super().in_full(body)
+
+    def terms(self, body: Json) -> Terms:
+        functions = (
+            function
+            for tool in listed(body.get("tools"))
+            for function in listed(_field(tool, "functionDeclarations"))
+        )
+        mode = dig(_field(_field(body, "toolConfig"), "functionCallingConfig"), "mode")
+        config = _field(body, "generationConfig")
+        schema = _field(config, "responseJsonSchema") or _field(config, "responseSchema") or {}
+        wants_json = _field(config, "responseMimeType") == "application/json"
+        return Terms(
+            schemas_by_name(functions, *_SCHEMA_KEYS),
+            may_call=mode != "NONE",
+            must_call=mode == "ANY",
+            answer_schema=schema if wants_json else None,
+        )
+
+    def response(self, reply: Reply, path: str, body: Json) -> Json:
+        calls: list[Json] = [
+            {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}}
+            for call in reply.calls
+        ]
+        parts: Json = calls or [{"text": reply.text}]
+        content = {"role": "model", "parts": parts}
+        return {
+            "candidates": [{"index": 0, "content": content, "finishReason": "STOP"}],
+            "usageMetadata": {
+                "promptTokenCount": reply.input_tokens,
+                "candidatesTokenCount": OUTPUT_TOKENS,
+                "totalTokenCount": reply.input_tokens + OUTPUT_TOKENS,
+            },
+            "modelVersion": path.rpartition("/models/")[2].rpartition(":")[0],
+            "responseId": reply.key,
+            "createTime": f"{datetime.fromtimestamp(reply.created, timezone.utc):%Y-%m-%dT%XZ}",
+        }
+
+    def events(self, response: Json) -> Iterator[Json]:
+        (candidate,) = response["candidates"]
+        if text := candidate["content"]["parts"][0].get("text"):
+            first, second = ({"role": "model", "parts": [{"text": half}]} for half in halves(text))
+            yield response | {"candidates": [{"index": 0, "content": first}]}
+            candidate = candidate | {"content": second}
+        yield response | {"candidates": [candidate]}
+
+    def stream(self, response: Json, path: str, body: Json) -> Iterator[str] | None:
+        streamed = path.endswith(":streamGenerateContent")
+        return map(frame, self.events(response)) if streamed else None
+
+    def error(self, refusal: Refusal) -> Json:
+        status = _STATUSES.get(refusal.status, "INVALID_ARGUMENT")
+        return {"error": {"code": refusal.status, "message": refusal.message, "status": status}}
+
+
+def _field(value: Json, camel_case: str) -> Json:
+    """The API takes every name in both spellings."""
+    snake_case = re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", camel_case)
+    return dig(value, camel_case) or dig(value, snake_case)

@@ -1,0 +1,104 @@
+"""Says which situations an agent really went through, and what was left out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from onehead.agent.conversation import Situation
+from onehead.agent.provider import Traffic
+from onehead.agent.trouble import refused
+from onehead.model import Examination
+from onehead.text import visible
+
+_WORDS = {
+    Situation.TOOL_STEP: "a tool step",
+    Situation.SEVERAL_STEPS: "several steps in a turn",
+    Situation.PARALLEL_CALLS: "parallel calls",
+    Situation.PLAIN_TURN: "a turn with no tool",
+    Situation.RATE_LIMIT: "a 429 and its retry",
+    Situation.PAUSE: "a pause",
+    Situation.HIGH_USAGE: "high usage",
+    Situation.COMPACTION: "a compaction",
+    Situation.RESUME: "a new process",
+    Situation.NEXT_DAY: "the next day",
+}
+_NEED_A_TOOL_STEP = (Situation.TOOL_STEP, Situation.SEVERAL_STEPS, Situation.PARALLEL_CALLS)
+_SHOWS_IN = {
+    "no-append": Situation.TOOL_STEP,
+    "stable-head": Situation.PAUSE,
+    "head-survives": Situation.COMPACTION,
+    "clock-once": Situation.PAUSE,
+}
+_LISTED_TOOLS = 8
+
+
+@dataclass(frozen=True)
+class Coverage:
+    traffic: Sequence[Traffic]
+    unwanted: Collection[Situation] = ()
+    not_survived: Mapping[Situation, str] = field(default_factory=dict)
+    """Each with the last line that the agent printed."""
+    once_a_turn: bool = False
+
+    def add_to(self, examination: Examination) -> None:
+        reached = [s for s in Situation if any(s in t.script.reached for t in self.traffic)]
+        missed = {s: self._why_not(s) for s in Situation if s not in reached}
+        by_reason: dict[str, list[str]] = {}
+        for situation, reason in missed.items():
+            by_reason.setdefault(reason, []).append(_WORDS[situation])
+        examination.notes += [
+            f"Reached: {', '.join(_WORDS[situation] for situation in reached) or 'nothing'}.",
+            *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
+            *map(self._left_out, self.not_survived),
+            *dict.fromkeys(note for traffic in self.traffic for note in refused(traffic)),
+        ]
+        for requirement, situation in _SHOWS_IN.items():
+            if situation in missed and examination.checked.get(requirement):
+                examination.not_tried.setdefault(requirement, []).append(
+                    f"after {_WORDS[situation]}"
+                )
+        examination.details |= {
+            "reached": [situation.value for situation in reached],
+            "not_reached": {situation.value: reason for situation, reason in missed.items()},
+            "left_out": [situation.value for situation in self.not_survived],
+            "unknown_routes": sorted({r for t in self.traffic for r in t.unknown_routes}),
+            "apis": sorted({api for traffic in self.traffic for api in traffic.apis}),
+        }
+
+    def _why_not(self, situation: Situation) -> str:
+        script = self.traffic[0].script
+        needs = {situation, Situation.TOOL_STEP} if situation in _NEED_A_TOOL_STEP else {situation}
+        if situation is Situation.COMPACTION:
+            needs = {Situation.HIGH_USAGE}
+        reasons = {
+            "left out on request": not needs.isdisjoint(self.unwanted),
+            "left out": not needs.isdisjoint(self.not_survived),
+            "the agent offers no tools": Situation.TOOL_STEP in needs and not script.offered,
+            "only with {prompt} in the command": not self.once_a_turn
+            and situation in (Situation.RESUME, Situation.NEXT_DAY),
+            "this API's client does not retry": situation is Situation.RATE_LIMIT
+            and not script.can_rate_limit,
+            "the conversation ended early": script.unfinished is not None,
+            f"none followed a usage of {script.usage:,} tokens; --usage N reports another": (
+                situation is Situation.COMPACTION
+            ),
+            "the agent's requests do not allow it": Situation.TOOL_STEP in needs,
+        }
+        return next((reason for reason, holds in reasons.items() if holds), "it did not come up")
+
+    def _left_out(self, situation: Situation) -> str:
+        what = _WORDS[situation]
+        advice = f"--without {situation.value} saves that start."
+        if situation is Situation.RATE_LIMIT:
+            what = "a 429"
+        elif situation is Situation.TOOL_STEP:
+            what = "a call to an unknown tool"
+            offered = list(self.traffic[0].script.offered)
+            names = ", ".join(offered[:_LISTED_TOOLS]) + ", ..." * (len(offered) > _LISTED_TOOLS)
+            advice = f"To have tool steps checked, name a harmless one with --tool NAME: {names}."
+        words = self.not_survived[situation].strip()
+        said = f" Its last words: {visible(words[:200])}" if words else ""
+        return (
+            f"Left out: the agent did not carry on after {what}, so it was run again without. "
+            + advice
+            + said
+        )

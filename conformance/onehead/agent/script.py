@@ -1,0 +1,182 @@
+"""The fake model: it reads each request, and plays its part in one conversation. No I/O."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from onehead.agent.conversation import Conversation, Situation, Turn
+from onehead.agent.reading import Ask
+from onehead.agent.reply import Refusal, Reply
+from onehead.agent.side_calls import is_side_call
+from onehead.agent.tools import RealTool, answer, tool_call
+from onehead.wire.marks import call_id, reply_mark, summary_mark
+
+PAUSE_SECONDS = 1.02
+HIGH_USAGE = 120_000
+MOST_REQUESTS_A_TURN = 40
+
+
+@dataclass
+class Played:
+    """How far one turn has got."""
+
+    number: int
+    plan: Turn
+    requests: int = 0
+    repeats: int = 0
+    steps: int = 0
+    calls: int = 0
+    begun: bool = False
+    ended: bool = False
+    settled: bool = False
+    """Ended beyond doubt. A request without tools may turn out to have asked for a title."""
+    last_sent: Situation | None = None
+    last_mark: str = ""
+    """What the next request holds, if the agent has read the last reply."""
+    brought: set[Situation] = field(default_factory=set)
+
+
+class Script:
+    def __init__(
+        self,
+        conversation: Conversation,
+        tools: Sequence[RealTool] = (),
+        *,
+        first_turn: int = 1,
+        usage: int = HIGH_USAGE,
+    ) -> None:
+        self.turns = [Played(number, plan) for number, plan in enumerate(conversation, first_turn)]
+        self.current = self.turns[0]
+        self.tools = tools
+        self.usage = usage
+        self.reached: set[Situation] = set()
+        self.offered: dict[str, None] = {}
+        self.can_rate_limit = True
+        self.earlier_turn = 0
+        """The last turn of an earlier run, if the agent came with that history."""
+        self.overlapped = False
+        """A turn began before the agent had read the end of the one before."""
+        self.run_together = False
+        """Several turns came as one message."""
+        self._last_main: Ask | None = None
+        self._given: dict[object, Reply] = {}
+        self._unconfirmed: set[Situation] = set()
+        self._cut_before = False
+
+    @property
+    def capped(self) -> bool:
+        return self.current.requests > MOST_REQUESTS_A_TURN
+
+    @property
+    def unfinished(self) -> Played | None:
+        return next((turn for turn in self.turns if not turn.ended), None)
+
+    @property
+    def tools_not_offered(self) -> list[str]:
+        """Those that the user named, once the agent has shown which it has."""
+        named = (tool.name for tool in self.tools if self._last_main)
+        return [name for name in named if name not in self.offered]
+
+    def reply(self, ask: Ask) -> tuple[Reply, float]:
+        """What to say, and after how many seconds. Raises Refusal."""
+        self.offered |= dict.fromkeys(ask.terms.tools)
+        self._notice_earlier_run(ask)
+        turn = next((turn for turn in self.turns[::-1] if turn.number in ask.turns), self.current)
+        self.current = max(turn, self.current, key=lambda turn: turn.number)
+        self.current.requests += 1
+        if self.capped:
+            raise Refusal(400, f"more than {MOST_REQUESTS_A_TURN} requests in one turn")
+        if ask.identity in self._given:
+            turn.repeats += 1
+            return self._given[ask.identity], 0
+        if self._is_side_call(ask, turn):
+            reply, delay = self._summary(ask), 0.0
+        else:
+            self._observe(ask, turn)
+            reply, delay = self._carry_on(ask, turn)
+        self._given[ask.identity] = reply
+        return reply, delay
+
+    def _notice_earlier_run(self, ask: Ask) -> None:
+        if self._given:
+            return
+        first = self.turns[0].number
+        if any(number >= first for number in ask.answered_turns):
+            self.earlier_turn = max(ask.turns)
+            raise Refusal(400, "this request holds the history of an earlier run")
+        self.run_together |= len({n for n in ask.last_turns if n >= first}) > 1
+
+    def _is_side_call(self, ask: Ask, turn: Played) -> bool:
+        looks_back = turn is not self.current or turn.last_mark in ask.text
+        if turn.settled or (turn.ended and looks_back and not ask.terms.tools):
+            return True
+        return is_side_call(ask, self._last_main)
+
+    def _summary(self, ask: Ask) -> Reply:
+        serial = len(self._given)
+        text = f"{summary_mark(serial)} The user asked some questions and had them answered."
+        return answer(text, f"call_side_{serial}", ask.terms, ask.tokens)
+
+    def _observe(self, ask: Ask, turn: Played) -> None:
+        """A situation is reached once the agent has carried on past it."""
+        if self._last_main is not None:
+            lost = self._last_main.turns - ask.turns
+            trimmed = Situation.HIGH_USAGE in self._unconfirmed and not self._cut_before
+            if (lost and ask.summarised) or (len(lost) > 1 and trimmed):
+                self.reached.add(Situation.COMPACTION)
+            self._cut_before |= bool(lost)
+        if turn is not self.turns[0] and not turn.begun:
+            before = self.turns[self.turns.index(turn) - 1]
+            unread = before.number in ask.turns and before.last_mark not in ask.text
+            self.overlapped |= unread and not ask.summarised
+        self.overlapped |= turn is not self.current
+        self.reached |= self._unconfirmed
+        self._unconfirmed = set()
+        self._last_main = ask
+        turn.begun = True
+
+    def _carry_on(self, ask: Ask, turn: Played) -> tuple[Reply, float]:
+        plan = turn.plan
+        self.can_rate_limit = ask.api.retries_rate_limit
+        if plan.rate_limit and self.can_rate_limit and self._bring(Situation.RATE_LIMIT, turn):
+            turn.last_sent = Situation.RATE_LIMIT
+            raise Refusal(429, "Rate limit reached. Try again at once.")
+        delay = PAUSE_SECONDS if plan.pause and self._bring(Situation.PAUSE, turn) else 0.0
+        if turn.steps < len(plan.steps) and ask.terms.tools and ask.terms.may_call:
+            return self._step(ask, turn), delay
+        return self._end(ask, turn), delay
+
+    def _bring(self, situation: Situation, turn: Played) -> bool:
+        """Whether this is the first time in the turn."""
+        first_time = situation not in turn.brought
+        turn.brought.add(situation)
+        self._unconfirmed.add(situation)
+        return first_time
+
+    def _step(self, ask: Ask, turn: Played) -> Reply:
+        width = turn.plan.steps[turn.steps] if ask.terms.parallel else 1
+        numbers = range(turn.calls, turn.calls + width)
+        calls = tuple(tool_call(turn.number, n, ask.terms, self.tools) for n in numbers)
+        for situation, applies in (
+            (Situation.TOOL_STEP, True),
+            (Situation.SEVERAL_STEPS, turn.steps > 0),
+            (Situation.PARALLEL_CALLS, width > 1),
+        ):
+            if applies:
+                self._bring(situation, turn)
+                turn.last_sent = situation
+        turn.steps += 1
+        turn.calls += width
+        turn.ended = False
+        turn.last_mark = calls[0].id
+        return Reply(calls=calls, input_tokens=ask.tokens)
+
+    def _end(self, ask: Ask, turn: Played) -> Reply:
+        if turn.plan.high_usage:
+            self._bring(Situation.HIGH_USAGE, turn)
+        if not turn.steps:
+            self._bring(Situation.PLAIN_TURN, turn)
+        turn.ended, turn.settled = True, bool(ask.terms.tools)
+        turn.last_sent, turn.last_mark = None, reply_mark(turn.number)
+        text = f"{turn.last_mark} I looked, and all is well (answer {len(self._given) + 1})."
+        tokens = self.usage if turn.plan.high_usage else ask.tokens
+        return answer(text, call_id(turn.number, turn.calls), ask.terms, tokens)

@@ -1,0 +1,82 @@
+"""What the fixture `onehead_provider` hands to a test."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from onehead.agent import conversation
+from onehead.agent.coverage import Coverage
+from onehead.agent.environment import agent_environment
+from onehead.agent.provider import Provider, serving
+from onehead.agent.script import HIGH_USAGE, Script
+from onehead.agent.tools import real_tools
+from onehead.agent.trials import Trial, judge, sum_up
+from onehead.agent.trouble import refused, what_went_wrong
+from onehead.gate import Policy, decide
+from onehead.model import Report
+
+_HINT = (
+    "Give the agent each text of onehead_provider.turns(), in one conversation, and point its "
+    "client at onehead_provider.url (with /v1 for OpenAI)."
+)
+
+
+class FakeProvider:
+    def __init__(self, provider: Provider) -> None:
+        self.url = provider.url
+        """The base URL, without /v1."""
+        self._provider = provider
+        self._unwanted: frozenset[conversation.Situation] = frozenset()
+        self._started = time.perf_counter()
+
+    def turns(
+        self, *, tools: Iterable[str] = (), without: Iterable[str] = (), usage: int = HIGH_USAGE
+    ) -> list[str]:
+        """Begin a conversation, and give the user's side of it. The options are the flags'."""
+        self._unwanted = conversation.optional_situations(_several(without))
+        plan = conversation.without(conversation.DEFAULT, self._unwanted)
+        script = Script(plan, real_tools(_several(tools)), usage=usage)
+        self._provider.play(script)
+        return [conversation.prompt(turn.number) for turn in script.turns]
+
+    def report(
+        self,
+        *,
+        block: str | None = None,
+        strict: bool = False,
+        ignore: Iterable[str] = (),
+        require: Iterable[str] = (),
+        record: str | Path | None = None,
+    ) -> Report:
+        """The verdict on the conversation. It is `error` unless every turn was finished."""
+        options = {"strict": strict, "ignore": _several(ignore), "require": _several(require)}
+        traffic = self._provider.traffic
+        if traffic.crash:
+            raise traffic.crash
+        if error := what_went_wrong(traffic):
+            error = "\n".join([error, *refused(traffic), _HINT])
+        trial = Trial(traffic, judge(traffic, block, error))
+        examination = sum_up([trial], Path(record) if record else None)
+        Coverage([traffic], self._unwanted).add_to(examination)
+        examination.target = "onehead_provider"
+        examination.seconds = time.perf_counter() - self._started
+        return decide(examination, Policy.of(options))
+
+
+def _several(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+@contextmanager
+def fake_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator[FakeProvider]:
+    with serving(Script(conversation.DEFAULT)) as provider:
+        wanted = agent_environment(os.environ, provider.url)
+        for name in os.environ.keys() - wanted.keys():
+            monkeypatch.delenv(name)
+        for name, value in wanted.items() - os.environ.items():
+            monkeypatch.setenv(name, value)
+        yield FakeProvider(provider)
