@@ -1,0 +1,67 @@
+"""The command line. Each command imports its engine only when it runs."""
+
+import io
+import os
+import signal
+import sys
+from types import FrameType
+
+import click
+
+from onehead import spec
+from onehead.cli.audit import audit
+from onehead.cli.check import check, replay
+from onehead.cli.explain import explain
+from onehead.cli.probe import probe
+from onehead.errors import CouldNotCheck
+from onehead.model import EXIT_CODES
+from onehead.reports.terminal import message_lines, print_lines
+from onehead.version import VERSION
+
+
+@click.group(
+    commands=[check, probe, audit, replay, explain],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, message=f"onehead %(version)s (spec {spec.VERSION})")
+def onehead() -> None:
+    """Check that an LLM agent puts its instructions in front, once, and changes nothing else.
+
+    \b
+    Examples:
+      onehead check context.py:with_system_block    a function
+      onehead probe -- python agent.py              a whole agent
+      onehead audit tests/cassettes/                recorded requests
+      onehead explain no-append                     a rule, its reason and the usual fix
+
+    Exit 0: conforms. Exit 1: a requirement failed. Exit 2: could not check.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), _unwind)
+    try:
+        onehead(prog_name="onehead")
+    except CouldNotCheck as error:
+        _give_up(str(error))
+    except Exception as error:
+        if os.environ.get("ONEHEAD_DEBUG"):
+            raise
+        # Python's own exit code would be 1, which says that the target failed.
+        _give_up(f"internal error: {error!r}\nPlease report it. ONEHEAD_DEBUG=1 shows where.")
+
+
+def _unwind(number: int, _frame: FrameType | None) -> None:
+    """Leave through the `finally` blocks, which end the children. A second Ctrl-C must wait."""
+    signal.signal(number, signal.SIG_IGN)
+    sys.exit(128 + number)
+
+
+def _give_up(message: str) -> None:
+    print_lines(message_lines("", message), sys.stderr)
+    sys.exit(EXIT_CODES["error"])

@@ -1,0 +1,5 @@
+"""onehead audit"""
+
+import click
+
+audit = click.Command("audit")

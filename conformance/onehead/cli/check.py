@@ -1,0 +1,123 @@
+"""onehead check and onehead replay"""
+
+import shlex
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from onehead.baseline import Entry
+from onehead.cli.options import FILE, repeat_command, run_and_exit, shared_options
+from onehead.config import Config, Setup
+from onehead.model import Examination, Json, Progress
+
+_Function = TypeVar("_Function", bound=Callable[..., None])
+_REPEATED = ("profile", "python", "examples", "timeout", "seed")
+
+
+class _TakesCommand(click.Command):
+    """Keeps the words after `--` apart, since `-- ./adapter` is not the target `./adapter`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["command"] = tuple(args[split + 1 :])
+        if ctx.params["command"] and ctx.params["target"]:
+            raise click.UsageError("give a TARGET or a command after --, not both", ctx)
+        return rest
+
+
+def _target_options(command: _Function) -> _Function:
+    for option in (
+        click.option("--python", metavar="PATH", help="The interpreter for a Python target."),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, 86_400, min_open=True),
+            metavar="SECONDS",
+            help="The limit for one call.  [default: 5]",
+        ),
+        click.option("--profile", metavar="NAME", help="exact or openai.  [default: exact]"),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command(cls=_TakesCommand)
+@click.argument("target", metavar="[TARGET | -- COMMAND...]", required=False)
+@_target_options
+@click.option("--seed", type=int, metavar="N", help="Seed for generated cases.  [default: 0]")
+@click.option(
+    "--examples",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Generated examples, on top of the fixed cases.  [default: 100]",
+)
+@shared_options
+def check(**flags: Json) -> None:
+    """Check a function (messages, block) -> messages.
+
+    With no TARGET, check every target in the configuration.
+
+    \b
+    Examples:
+      onehead check onehead_reference:with_system_block
+      onehead check src/bridge.ts:withSystemBlock
+      onehead check glue.py:build --profile openai --python .venv/bin/python
+      onehead check -- go run adapter.go
+    """
+
+    def engine(setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
+        from onehead.function.engine import examine
+
+        examination = examine(setup, known, progress)
+        target = ["--", *flags["command"]] if flags["command"] else [setup.name]
+        seeded = {**flags, "seed": examination.seed}
+        examination.again = repeat_command(setup, seeded, _REPEATED, target)
+        return examination
+
+    run_and_exit("check", flags, lambda config: _choose(config, flags), engine)
+
+
+@click.command(cls=_TakesCommand)
+@click.argument("report", metavar="REPORT.json", type=FILE)
+@click.argument("target", metavar="[TARGET | -- COMMAND...]", required=False)
+@_target_options
+@shared_options
+def replay(report: Path, **flags: Json) -> None:
+    """Run the cases saved in a check's JSON report again.
+
+    Nothing is generated. The target comes from the command line or the configuration, and
+    never from the report.
+
+    \b
+    Examples:
+      onehead replay report.json context.py:with_system_block
+      onehead replay report.json -- go run adapter.go
+    """
+    from onehead.function.replay import SavedReport
+
+    if flags["update_baseline"]:
+        raise click.UsageError("a replay sees too little to update a baseline; use check")
+    saved = SavedReport(report)
+
+    def choose(config: Config) -> list[Setup]:
+        given = flags["target"] or flags["command"]
+        return _choose(config, flags) if given else saved.configured_targets(config, flags)
+
+    run_and_exit("check", flags, choose, saved.replay)
+
+
+def _choose(config: Config, flags: dict[str, Json]) -> list[Setup]:
+    target, command = flags["target"], flags["command"]
+    if flags["python"] and len(Path(flags["python"]).parts) > 1:
+        # A configured target runs in the configuration's folder, not in this one.
+        flags = {**flags, "python": str(Path(flags["python"]).absolute())}
+    if command:
+        return [config.unnamed("check", shlex.join(command), flags)]
+    if target is None:
+        return config.all("check", flags)
+    names = config.names("check")
+    if target in names or (names and not set(target) & set(":./")):
+        return [config.named("check", target, {**flags, "target": None})]
+    return [config.unnamed("check", target, flags)]

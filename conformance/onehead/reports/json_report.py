@@ -1,0 +1,129 @@
+"""The report for programs, as spec/schemas/report.schema.json describes it."""
+
+import json
+from dataclasses import replace
+
+from onehead import spec
+from onehead.model import Finding, Json, Report, Result, Status, Strip, overall
+from onehead.version import VERSION
+
+FORMAT = 1
+_WORST_FIRST: tuple[Status, ...] = ("fail", "known", "warn", "pass", "skip")
+
+
+def render(reports: list[Report]) -> str:
+    return json.dumps(document(reports), indent=2) + "\n"
+
+
+def document(reports: list[Report]) -> dict[str, Json]:
+    """Several targets give one document of the same shape, with each one's own in `targets`."""
+    singles = [_single(report) for report in reports]
+    if len(singles) == 1:
+        return singles[0]
+    merged = {
+        key: singles[0][key] if all(one[key] == singles[0][key] for one in singles) else None
+        for key in ("format", "spec", "onehead", "command", "profile", "seed")
+    }
+    for key in ("errors", "problems", "warnings"):
+        merged[key] = [f"{one['target']}: {text}" for one in singles for text in one[key]]
+    by_requirement = zip(*(report.requirements for report in reports), strict=True)
+    return merged | {
+        "verdict": overall(reports),
+        "target": ", ".join(one["target"] for one in singles),
+        "cases": sum(one["cases"] for one in singles),
+        "requirements": [_result(_merged(reports, results)) for results in by_requirement],
+        "targets": singles,
+    }
+
+
+def _merged(reports: list[Report], results: tuple[Result, ...]) -> Result:
+    worst = min(results, key=lambda result: _WORST_FIRST.index(result.status))
+    findings = tuple(
+        replace(finding, details={**finding.details, "target": report.examination.target})
+        for report, result in zip(reports, results, strict=True)
+        for finding in result.findings
+    )
+    return replace(worst, checked=sum(result.checked for result in results), findings=findings)
+
+
+def _single(report: Report) -> dict[str, Json]:
+    examination = report.examination
+    single = {
+        "format": FORMAT,
+        "verdict": report.verdict,
+        "spec": spec.VERSION,
+        "onehead": VERSION,
+        "command": examination.command,
+        "target": examination.target,
+        "profile": examination.profile,
+        "seed": examination.seed,
+        "cases": examination.cases,
+        "seconds": round(examination.seconds, 3),
+        "errors": examination.errors,
+        "problems": list(report.problems),
+        "warnings": examination.warnings,
+        "notes": examination.notes,
+        "requirements": [_result(result) for result in report.requirements],
+    }
+    if examination.command != "check":
+        single["conversations"] = [_strip(strip) for strip in examination.strips]
+    return _extended(single, examination.details)
+
+
+def _result(result: Result) -> Json:
+    return _present(
+        {
+            "id": result.id,
+            "status": result.status,
+            "checked": result.checked,
+            "reason": result.reason,
+            "not_tried": list(result.not_tried) or None,
+            "findings": [_finding(finding) for finding in result.findings],
+        }
+    )
+
+
+def _finding(finding: Finding) -> Json:
+    fields = {
+        "message": finding.message,
+        "severity": finding.severity,
+        "known": finding.known,
+        "reason": finding.reason,
+        "kind": finding.cause.kind,
+        "trigger": finding.cause.trigger,
+        "count": finding.count,
+        "case": finding.case,
+        "file": finding.file,
+        "request": finding.request,
+        "line": finding.line,
+        "evidence": [_present(row._asdict()) for row in finding.evidence] or None,
+        "advice": finding.advice,
+        "traceback": finding.traceback,
+    }
+    return _extended(_present(fields), finding.details)
+
+
+def _strip(strip: Strip) -> Json:
+    requests = [
+        _present(
+            {
+                "request": bar.request,
+                "parent": bar.parent,
+                "reused": bar.reused,
+                "reread": bar.reread,
+                "new": bar.new,
+                "note": bar.note,
+                "breaks": [cause.requirement for cause in bar.causes] or None,
+            }
+        )
+        for bar in strip.bars
+    ]
+    return {"file": strip.file, "requests": requests}
+
+
+def _present(fields: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in fields.items() if value not in (None, "")}
+
+
+def _extended(fields: dict[str, Json], details: dict[str, Json]) -> dict[str, Json]:
+    return fields | {key: value for key, value in details.items() if key not in fields}

@@ -1,0 +1,30 @@
+"""Lines of styled text that are safe to print."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from onehead.text import visible
+
+Span = tuple[str, str]
+"""A text and its style, in Rich's words."""
+Line = list[Span]
+
+# CI runners obey "::" at the start of a line, and "##[" or "##vso[" anywhere in one.
+_LEADING_COMMAND = re.compile(r"^(\s*):(?=:)")
+_INLINE_COMMAND = re.compile(r"(##(?:vso|teamcity)?)\[", re.IGNORECASE)
+
+
+def inert(text: str) -> str:
+    """One line that neither a terminal nor a CI runner takes for a command."""
+    drawn = _LEADING_COMMAND.sub(r"\1\\u003a", visible(text))
+    return _INLINE_COMMAND.sub(r"\1\\u005b", drawn)
+
+
+def paragraph(text: str, indent: str = "  ", style: str = "") -> list[Line]:
+    wrapped = textwrap.wrap(visible(text), 96, break_long_words=False, break_on_hyphens=False)
+    return [[(indent + line, style)] for line in wrapped]
+
+
+def plain(lines: Iterable[Line]) -> str:
+    return "\n".join(inert("".join(text for text, _ in line)).rstrip() for line in lines)

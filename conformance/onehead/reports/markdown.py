@@ -1,0 +1,64 @@
+"""Markdown for a job summary. Other people's text goes only into code spans and fences."""
+
+import re
+from collections.abc import Iterator
+
+from onehead.model import Report, Status
+from onehead.reports import strips, wording
+from onehead.reports.lines import inert, plain
+from onehead.reports.terminal import error_lines, result_lines
+
+_STATUS: dict[Status, str] = {
+    "pass": "✅ pass",
+    "fail": "❌ **fail**",
+    "warn": "⚠️ warn",
+    "known": "📌 known",
+    "skip": "skip",
+}
+_VERDICT = {"pass": _STATUS["pass"], "fail": "❌ fail", "error": "❌ error"}
+
+
+def render(reports: list[Report]) -> str:
+    return "\n\n".join(block for report in reports for block in _blocks(report)) + "\n"
+
+
+def code(text: str) -> str:
+    """A code span that is safe in a table cell too."""
+    # Renderers disagree on an escaped pipe after a backslash, so no pipe is left to escape.
+    drawn = inert(text).replace("|", "\\u007c")
+    ticks = _longer_run(drawn, 1)
+    return f"{ticks} {drawn} {ticks}" if "`" in drawn or not drawn.strip() else f"`{drawn}`"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    examination = report.examination
+    yield f"## onehead {examination.command} {code(examination.target)}: {_VERDICT[report.verdict]}"
+    if examination.errors:
+        yield _fence(plain(error_lines(report)))
+        if not examination.cases:
+            return
+    yield f"{wording.totals(report)} ({wording.settings(report)})"
+    rows = [
+        f"| {_STATUS[result.status]} | `{result.id}` | {code(wording.outcome(result))} |"
+        for result in report.requirements
+    ]
+    yield "\n".join(["| status | requirement | outcome |", "|---|---|---|", *rows])
+    if report.problems:
+        yield "\n".join(f"- {_STATUS['fail']} {code(problem)}" for problem in report.problems)
+    for result in report.requirements:
+        if result.findings:
+            yield f"### {_STATUS[result.status]} `{result.id}`"
+            yield _fence(plain(result_lines(report, result)))
+    if drawn := plain(strips.draw(examination.strips, everything=False)):
+        yield _fence(drawn)
+    if remarks := wording.remarks(report):
+        yield "\n".join(f"- {label}: {code(remark)}" for label, remark in remarks)
+
+
+def _fence(text: str) -> str:
+    ticks = _longer_run(text, 3)
+    return f"{ticks}text\n{text.rstrip()}\n{ticks}"
+
+
+def _longer_run(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,150 @@
+"""The report that people read, in a terminal or a log."""
+
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from onehead import spec
+from onehead.model import Finding, Report, Result, Row, Status
+from onehead.reports import strips, wording
+from onehead.reports.lines import Line, inert, paragraph, plain
+from onehead.text import counted, visible_lines
+
+_STYLES: dict[Status, str] = {
+    "pass": "green",
+    "fail": "bold red",
+    "warn": "yellow",
+    "known": "cyan",
+    "skip": "dim",
+}
+_MARK_STYLES = {"": "", "+": "green", "-": "red", "~": "yellow"}
+_IN_FULL, _IN_BRIEF = 3, 12
+
+
+def plain_text(report: Report) -> str:
+    return plain([*report_lines(report), *error_lines(report)])
+
+
+def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(file=stream, force_terminal=stream.isatty(), soft_wrap=True)
+    texts = []
+    for line in lines:
+        spans = [(inert(text), style) for text, style in line]
+        texts.append(Text.assemble(*spans))
+        texts[-1].rstrip()
+    if texts:
+        console.print(Text("\n").join(texts))
+
+
+def report_lines(report: Report, *, verbose: bool = False) -> Iterator[Line]:
+    examination = report.examination
+    if examination.errors and not examination.cases:
+        return
+    yield [
+        (f"onehead {examination.command} ", ""),
+        (examination.target, "bold"),
+        (f"   {wording.settings(report)}", "dim"),
+    ]
+    yield []
+    for core in (True, False):
+        results = (r for r in report.requirements if spec.REQUIREMENTS[r.id].core == core)
+        yield from map(_status_line, results)
+        yield []
+    for result in report.requirements:
+        yield from result_lines(report, result, verbose=verbose)
+    yield from strips.draw(examination.strips, everything=verbose)
+    remarks = wording.remarks(report)
+    for label, remark in remarks:
+        first, *rest = paragraph(remark, " " * 11) or [[("", "")]]
+        yield [
+            (f"{label:<11}", "yellow" if label == "warning" else "dim"),
+            (first[0][0].strip(), ""),
+        ]
+        yield from rest
+    if remarks:
+        yield []
+    for problem in report.problems:
+        yield [("FAIL ", _STYLES["fail"]), (problem, "")]
+        yield []
+    yield [(wording.totals(report), "bold green" if report.verdict == "pass" else "bold red")]
+
+
+def error_lines(report: Report, target: str = "") -> Iterator[Line]:
+    for error in report.examination.errors:
+        yield from message_lines(target, error)
+
+
+def message_lines(lead: str, message: str) -> Iterator[Line]:
+    first, *rest = visible_lines(message)
+    yield [(f"onehead: {lead}", "bold red"), (first, "")]
+    yield from ([(f"  {line}", "")] for line in rest)
+
+
+def result_lines(report: Report, result: Result, *, verbose: bool = False) -> Iterator[Line]:
+    """One requirement's findings: the first few in full, the others a line each."""
+    news = [finding for finding in result.findings if verbose or not finding.known]
+    in_full = news if verbose else news[:_IN_FULL]
+    told: list[list[str]] = []
+    for finding in in_full:
+        yield from finding_lines(finding)
+        if (advice := wording.advice(finding)) not in told:
+            told.append(advice)
+            yield from (line for sentence in advice for line in paragraph(sentence))
+            yield []
+    others = [finding for finding in result.findings if finding not in in_full]
+    for finding in others[:_IN_BRIEF]:
+        yield [*_heading(finding), (f"   {wording.place(finding)}", "dim")]
+        yield from paragraph(finding.reason, " " * 6, "dim")
+    if len(others) > _IN_BRIEF:
+        yield [(f"{counted(len(others) - _IN_BRIEF, 'more finding')}: --verbose shows all", "dim")]
+    if others:
+        yield []
+    if in_full and report.examination.again:
+        yield [("  Again: ", "dim"), (report.examination.again, "")]
+        yield []
+
+
+def finding_lines(finding: Finding) -> Iterator[Line]:
+    yield _heading(finding)
+    if place := wording.place(finding):
+        yield [(f"  {place}", "dim")]
+    if finding.reason:
+        yield from paragraph(f"Accepted because: {finding.reason}", style="dim")
+    yield []
+    yield from evidence_lines(finding.evidence)
+    if finding.evidence:
+        yield []
+    if finding.traceback:
+        yield from ([("  | ", "dim"), (line, "")] for line in visible_lines(finding.traceback))
+        yield []
+
+
+def evidence_lines(rows: tuple[Row, ...]) -> Iterator[Line]:
+    label_width = max((len(row.label) for row in rows), default=0)
+    role_width = max((len(row.role) for row in rows), default=0)
+    for row in rows:
+        style = _MARK_STYLES[row.mark]
+        role = f"{row.role:<{role_width}}  " if row.role else ""
+        yield [
+            (f"  {row.label:<{label_width}} ", "dim"),
+            (f"{row.mark or ' '} {role}{row.text}", style),
+        ]
+
+
+def _heading(finding: Finding) -> Line:
+    status = wording.status_of(finding)
+    return [
+        (f"{status.upper()} {finding.cause.requirement}", _STYLES[status]),
+        (f"   {finding.message}", "" if finding.known else "bold"),
+    ]
+
+
+def _status_line(result: Result) -> Line:
+    word = result.status.upper() if result.status in ("fail", "warn") else result.status
+    return [
+        (f"  {word:<6}", _STYLES[result.status]),
+        (f"{result.id:<19}", "dim" if result.status == "skip" else ""),
+        (wording.outcome(result), "" if result.findings else "dim"),
+    ]

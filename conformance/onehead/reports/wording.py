@@ -1,0 +1,82 @@
+"""The sentences that every format says alike."""
+
+from collections import Counter
+
+from onehead import spec
+from onehead.model import Finding, Report, Result, Status
+from onehead.text import counted
+
+STATUS_WORDS: dict[Status, str] = {
+    "fail": "failed",
+    "warn": "warned",
+    "known": "known",
+    "pass": "passed",
+    "skip": "skipped",
+}
+
+
+def status_of(finding: Finding) -> Status:
+    return "known" if finding.known else finding.severity
+
+
+def settings(report: Report) -> str:
+    examination = report.examination
+    pairs = {"profile": examination.profile, "seed": examination.seed, "spec": spec.VERSION}
+    return ", ".join(f"{name} {value}" for name, value in pairs.items() if value is not None)
+
+
+def outcome(result: Result) -> str:
+    """A few words to stand beside a requirement's status."""
+    if result.status == "skip":
+        return result.reason
+    if not result.findings:
+        return f"{result.checked:,} checked"
+    more = len(result.findings) - 1
+    return result.findings[0].message + (f" (and {more} more)" if more else "")
+
+
+def advice(finding: Finding) -> list[str]:
+    rule = spec.REQUIREMENTS[finding.cause.requirement]
+    return [finding.advice] if finding.advice else [rule.reason, rule.fix]
+
+
+def place(finding: Finding) -> str:
+    """Where a wire finding is, or what sets a function's finding off, and how often."""
+    if finding.case is not None:
+        return f"{finding.cause.trigger}; seen in {counted(finding.count, 'case')}"
+    if finding.file is None:
+        return ""
+    parts = [finding.file]
+    parts += [f"line {finding.line}"] if finding.line else []
+    parts += [f"request {finding.request}"] if finding.request else []
+    return ", ".join(parts) + (f"; seen {finding.count:,} times" if finding.count > 1 else "")
+
+
+def remarks(report: Report) -> list[tuple[str, str]]:
+    """Everything that is neither a status nor a finding, each with its label."""
+    examination = report.examination
+    return [
+        *(
+            ("not tried", f"{result.id}: {part}")
+            for result in report.requirements
+            for part in result.not_tried
+        ),
+        *(("note", note) for note in examination.notes),
+        *(("warning", warning) for warning in examination.warnings),
+    ]
+
+
+def totals(report: Report) -> str:
+    examination = report.examination
+    statuses = Counter(result.status for result in report.requirements)
+    parts = [
+        f"{statuses[status]} {word}" for status, word in STATUS_WORDS.items() if statuses[status]
+    ]
+    if report.problems:
+        parts.insert(0, counted(len(report.problems), "problem"))
+    if examination.errors:
+        parts.insert(0, "no verdict")
+    parts.append(
+        counted(examination.cases, "case" if examination.command == "check" else "request")
+    )
+    return ", ".join([*parts, f"{examination.seconds:.1f} s"])
