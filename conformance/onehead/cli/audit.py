@@ -1,5 +1,55 @@
 """onehead audit"""
 
+import os
+import shlex
+from collections.abc import Sequence
+
 import click
 
-audit = click.Command("audit")
+from onehead.baseline import Entry
+from onehead.cli.options import run_and_exit, shared_options
+from onehead.config import Config, Setup
+from onehead.model import Examination, Json, Progress
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH...]", nargs=-1)
+@click.option(
+    "--block",
+    metavar="TEXT",
+    help="A piece of the instructions, which every request must hold exactly once.",
+)
+@shared_options
+def audit(**flags: Json) -> None:
+    """Check requests that were recorded earlier.
+
+    A PATH is a log (JSON Lines, JSON, a VCR cassette or HAR, gzipped or not), a folder of
+    logs, or - for standard input. With no PATH, run every audit in the configuration.
+
+    \b
+    Examples:
+      onehead audit tests/cassettes/
+      onehead audit requests.jsonl.gz --block "Never promise a delivery date"
+      onehead audit traffic.har --html report.html
+    """
+
+    def engine(setup: Setup, _known: Sequence[Entry], progress: Progress) -> Examination:
+        from onehead.wire.engine import examine_paths
+
+        paths = setup.options["paths"]
+        if setup.configured:
+            paths = [os.path.relpath(setup.folder / path) for path in paths]
+        return examine_paths(paths, block=setup.options.get("block"), progress=progress)
+
+    run_and_exit("audit", flags, lambda config: _choose(config, flags), engine)
+
+
+def _choose(config: Config, flags: dict[str, Json]) -> list[Setup]:
+    paths = flags["paths"]
+    if not paths:
+        return config.all("audit", flags)
+    if set(paths) <= set(config.names("audit")):
+        return [config.named("audit", name, {**flags, "paths": None}) for name in paths]
+    # A baseline knows the target by this name, with or without a slash at its end.
+    name = shlex.join(os.path.normpath(path).replace(os.sep, "/") for path in paths)
+    return [config.unnamed("audit", name, flags)]

@@ -1,19 +1,59 @@
 """The two ways in: files for `audit`, and exchanges held in memory for `probe` and tests."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from onehead.errors import CouldNotCheck
 from onehead.model import Examination, Progress, no_progress
+from onehead.text import counted
 from onehead.wire.exchange import Exchange
+from onehead.wire.limits import MEGABYTE, Unreadable
+from onehead.wire.logs.files import STANDARD_INPUT, LogFile, find
+from onehead.wire.one_log import Outcome, examine, examine_file
+from onehead.wire.summary import summarise
+
+# Below this, starting the workers takes longer than reading the files.
+_WORTH_WORKERS = 2 * MEGABYTE
 
 
 def examine_exchanges(
-    exchanges: Iterable[Exchange], *, name: str, block: str | None = None
+    exchanges: Iterable[Exchange | Unreadable], *, name: str, block: str | None = None
 ) -> Examination:
-    raise NotImplementedError
+    _refuse_blank(block)
+    return summarise(name, [examine(exchanges, name, None, block)])
 
 
 def examine_paths(
     paths: Sequence[str | Path], *, block: str | None = None, progress: Progress = no_progress
 ) -> Examination:
-    raise NotImplementedError
+    _refuse_blank(block)
+    files = find(paths)
+    outcomes = []
+    for outcome in _outcomes(files, block, progress):
+        outcomes.append(outcome)
+        progress(f"read {len(outcomes):,} of {counted(len(files), 'file')}")
+    return summarise(" ".join(map(str, paths)), outcomes)
+
+
+def _refuse_blank(block: str | None) -> None:
+    if block is not None and not block.strip():
+        raise CouldNotCheck("--block is blank. Give a piece of the instructions, or leave it out.")
+
+
+def _outcomes(files: list[LogFile], block: str | None, progress: Progress) -> Iterator[Outcome]:
+    workers = min(len(files), _cores())
+    # A pipe, such as <(zcat log.gz), is open in this process alone.
+    piped = any(file.path == STANDARD_INPUT or not os.path.isfile(file.path) for file in files)
+    if workers < 2 or piped or sum(file.size for file in files) < _WORTH_WORKERS:
+        yield from (examine_file(file, block, progress) for file in files)
+        return
+    from onehead.wire.workers import in_workers
+
+    yield from in_workers(files, block, workers)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

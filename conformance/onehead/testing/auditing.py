@@ -1,0 +1,46 @@
+"""`onehead.audit`, for tests that already hold the request bodies."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+
+from onehead.errors import CouldNotCheck
+from onehead.gate import Policy, decide
+from onehead.model import Json, Report
+from onehead.wire.engine import examine_exchanges
+from onehead.wire.exchange import Exchange
+from onehead.wire.jsonio import parse
+from onehead.wire.limits import Unreadable
+from onehead.wire.logs import exchanges_in
+
+
+def audit(
+    bodies: Iterable[Json],
+    *,
+    block: str | None = None,
+    strict: bool = False,
+    ignore: Iterable[str] = (),
+    require: Iterable[str] = (),
+) -> Report:
+    """Hold request bodies, in the order in which they were sent, to the wire rules.
+
+    Each is a dict, its JSON text or bytes, or a record such as `{"path": ..., "body": ...}`.
+    A report says where it is by `line`, which here counts the bodies from 1.
+    """
+    if isinstance(bodies, (str, bytes, Mapping, PathLike)):
+        raise CouldNotCheck("audit takes a list of request bodies. For files, run onehead audit.")
+    policy = Policy.of({"strict": strict, "ignore": ignore, "require": require})
+    started = time.perf_counter()
+    examination = examine_exchanges(_exchanges(bodies), name="bodies", block=block)
+    examination.seconds = time.perf_counter() - started
+    return decide(examination, policy)
+
+
+def _exchanges(bodies: Iterable[Json]) -> Iterator[Exchange | Unreadable]:
+    for number, body in enumerate(bodies, 1):
+        try:
+            content = parse(body) if isinstance(body, (str, bytes)) else body
+        except ValueError:
+            yield Unreadable("is not valid JSON", number)
+        else:
+            yield from exchanges_in(content, number)

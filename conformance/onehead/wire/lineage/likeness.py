@@ -1,0 +1,55 @@
+"""When two parts or two heads may be the same one, changed."""
+
+import re
+
+from onehead.wire.drift import VOLATILE, drift
+from onehead.wire.marks import holds_summary
+from onehead.wire.parts import Part, Parts, joined
+from onehead.wire.request import Request
+
+_SUMMARY = re.compile(
+    r"summar(?:y|i[sz]ed)|compact(?:ed|ion)|condensed|\brecap\b|conversation so far", re.IGNORECASE
+)
+
+
+def resembles(old: Part, new: Part) -> bool:
+    """The same but for a clock, a wrapper or a tail; or results of the same call."""
+    if old is new:
+        return True
+    if old.kind != new.kind or old.kind not in ("text", "result"):
+        return False
+    if old.kind == "result":
+        return (old.id, old.name) == (new.id, new.name)
+    shorter, longer = sorted((old.text.strip(), new.text.strip()), key=len)
+    return wraps(longer, shorter) or drift(shorter, longer) in ("clock", "whitespace")
+
+
+def wraps(outer: str, inner: str) -> bool:
+    """Whether `inner` is set off within `outer`: "order 1" is not, in "order 12" or "order 1 b"."""
+    start = outer.find(inner) if inner else -1
+    if start < 0:
+        return False
+    before, after = outer[:start].rstrip(" ")[-1:], outer[start + len(inner) :].lstrip(" ")[:1]
+    return not before.isalnum() and not (after.isalnum() and inner[-1].isalnum())
+
+
+def heads_alike(old: Parts, new: Parts) -> bool:
+    if old == new:
+        return True
+    return bool(old and new) and drift(joined(old), joined(new)) in VOLATILE
+
+
+def same_agent(old: Request, new: Request) -> bool:
+    """The same tools, or the same head but for a clock, an id or a counter."""
+    return (bool(old.tools) and old.tools == new.tools) or heads_alike(old.head, new.head)
+
+
+def lost_some_head(old: Request, new: Request) -> bool:
+    return old.tools == new.tools and set(new.head) < set(old.head)
+
+
+def is_summary(part: Part) -> bool:
+    if part.kind != "text":
+        return part.kind == "summary"
+    text = part.text
+    return holds_summary(text) or _SUMMARY.search(text, 0, 400) is not None

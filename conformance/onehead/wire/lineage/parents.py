@@ -1,0 +1,222 @@
+"""Finds the earlier request that each one carries on from.
+
+Cut just before its last model reply, a request says what the one before it was. That claim is
+looked up by digest. Grouping by head instead would hide the very faults that are looked for.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from onehead.wire.lineage.likeness import is_summary, lost_some_head, resembles, same_agent
+from onehead.wire.lineage.link import Link
+from onehead.wire.parts import Parts, shared_start
+from onehead.wire.request import Request, last_reply
+
+CANDIDATES = 64
+"""How many of the latest requests under one digest are tried, so that time stays linear."""
+
+
+class Index:
+    """The requests seen so far."""
+
+    def __init__(self) -> None:
+        self._filed: dict[int, list[Link]] = defaultdict(list)
+        self._links: dict[Request, Link] = {}
+        self._openings: dict[Link, None] = {}
+
+    def add(self, link: Link) -> None:
+        request, stem = link.request, link.request.stem
+        start, end = last_reply(stem)
+        digest = hash(stem)
+        keys: list[Hashable] = [("stem", digest), ("stem and setup", digest, request.setup)]
+        keys += [("last part", stem[-1:]), ("tools", request.tools)]
+        if end:
+            keys.append(("reply", _gist(stem[start:end])))
+        else:
+            self._openings[link] = None
+        for key in keys:
+            self._filed[hash(key)].append(link)
+        self._links[request] = link
+        if link.parent:
+            self._openings.pop(link.parent, None)
+
+    def link(self, request: Request) -> Link:
+        stem = request.stem
+        if twin := self._twin(request, stem):
+            return Link(request, twin, "retry", len(stem))
+        if before := self._links.get(request.follows) if request.follows else None:
+            return Link(request, before, "server", len(before.request.history))
+        if request.history_hidden and not request.head_hidden:
+            return Link(request)
+        start, end = last_reply(stem)
+        found = self._extended(request, stem, range(len(stem) - 1, end, -1)[:CANDIDATES])
+        if end and not found:
+            found = (
+                self._orphaning(request, stem, start, end)
+                or self._exact(request, stem[:start])
+                or self._near(request, stem[:start])
+                or self._opening(request, stem[:start])
+                or self._same_ending(request, stem[:start])
+                or self._after_a_gap(request, stem[:start])
+                or self._compacted(request, stem, start)
+            )
+        return found or Link(request)
+
+    def _under(self, *key: Hashable) -> list[Link]:
+        return self._filed.get(hash(key), [])[: -CANDIDATES - 1 : -1]
+
+    def _twin(self, request: Request, stem: Parts) -> Link | None:
+        for twin in self._under("stem and setup", hash(stem), request.setup)[:1]:
+            if not twin.continued and twin.request.follows is request.follows:
+                return twin
+        return None
+
+    def _extended(self, request: Request, stem: Parts, cuts: range) -> Link | None:
+        """An earlier request to which this one only adds, with no reply between."""
+        for cut in cuts:
+            for link in self._under("stem", hash(stem[:cut])):
+                opening = _is_opening(link.request)
+                if link.request.setup == request.setup or (
+                    not opening and request.tools and link.request.tools == request.tools
+                ):
+                    return Link(request, link, "exact", cut, weak=opening)
+        return None
+
+    def _orphaning(self, request: Request, stem: Parts, start: int, end: int) -> Link | None:
+        """Two replies run together where the text that the second one answered is gone."""
+        for cut in range(start + 1, min(end, start + CANDIDATES)):
+            if stem[cut - 1].kind != "text":
+                continue
+            for link in self._under("reply", _gist(stem[start:cut])):
+                old = link.request
+                answered = not (link.continued or old.rejected) and old.setup == request.setup
+                only_text = all(part.is_prompt for part in old.stem[cut:])
+                if answered and only_text and old.stem[:cut] == stem[:cut]:
+                    return Link(request, link, "near", cut)
+        return None
+
+    def _exact(self, request: Request, claim: Parts) -> Link | None:
+        digest = hash(claim)
+        found = self._under("stem and setup", digest, request.setup)[:1]
+        if claim and not found:
+            found = self._under("stem", digest)
+        if not found:
+            return None
+        best = max(found, key=lambda link: _fitness(link, request))
+        return Link(request, best, "exact", len(claim), weak=_is_opening(best.request))
+
+    def _near(self, request: Request, claim: Parts) -> Link | None:
+        """An earlier request with the same last reply, and something in common after it."""
+        start, end = last_reply(claim)
+        found = [
+            link
+            for link in (self._under("reply", _gist(claim[start:end])) if end else ())
+            if _share_a_tail(_tail(link.request.stem), claim[end:])
+            and (same_agent(link.request, request) or lost_some_head(link.request, request))
+        ]
+        return _closest(found, request, claim)
+
+    def _opening(self, request: Request, claim: Parts) -> Link | None:
+        """A first request whose text is the same but for a clock, a wrapper or a tail."""
+        if not claim or last_reply(claim)[1]:
+            return None
+        found = [
+            link
+            for link, _ in zip(reversed(self._openings), range(CANDIDATES), strict=False)
+            if _share_a_tail(link.request.stem, claim) and same_agent(link.request, request)
+        ]
+        return _closest(found, request, claim)
+
+    def _same_ending(self, request: Request, claim: Parts) -> Link | None:
+        """An earlier request that ends alike, though the reply before that is gone or changed."""
+        replied = bool(last_reply(claim)[1])
+        found = []
+        for link in self._under("last part", claim[-1:]) if claim else ():
+            old = link.request
+            tail = _tail(old.stem)
+            if link.continued or claim[-len(tail) :] != tail:
+                continue
+            if replied and not (old.stem[0] is claim[0] and old.setup == request.setup):
+                continue
+            if old.setup == request.setup or (old.tools and lost_some_head(old, request)):
+                found.append(link)
+        return _closest(found, request, claim)
+
+    def _after_a_gap(self, request: Request, claim: Parts) -> Link | None:
+        """An earlier request that this one extends by several steps, which were not logged."""
+        for cut in _reply_starts(claim):
+            for link in self._under("stem", hash(claim[:cut])):
+                opening = _is_opening(link.request)
+                if link.request.setup == request.setup or (
+                    not opening and same_agent(link.request, request)
+                ):
+                    return Link(request, link, "exact", cut, weak=opening)
+        return None
+
+    def _compacted(self, request: Request, stem: Parts, cut: int) -> Link | None:
+        """A summary that kept nothing of the last request. Only the tools tie the two."""
+        if not (request.tools and stem[0].role == "user" and is_summary(stem[0])):
+            return None
+        found = [
+            link
+            for link in self._under("tools", request.tools)
+            if not (link.continued or _is_opening(link.request))
+            and link.request.stem[0] is not stem[0]
+            and (link.request.head == request.head or lost_some_head(link.request, request))
+        ]
+        # With several under way, nothing says which one it is.
+        return Link(request, found[0], "near", cut) if len(found) == 1 else None
+
+
+def _gist(reply: Parts) -> tuple[int, ...]:
+    return tuple([part.gist for part in reply if part.kind != "reasoning"])
+
+
+def _tail(stem: Parts) -> Parts:
+    return stem[last_reply(stem)[1] :]
+
+
+def _is_opening(request: Request) -> bool:
+    return not last_reply(request.stem)[1]
+
+
+def _share_a_tail(old: Parts, new: Parts) -> bool:
+    """A text that both have is not enough: it may be a reminder that every request gets."""
+    known = [part for part in new[:CANDIDATES] if any(resembles(o, part) for o in old[:CANDIDATES])]
+    if any(part.kind == "result" for part in known):
+        return True
+    return bool(known) and len(known) == len(new[:CANDIDATES])
+
+
+def _fitness(link: Link, request: Request) -> tuple[bool, ...]:
+    old = link.request
+    return (
+        not old.rejected,
+        old.tools == request.tools,
+        old.head == request.head,
+        not link.continued,
+    )
+
+
+def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
+    parts = set(claim)
+
+    def closeness(link: Link) -> tuple[tuple[bool, ...], int, int]:
+        stem = link.request.stem
+        return _fitness(link, request), -len(parts ^ set(stem)), shared_start(stem, claim)
+
+    answered = [link for link in found if not link.request.rejected]
+    if not answered:
+        return None
+    best = max(answered, key=closeness)
+    return Link(request, best, "near", len(claim), weak=_is_opening(best.request))
+
+
+def _reply_starts(history: Parts) -> Iterator[int]:
+    """Where each of the last few replies starts, the latest first."""
+    for _ in range(CANDIDATES):
+        start, end = last_reply(history)
+        if not start or not end:
+            return
+        yield start
+        history = history[:start]

@@ -1,0 +1,82 @@
+"""Picks out the calls that are not steps of a conversation: titles, summaries, plans."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from onehead.wire.lineage.likeness import heads_alike
+from onehead.wire.lineage.link import Link
+from onehead.wire.request import Request, last_reply
+
+
+def mark_side_calls(links: list[Link]) -> None:
+    _mark_branches(links)
+    _mark_shadows(links)
+    # The last title call of a log has no sibling yet, but it is the same call as the others.
+    known = {_errand(link.request) for link in links if link.side}
+    for link in links:
+        if link.basis == "retry":
+            link.side = link.first_try.side
+        elif link.parent and link.parent.request.setup != link.request.setup and not link.continued:
+            link.side = link.side or _errand(link.request) in known
+
+
+def _errand(request: Request) -> Hashable:
+    last = request.stem[-1:]
+    return (request.setup, last) if last and last[0].is_prompt else request
+
+
+def _mark_branches(links: list[Link]) -> None:
+    """A side call changes the tools or adds a text of its own, while a sibling carries on."""
+    reach = {link: link.request.number for link in links}
+    for link in reversed(links):
+        if link.parent:
+            reach[link.parent] = max(reach[link.parent], reach[link])
+    went_on = {link.parent.first_try for link in links if link.parent and link.basis != "retry"}
+    # Siblings that hold different replies are not one conversation, whatever came before.
+    families: dict[Link, dict[Hashable, list[Link]]] = defaultdict(lambda: defaultdict(list))
+    for link in links:
+        if link.parent and link.basis != "retry":
+            stem = link.request.stem
+            reply = [part.gist for part in stem[link.cut :] if part.role == "assistant"]
+            families[link.parent.first_try][tuple(reply)].append(link)
+    for parent, by_reply in families.items():
+        for reply, siblings in by_reply.items():
+            rivals = siblings if reply else [s for group in by_reply.values() for s in group]
+            if len(rivals) == 1:
+                continue
+            main = max(rivals, key=lambda s: (*_faithfulness(parent, s), reach[s]))
+            for link in siblings:
+                took_over = link in went_on and reach[link] > reach[main]
+                link.side = link.side or (not took_over and _sets_off(link.request, main.request))
+
+
+def _faithfulness(parent: Link, child: Link) -> tuple[bool, bool]:
+    old, new = parent.request, child.request
+    return old.tools == new.tools, heads_alike(old.head, new.head)
+
+
+def _sets_off(request: Request, main: Request) -> bool:
+    if request.tools != main.tools:
+        return True
+    last = request.stem[-1:]
+    own_text = bool(last) and last[0].is_prompt and last != main.stem[-1:]
+    return own_text or (bool(request.head) and not heads_alike(request.head, main.head))
+
+
+def _mark_shadows(links: list[Link]) -> None:
+    """A planner without tools is shown the steps of an agent with tools, again and again."""
+    heads = {link.request.head for link in links if link.request.tools}
+    toolless = [
+        link
+        for link in links
+        if not (link.request.tools or link.root.request.tools or link.request.head in heads)
+    ]
+    if not heads or not toolless:
+        return
+    replies = {part for link in links if link.request.tools for part in link.request.history}
+    for link in toolless:
+        stem = link.request.stem
+        end = last_reply(stem)[1]
+        if end and stem[end - 1] in replies:
+            starts_midway = last_reply(link.root.request.stem)[1]
+            link.side = link.side or bool(starts_midway) or stem[end - 1].kind == "call"
