@@ -1,0 +1,1 @@
+"""onehead check: cases -> target -> aligned call -> invariants -> findings."""

@@ -1,0 +1,1 @@
+"""Where cases come from: vectors, fixed triggers, Hypothesis and generated conversations."""

@@ -1,0 +1,77 @@
+"""Cases and conversations from Hypothesis.
+
+Nothing raises here: violations are recorded and shrunk later, or the first would end the search.
+"""
+
+from collections.abc import Callable
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+
+from onehead.function.case import Case
+from onehead.function.cases import strategies
+from onehead.function.cases.dialogue import BLOCKS, Dialogue
+from onehead.function.profiles import Profile
+from onehead.generation import generation_settings, temporary_home
+from onehead.model import Json
+
+_STEPS = 12
+_EXAMPLES_PER_CONVERSATION = 12
+Step = Callable[[Dialogue], None]
+
+
+def cases(profile: Profile, seed: int, examples: int) -> list[Case]:
+    """Two for each example: its history with a text block, and with a blank one."""
+    drawn: list[Case] = []
+
+    @hypothesis.seed(seed)
+    @generation_settings(examples)
+    @hypothesis.given(
+        strategies.histories(profile),
+        strategies.text_blocks(profile),
+        strategies.blank_blocks(profile),
+    )
+    def draw(messages: list[Json], text: str, blank: str | None) -> None:
+        drawn.extend((Case(messages, text), Case(messages, blank)))
+
+    with temporary_home():
+        draw()
+    return drawn
+
+
+def conversations(seed: int, examples: int) -> list[list[Step]]:
+    """The steps are played afterwards, so that a target's trouble never reaches Hypothesis."""
+    scripts: list[list[Step]] = []
+
+    class Agent(RuleBasedStateMachine):
+        def __init__(self) -> None:
+            super().__init__()
+            self.script: list[Step] = []
+            scripts.append(self.script)
+
+        @rule()
+        def user_turn(self) -> None:
+            self.script.append(Dialogue.user_turn)
+
+        @rule(calls=st.sampled_from([1, 2, 3]), failed=st.booleans())
+        def tool_step(self, calls: int, failed: bool) -> None:
+            self.script.append(lambda dialogue: dialogue.tool_step(calls, failed))
+
+        @rule(kept_turns=st.sampled_from([0, 1, 3]))
+        def compaction(self, kept_turns: int) -> None:
+            self.script.append(lambda dialogue: dialogue.compact(kept_turns))
+
+        @rule(block=st.sampled_from(BLOCKS))
+        def block_changes(self, block: str | None) -> None:
+            self.script.append(lambda dialogue: dialogue.change_block(block))
+
+        @rule()
+        def caller_edits_a_result(self) -> None:
+            self.script.append(Dialogue.edit_result)
+
+    settings = generation_settings(1 + examples // _EXAMPLES_PER_CONVERSATION, steps=_STEPS)
+    run: Callable[..., None] = run_state_machine_as_test
+    with temporary_home():
+        run(hypothesis.seed(seed)(Agent), settings=settings)
+    return scripts

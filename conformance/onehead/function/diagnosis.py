@@ -1,0 +1,179 @@
+"""Sorts a run's violations by cause, and finds a witness for each cause that is new."""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from onehead.baseline import Entry
+from onehead.function import evidence
+from onehead.function.case import Case
+from onehead.function.lab import Lab
+from onehead.function.traits import TraitReader, Traits
+from onehead.function.witness import Search, Sign, sign_in
+from onehead.model import Cause, Finding, Progress
+
+_OF_THE_HEAD = ("verbatim-block", "head-shape")
+_MOST_FATAL = {"hung": 3, "crashed": 12}
+_SHRINKING_SECONDS = 30.0
+
+
+@dataclass
+class Fault:
+    cause: Cause
+    witness: Sign
+    scope: Traits | None
+    """The traits that set it off. None if that takes earlier calls, and so any case may show it."""
+    count: int = 0
+    is_new: bool = True
+
+    def finding(self) -> Finding:
+        violation, call = self.witness.violation, self.witness.call
+        return Finding(
+            self.cause,
+            violation.message,
+            violation.severity,
+            max(1, self.count),
+            evidence.rows(call, violation),
+            violation.advice,
+            call.reply.error,
+            call.case.to_json(),
+        )
+
+
+class Diagnosis:
+    def __init__(self, lab: Lab, progress: Progress) -> None:
+        self._lab = lab
+        self._progress = progress
+        self._traits = TraitReader()
+        self._fatal: list[Fault] = []
+        self._spent = 0.0
+        self._unstable_kinds: set[tuple[str, str]] = set()
+        self.faults: list[Fault] = []
+        self.mended: set[Cause] = set()
+        self.blamed_on_stable_head: Counter[str] = Counter()
+        self.gave_up = False
+
+    def replay(self, known: Sequence[Entry]) -> None:
+        """Run each known failure's witness. One that still fails explains its like."""
+        previous_stood_alone = True
+        for entry in known:
+            self._progress(f"replaying the baseline: {entry.cause.requirement}")
+            case = Case.from_json(entry.witness)
+            judgement = self._lab.run(case, fresh=not (case.stands_alone and previous_stood_alone))
+            previous_stood_alone = case.stands_alone
+            if witness := sign_in(judgement, entry.cause.requirement, entry.cause.kind):
+                self._open(Fault(entry.cause, witness, self._scope(witness), is_new=False))
+            elif case.stands_alone:
+                # A fault that takes several calls may be a matter of chance. It is mended
+                # only if the rest of the run does not show it either.
+                self.mended.add(entry.cause)
+
+    def would_stall(self, case: Case) -> bool:
+        """Whether the case is of a class that has hung or crashed the target more than once."""
+        return self.gave_up or any(
+            fault.count > 1 and fault.scope and fault.scope.within(self._traits(case))
+            for fault in self._fatal
+        )
+
+    def add_all(self, signs: Sequence[Sign], ignored: Collection[str]) -> None:
+        unstable = [sign for sign in signs if sign.violation.requirement == "stable-head"]
+        blocks = {sign.call.block for sign in unstable}
+        keys = {key for sign in unstable for key in sign.violation.keys}
+        for sign in sorted(signs, key=self._simplicity):
+            violation = sign.violation
+            if (
+                violation.requirement == "verbatim-block"
+                and sign.call.block in blocks
+                and "content" in keys
+            ) or (violation.requirement == "head-shape" and violation.keys <= keys):
+                self.blamed_on_stable_head[violation.requirement] += 1
+            elif violation.requirement not in ignored:
+                self.add(sign)
+
+    def add(self, sign: Sign) -> None:
+        violation = sign.violation
+        name = (violation.requirement, violation.kind)
+        if name in self._unstable_kinds:
+            self.blamed_on_stable_head[violation.requirement] += 1
+            return
+        alike = [fault for fault in self.faults if fault.cause[:2] == name]
+        if fault := next((fault for fault in alike if self._explains(fault, sign)), None):
+            fault.count += 1
+            return
+        self._progress(f"shrinking a failure of {violation.requirement}")
+        started = time.monotonic()
+        search = Search(self._lab, sign)
+        fresh = not any(fault.is_new and fault.scope for fault in alike)
+        out_of_time = self._spent > _SHRINKING_SECONDS
+        witness = search.run(fresh=fresh, attempts=0) if out_of_time else search.run(fresh=fresh)
+        self._spent += time.monotonic() - started
+        if witness is None and violation.requirement == "head-survives":
+            # Its own conversation does not show it, and one-head has the same call.
+            self._unstable_kinds.add(name)
+        elif witness and name[0] in _OF_THE_HEAD and witness.call.case.before:
+            self._unstable_kinds.add(name)
+            self._blame_stable_head(witness)
+        else:
+            self._record(witness or sign, repeats=witness is not None)
+
+    def _blame_stable_head(self, witness: Sign) -> None:
+        """A head that is wrong only after other calls is not the one that a fresh process gives."""
+        self.blamed_on_stable_head[witness.violation.requirement] += 1
+        if any(fault.cause.requirement == "stable-head" for fault in self.faults):
+            return
+        case = witness.call.case
+        alone = Case(case.messages, case.block)
+        pair = replace(alone, before=(*case.before, alone), setting="second-process")
+        shown = sign_in(self._lab.run(pair, fresh=True), "stable-head", "drifts")
+        self._record(shown or witness, repeats=True)
+
+    def _record(self, witness: Sign, *, repeats: bool) -> None:
+        violation = witness.violation
+        scope = self._scope(witness) if repeats else None
+        trigger = "an edited result" if _needs_an_edit(witness) else str(scope or "earlier calls")
+        if not repeats:
+            message = f"{violation.message}, though not when the calls were made again"
+            witness = replace(witness, violation=replace(violation, message=message))
+        cause = Cause(violation.requirement, violation.kind, trigger)
+        fault = next((fault for fault in self.faults if fault.cause == cause), None)
+        (fault or self._open(Fault(cause, witness, scope))).count += 1
+
+    def _open(self, fault: Fault) -> Fault:
+        self.faults.append(fault)
+        if fault.witness.is_fatal:
+            self._fatal.append(fault)
+            fault.count += not fault.is_new
+            kind = fault.cause.kind
+            new = sum(other.is_new and other.cause.kind == kind for other in self._fatal)
+            self.gave_up |= new >= _MOST_FATAL[kind]
+        return fault
+
+    def _scope(self, witness: Sign) -> Traits | None:
+        case = witness.call.case
+        is_pair = witness.violation.requirement == "stable-head" and [
+            (step.block, step.times) for step in case.before
+        ] == [(case.block, 1)]
+        return self._traits(case) if is_pair or not case.before else None
+
+    def _explains(self, fault: Fault, sign: Sign) -> bool:
+        if _needs_an_edit(fault.witness):
+            return sign.follows_an_edit
+        return fault.scope is None or fault.scope.within(self._traits(sign.call.case))
+
+    def _simplicity(self, sign: Sign) -> tuple[int, ...]:
+        """Simple cases first: their witnesses explain the rest. A moved clock repeats best."""
+        case = sign.call.case
+        traits = self._traits(case)
+        return (
+            sign.violation.requirement != "stable-head",
+            sign.follows_an_edit and sign.violation.requirement == "stable-head",
+            len(traits.block) + len(traits.history),
+            case.setting != "over-a-year-later",
+            len(case.messages) + len(case.block or ""),
+        )
+
+
+def _needs_an_edit(witness: Sign) -> bool:
+    before = witness.call.case.before
+    return witness.violation.requirement == "stable-head" and len(before) == 1 and before[0].spoil

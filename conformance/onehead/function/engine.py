@@ -1,0 +1,101 @@
+"""Checks one function, and says what was seen."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from onehead.baseline import Entry
+from onehead.config import Options, Setup
+from onehead.errors import CouldNotCheck
+from onehead.function.diagnosis import Diagnosis
+from onehead.function.lab import Lab
+from onehead.function.plan import Plan
+from onehead.function.profiles import profile_named
+from onehead.function.session import Session
+from onehead.function.targets.base import Target
+from onehead.function.targets.launch import launch_for
+from onehead.function.targets.process import DEFAULT_TIMEOUT, ProcessTarget
+from onehead.model import Examination, Progress
+from onehead.text import counted
+
+DEFAULT_EXAMPLES = 100
+_POLICIES = {
+    "stacks": "keeps it and adds the head",
+    "merges": "merges the block into it",
+    "replaces": "replaces it with the head",
+    "skips": "keeps it and drops the block",
+}
+_LEFT_OUT = {"no-mutation": "input", "fresh-list": "same_list"}
+_OF_THE_HEAD = ("stable-head", "verbatim-block", "head-shape", "head-survives")
+
+
+def open_target(setup: Setup) -> ProcessTarget:
+    return ProcessTarget(launch_for(setup), setup.options.get("timeout", DEFAULT_TIMEOUT))
+
+
+def examine(setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
+    with closing(open_target(setup)) as target:
+        return examine_target(target, setup.options, known, progress)
+
+
+def examine_target(
+    target: Target, options: Options, known: Sequence[Entry], progress: Progress
+) -> Examination:
+    profile = profile_named(options.get("profile", "exact"))
+    seed, ignored = options.get("seed", 0), options.get("ignore", ())
+    diagnosis = Diagnosis(Lab(target, profile), progress)
+    session = Session(target, profile, diagnosis, progress)
+    plan = Plan(session, target, profile)
+    plan.begin()
+    diagnosis.replay([entry for entry in known if entry.cause.requirement not in ignored])
+    plan.carry_out(seed, options.get("examples", DEFAULT_EXAMPLES))
+    if not session.cases:
+        raise CouldNotCheck(f"to_native refused every case. The first:\n{session.refusals[0]}")
+    diagnosis.add_all(session.signs, ignored)
+    examination = Examination("check", "", session.cases, profile=profile.name, seed=seed)
+    examination.checked = dict(session.checked - diagnosis.blamed_on_stable_head)
+    examination.findings = [fault.finding() for fault in diagnosis.faults]
+    examination.mended = diagnosis.mended
+    examination.details = {"source": target.source, "set_aside": len(session.refusals)}
+    examination.not_tried["stable-head"] = plan.not_tried
+    _say_why_skipped(examination, session)
+    _add_notes(examination, session, diagnosis)
+    return examination
+
+
+def _say_why_skipped(examination: Examination, session: Session) -> None:
+    answered = session.checked["no-append"] > 0
+    for name, key in _LEFT_OUT.items():
+        if answered:
+            examination.skipped[name] = f'not tried: the adapter leaves out "{key}"'
+    for name in _OF_THE_HEAD:
+        had_heads = bool(session.judge.sightings)
+        examination.skipped[name] = (
+            "not judged: an earlier requirement takes the blame for the head"
+            if had_heads and name != "head-survives"
+            else "never exercised: there was no single head to judge"
+        )
+
+
+def _add_notes(examination: Examination, session: Session, diagnosis: Diagnosis) -> None:
+    policies = [name for name, _ in session.policies.most_common() if name in _POLICIES]
+    if policies:
+        examination.details["leading_system_message"] = policies
+        ways = "; or it ".join(f"{_POLICIES[name]} ({name})" for name in policies)
+        examination.notes.append(f"Given a leading system message, the function {ways}.")
+    if refused := session.refusals:
+        last_line = refused[0].strip().splitlines()[-1 if "Traceback" in refused[0] else 0]
+        examination.notes.append(
+            f"{counted(len(refused), 'case')} set aside, which to_native refused. "
+            f"The first: {last_line[:200]}"
+        )
+    if session.avoided:
+        why = (
+            "after repeated hangs or crashes"
+            if diagnosis.gave_up
+            else "as their like hang or crash"
+        )
+        examination.notes.append(f"{counted(session.avoided, 'case')} not run, {why}.")
+    if restarts := sum(instance.restarts for instance in session.instances.values()):
+        examination.warnings.append(
+            f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted"
+        )

@@ -1,0 +1,103 @@
+"""Runs the cases of an earlier report again. Of the report, only cases and names are trusted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from onehead import spec
+from onehead.baseline import Entry
+from onehead.config import Config, Options, Setup
+from onehead.errors import CouldNotCheck
+from onehead.files import read_json
+from onehead.function.case import Case
+from onehead.function.diagnosis import Fault
+from onehead.function.engine import open_target
+from onehead.function.lab import Lab
+from onehead.function.profiles import profile_named
+from onehead.function.witness import Sign
+from onehead.model import Cause, Examination, Finding, Json, Progress
+from onehead.text import counted
+
+MOST_CALLS = 200_000
+
+
+class SavedReport:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def _parts(self) -> list[Json]:
+        document = read_json(self._path, "report")
+        parts = [part for part in document.get("targets", [document]) if _saved(part)]
+        if not parts:
+            raise CouldNotCheck(
+                f"{self._path} has no saved case to replay. Only the findings of check have them."
+            )
+        return parts
+
+    def configured_targets(self, config: Config, flags: Options) -> list[Setup]:
+        """The report may choose among the configuration's targets, and no more than that."""
+        setups = config.all("check", flags)
+        wanted = {part["target"] for part in self._parts()}
+        chosen = [setup for setup in setups if wanted & {setup.name, setup.options.get("target")}]
+        if not chosen and len(setups) > 1:
+            raise CouldNotCheck("the report is of no configured target. Name one after the report.")
+        return chosen or setups
+
+    def replay(self, setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
+        parts = self._parts()
+        parts = [part for part in parts if part["target"] == setup.name] or parts
+        profile = profile_named(setup.options.get("profile") or parts[0]["profile"] or "exact")
+        saved = [pair for part in parts for pair in _saved(part)]
+        # The baseline's witnesses run too, or its entries would look stale.
+        saved += [(entry.cause, Case.from_json(entry.witness)) for entry in known]
+        if sum(step.times for _, case in saved for step in case.before) > MOST_CALLS:
+            raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
+        examination = Examination("check", setup.name, profile=profile.name)
+        checked: Counter[str] = Counter()
+        found: dict[Cause, Finding] = {}
+        with closing(open_target(setup)) as target:
+            lab = Lab(target, profile)
+            lab.run(
+                Case(profile.plain_messages, "a"), fresh=True
+            )  # Tells "will not load" from "fails".
+            for cause, case in saved:
+                progress(f"replaying {cause.requirement}")
+                movable = target.moves_clock or case.setting in (
+                    None,
+                    "other-zone",
+                    "second-process",
+                )
+                judgement = lab.run(case, fresh=True)
+                if not movable:
+                    examination.not_tried["stable-head"] = [
+                        "a moved clock, as an adapter's cannot be moved"
+                    ]
+                checked.update(judgement.checked)
+                examination.cases += not judgement.call.reply.refused
+                for violation in judgement.violations:
+                    witness = Sign(violation, judgement.call, [])
+                    own = Cause(violation.requirement, violation.kind, cause.trigger)
+                    if violation.requirement == cause.requirement:
+                        found.setdefault(own, Fault(own, witness, None).finding())
+        examination.findings = list(found.values())
+        examination.checked = {
+            name: checked[name] for name in {cause.requirement for cause, _ in saved}
+        }
+        examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
+        examination.notes.append(
+            f"Replayed {counted(len(saved), 'saved case')}. This is not a full check."
+        )
+        return examination
+
+
+def _saved(part: Json) -> list[tuple[Cause, Case]]:
+    return [
+        (
+            Cause(result["id"], finding.get("kind", ""), finding.get("trigger", "a saved case")),
+            Case.from_json(finding["case"]),
+        )
+        for result in part["requirements"]
+        for finding in result["findings"]
+        if "case" in finding
+    ]

@@ -1,0 +1,100 @@
+"""Serves a Python function: python.py MODULE_OR_FILE FUNCTION"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+MARK = b"\n\x1eonehead "
+
+
+def sibling(name: str) -> Any:
+    """Loaded by path, since this folder must not be where the target looks for modules."""
+    return module_at(f"_onehead_{name}", os.path.join(os.path.dirname(__file__), f"{name}.py"))
+
+
+def module_at(name: str, path: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def load_module(place: str) -> ModuleType:
+    sys.path.insert(0, os.getcwd())
+    sys.path.append(os.path.abspath("src"))
+    if not place.endswith(".py"):
+        return importlib.import_module(place)
+    path = os.path.abspath(place)
+    folder, names = os.path.dirname(path), [os.path.basename(path)[:-3]]
+    # A file in a package is imported as part of it, or its relative imports would fail.
+    while os.path.isfile(os.path.join(folder, "__init__.py")):
+        folder, package = os.path.split(folder)
+        names.insert(0, package)
+    if len(names) > 1 and not any("." in name for name in names) and names[0] not in sys.modules:
+        sys.path.insert(0, folder)
+        return importlib.import_module(".".join(name for name in names if name != "__init__"))
+    sys.path.insert(0, os.path.dirname(path))
+    return module_at(names[-1] if names[-1] not in sys.modules else "_onehead_target", path)
+
+
+def load_caller(calls: Any, place: str, name: str) -> Any:
+    try:
+        module = load_module(place)
+    except BaseException as error:
+        hint = ""
+        if isinstance(error, ModuleNotFoundError):
+            hint = f"\nThis ran under {sys.executable}. Name another interpreter with --python."
+        raise calls.Unfit(f"could not import {place}\n{calls.traceback_of(error)}{hint}") from None
+    found: Any = module
+    for part in name.split("."):
+        if not hasattr(found, part):
+            import difflib
+
+            names = [key for key, value in vars(found).items() if callable(value)]
+            close = difflib.get_close_matches(part, names, 1, 0.5)
+            hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(names[:12])}"
+            raise calls.Unfit(f"{place} has no {name}. {hint if names else ''}")
+        found = getattr(found, part)
+    glue = (getattr(module, key, None) for key in ("to_native", "from_native"))
+    return calls.Caller(found, *glue)
+
+
+def main() -> None:
+    # The pipes move out of the target's reach: its prints go to standard error.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+
+    def send(line: str) -> None:
+        replies.write(MARK + line.encode() + b"\n")
+        replies.flush()
+
+    here = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    place, name = sys.argv[1:]
+    sys.argv = [place]
+    calls = sibling("python_calls")
+    shift = int(os.environ["ONEHEAD_CLOCK_SHIFT"])
+    clock = not shift or sibling("python_clock").move(shift)
+    try:
+        caller = load_caller(calls, place, name)
+    except calls.Unfit as unfit:
+        return send(json.dumps({"unfit": str(unfit)}))
+    send(json.dumps({"clock": clock, "source": caller.source()}))
+    for line in requests:
+        send(caller.answer(line))
+    return None
+
+
+if __name__ == "__main__":
+    main()
+    os._exit(0)  # The target may have left threads running.

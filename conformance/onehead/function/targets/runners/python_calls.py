@@ -1,0 +1,241 @@
+"""Calls a Python function for one request, and watches what it does."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import json
+import os
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+_TIMING_SECONDS = 1.0
+
+
+class Unfit(Exception):
+    """The function cannot be checked at all."""
+
+
+class Caller:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        to_native: Callable[[Any], Any] | None,
+        from_native: Callable[[Any], Any] | None,
+    ) -> None:
+        _check_signature(function)
+        if (to_native is None) != (from_native is None):
+            raise Unfit("the glue must define both to_native and from_native, or neither")
+        self._function = function
+        self._is_native = to_native is not None
+        self._to_native = to_native or _unchanged
+        self._from_native = from_native or _unchanged
+        self._loop: Any = None
+        self._has_answered = False
+        self._conversation: int | None = None
+        self._stored: list[Any] = []
+
+    def source(self) -> dict[str, Any]:
+        code = getattr(inspect.unwrap(self._function), "__code__", None)
+        return {"file": code.co_filename, "line": code.co_firstlineno} if code else {}
+
+    def close(self) -> None:
+        if self._loop is not None:
+            self._loop.close()
+            self._loop = None
+
+    def answer(self, line: str | bytes) -> str:
+        request = json.loads(line)
+        reply: dict[str, Any] = {"id": request["id"]}
+        try:
+            argument = self._argument(request)
+            if self._is_native:
+                reply["given"] = json.loads(_dumps(self._from_native(argument)))
+        except Exception as error:
+            return _dumps({**reply, "refused": True, "error": traceback_of(error)})
+        first, self._has_answered = not self._has_answered, True
+        try:
+            if request.get("rounds"):
+                return _dumps(
+                    {"id": request["id"], "result": [], "seconds": self._time(argument, request)}
+                )
+            return self._watch(argument, request, reply)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            if first and self._takes_block_first(request):
+                reply["unfit"] = (
+                    "the function takes (block, messages). It must take (messages, block)."
+                )
+            return _dumps(
+                {"id": request["id"], **reply, "result": None, "error": traceback_of(error)}
+            )
+
+    def _argument(self, request: dict[str, Any]) -> Any:
+        """Within a conversation, the same list and messages as last time, as a host has them."""
+        messages, conversation = request["messages"], request.get("conversation")
+        if conversation is None or self._is_native:
+            return self._to_native(messages)
+        if conversation != self._conversation:
+            self._conversation, self._stored = conversation, []
+        kept = 0
+        with contextlib.suppress(Exception):
+            while _dumps(self._stored[kept]) == _dumps(messages[kept]):
+                kept += 1
+        self._stored[kept:] = messages[kept:]
+        return self._stored
+
+    def _watch(self, argument: Any, request: dict[str, Any], reply: dict[str, Any]) -> str:
+        given = list(argument) if request.get("spoil") else []
+        before = _snapshot(argument) if self._is_native else None
+        result = self._call(argument, request["block"])
+        if self._is_native and (after := _snapshot(argument)) != before:
+            reply["native"] = [before, after]
+        listed = isinstance(result, (list, tuple))
+        seen = {
+            "result": self._from_native(result)
+            if self._is_native and result is not None
+            else result,
+            "input": self._from_native(argument),
+            "same_list": result is argument,
+            "spoiled": bool(request.get("spoil")) and listed,
+        }
+        line = _dumps({**reply, **seen})
+        if seen["spoiled"] and result and result[0] is not None:
+            _overwrite(result[0], _identities(given))
+        return line
+
+    def _call(self, first: Any, second: Any) -> Any:
+        result = self._function(first, second)
+        if not inspect.isawaitable(result):
+            return result
+        if self._loop is None:
+            import asyncio
+
+            self._loop = asyncio.new_event_loop()
+        return self._loop.run_until_complete(result)
+
+    def _time(self, argument: Any, request: dict[str, Any]) -> list[float]:
+        times: list[float] = []
+        while len(times) < request["rounds"] and sum(times) < _TIMING_SECONDS:
+            copy = list(argument)
+            start = time.perf_counter()
+            result = self._call(copy, request["block"])
+            times.append(time.perf_counter() - start)
+            del result  # Freed outside the timing.
+        return times
+
+    def _takes_block_first(self, request: dict[str, Any]) -> bool:
+        try:
+            messages = self._to_native([{"role": "user", "content": "hi"}])
+            result = self._call(request["block"], messages)
+            return bool(len(result) == 2 and result[1] == messages[0])
+        except (Exception, SystemExit):
+            return False
+
+
+def traceback_of(error: BaseException) -> str:
+    """The target's own frames, and none of ours or of the import system."""
+    summary = traceback.TracebackException.from_exception(error)
+    here = os.path.dirname(__file__)
+    hidden = (
+        here,
+        "<frozen ",
+        os.path.dirname(getattr(contextlib, "__file__", here)) + os.sep + "importlib",
+    )
+    frames = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
+    summary.stack = traceback.StackSummary.from_list(frames[-12:])
+    return "".join(summary.format()).rstrip()[-4_000:]
+
+
+def _check_signature(function: Any) -> None:
+    if not callable(function):
+        raise Unfit(f"the target is a {type(function).__name__}, not a function")
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)
+        if any(p.kind is p.VAR_POSITIONAL for p in signature.parameters.values()):
+            return  # A wrapper may supply arguments of its own.
+    except (TypeError, ValueError):
+        return
+    try:
+        signature.bind([], "")
+    except TypeError:
+        name = getattr(function, "__name__", "the function")
+        raise Unfit(
+            f"wrong signature: {name}{signature} cannot be called as (messages, block). "
+            "Wrap it in a function that can."
+        ) from None
+
+
+def _unchanged(messages: Any) -> Any:
+    return messages
+
+
+def _not_json(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    # A repr with an address in it would differ from call to call for no reason of the target's.
+    text = repr(value)
+    return f"<{type(value).__name__}>" if " at 0x" in text else f"<{text[:500]}>"
+
+
+_dumps = json.JSONEncoder(default=_not_json, separators=(",", ":")).encode
+
+
+def _fields(value: Any) -> dict[Any, Any]:
+    """What a container or object holds, without private attributes and lazy caches."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, (list, tuple)):
+        return dict(enumerate(value))
+    if callable(value) or inspect.ismodule(value):
+        return {}
+    names = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
+    return {
+        name: getattr(value, name, None)
+        for name in names
+        if not name.startswith("_")
+        and not isinstance(vars(type(value)).get(name), functools.cached_property)
+    }
+
+
+def _snapshot(value: Any, within: tuple[int, ...] = ()) -> Any:
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if id(value) in within or len(within) > 60:
+        return None
+    inner = {
+        str(key): _snapshot(item, (*within, id(value))) for key, item in _fields(value).items()
+    }
+    if isinstance(value, (list, tuple)):
+        return list(inner.values())
+    return inner if inner or isinstance(value, Mapping) else _not_json(value)
+
+
+def _identities(value: Any, found: set[int] | None = None) -> set[int]:
+    found = set() if found is None else found
+    if id(value) not in found:
+        found.add(id(value))
+        for item in _fields(value).values():
+            _identities(item, found)
+    return found
+
+
+def _overwrite(value: Any, spared: set[int]) -> None:
+    """Edit the head's texts in place. What it shares with the history is left alone."""
+    if id(value) in spared or isinstance(value, str):
+        return
+    spared.add(id(value))
+    for key, item in _fields(value).items():
+        if not isinstance(item, str):
+            _overwrite(item, spared)
+        elif key not in ("role", "type"):
+            # A head that cannot be edited is safe to share.
+            with contextlib.suppress(Exception):
+                if isinstance(value, (Mapping, list)):
+                    value[key] = "edited by the caller"  # type: ignore[index]
+                else:
+                    setattr(value, key, "edited by the caller")

@@ -1,0 +1,99 @@
+"""Sorts cases into classes of trigger.
+
+A shrunk case keeps only the traits that its fault needs. Any other case that has all of those
+traits, and breaks the same rule in the same way, is taken to show the same fault.
+"""
+
+import re
+from typing import NamedTuple
+
+from onehead.function.case import PLAIN_BLOCK, Case
+from onehead.function.values import role_of, strings
+from onehead.model import Json
+from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER, is_blank
+
+_LONG_TEXT, _MANY_MESSAGES = 200, 16
+_USUAL_KEYS = frozenset({"role", "content", "timestamp"})
+_IN_BLOCK = {
+    "whitespace": re.compile(r"[ \t]"),
+    "line ends": re.compile(r"[\n\r]"),
+    "control characters": re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"),
+    "non-ASCII": re.compile(r"[^\x00-\x7f]"),
+    "punctuation": re.compile(r"[!-/:-@\[-`{-~]"),
+    "certain letters or digits": re.compile(rf"[^\W_{PLAIN_BLOCK}]", re.ASCII),
+}
+
+
+class Traits(NamedTuple):
+    block_class: str
+    block: frozenset[str]
+    history: frozenset[str]
+
+    def within(self, other: "Traits") -> bool:
+        return (
+            self.block_class == other.block_class
+            and self.block <= other.block
+            and self.history <= other.history
+        )
+
+    def __str__(self) -> str:
+        block = f" with {', '.join(sorted(self.block))}" if self.block else ""
+        history = f"; history with {', '.join(sorted(self.history))}" if self.history else ""
+        return f"{self.block_class} block{block}{history}"
+
+
+class TraitReader:
+    """Cases share their message lists and blocks, so each is read once."""
+
+    def __init__(self) -> None:
+        self._histories: dict[int, tuple[list[Json], frozenset[str]]] = {}
+        self._blocks: dict[str | None, tuple[str, frozenset[str]]] = {}
+
+    def __call__(self, case: Case) -> Traits:
+        if id(case.messages) not in self._histories:
+            self._histories[id(case.messages)] = (case.messages, history_traits(case.messages))
+        if case.block not in self._blocks:
+            self._blocks[case.block] = block_traits(case.block)
+        return Traits(*self._blocks[case.block], self._histories[id(case.messages)][1])
+
+
+def block_traits(block: str | None) -> tuple[str, frozenset[str]]:
+    if not block:
+        return "null" if block is None else "empty", frozenset()
+    found = {name for name, pattern in _IN_BLOCK.items() if pattern.search(block)}
+    if len(block) > _LONG_TEXT:
+        found.add("great length")
+    if is_blank(block):
+        return "whitespace", frozenset(found - {"whitespace"})
+    return "text", frozenset(found)
+
+
+def history_traits(messages: list[Json]) -> frozenset[str]:
+    found = {trait for message in messages for trait in _message_traits(message)}
+    if not messages:
+        found.add("no messages")
+    if len(messages) > 1:
+        found.add("several messages")
+    if len(messages) > _MANY_MESSAGES:
+        found.add("many messages")
+    return frozenset(found)
+
+
+def _message_traits(message: Json) -> set[str]:
+    if not isinstance(message, dict):
+        return {"a value that is no object"}
+    role, content = role_of(message), message.get("content")
+    found = set() if role == "user" else {f"role {role}" if role else "no role"}
+    if isinstance(content, list):
+        kinds = (part.get("type") if isinstance(part, dict) else None for part in content)
+        found.update(f"{kind or 'untyped'} parts" for kind in kinds)
+    if not content:
+        found.add("null content" if content is None else "empty content")
+    if not _USUAL_KEYS.issuperset(message):
+        found.add("other fields")
+    for text in strings(content):
+        if len(text) > _LONG_TEXT:
+            found.add("a long text")
+        if SYSTEM_INSTRUCTIONS_HEADER in text:
+            found.add("the header")
+    return found
