@@ -9,34 +9,51 @@ import re
 from onehead.agent.reading import Ask
 from onehead.wire.marks import holds_summary
 
-_SIDE_JOB = re.compile(r"summar|compact|condens|recap|\btitle", re.IGNORECASE)
+_SUMMARISE = re.compile(r"summar|compact|condens|recap", re.IGNORECASE)
+_THE_PAST = re.compile(r"conversation|\bchat|history|transcript|context", re.IGNORECASE)
+_TITLE = re.compile(r"\btitle\b", re.IGNORECASE)
+_NAME_THE_CHAT = re.compile(
+    r"\b(generate|write|give|create|make|suggest) [\w ,-]{0,30}\btitle\b", re.IGNORECASE
+)
+_SHORT = 300
 
 
 def is_side_call(ask: Ask, last_main: Ask | None) -> bool:
     """For a request that comes while a turn is open."""
     if last_main is None:
-        return not ask.terms.tools and not ask.turns
-    if _asks_for_side_job(ask, last_main):
+        own_words = ask.last_text if ask.last_turns else ""
+        named = len(own_words) < _SHORT and _NAME_THE_CHAT.search(own_words)
+        return bool(named) or not (ask.terms.tools or ask.turns)
+    if _asks_for_title(ask, last_main) or _asks_for_summary(ask, last_main):
         return True
     if ask.terms.tools:
         return False
-    if not last_main.terms.tools:
-        return not ask.turns and not ask.summarised
-    # The tools are gone, so it is the same conversation only if all else looks like it.
-    return not (ask.holds_reply and (not ask.last_text or len(ask.last_turns) == 1))
+    if last_main.terms.tools:
+        # The tools are gone, so it is the same conversation only if all else looks like it.
+        return not (ask.holds_reply and (not ask.last_text or len(ask.last_turns) == 1))
+    retells = last_main.holds_reply and not ask.holds_reply and len(ask.last_turns) > 1
+    return retells or not (ask.turns or ask.summarised)
 
 
-def _asks_for_side_job(ask: Ask, last_main: Ask) -> bool:
-    """Only new words count, since a standing reminder may well say "summarise"."""
-    # With its tools at hand an agent may be in mid-turn, with its own summary in the head.
-    texts = [ask.last_text] if ask.terms.tools else [ask.last_text, ask.head]
-    words = _job_words(*(text for text in texts if not holds_summary(text)))
-    words -= _job_words(last_main.head, last_main.last_text)
-    if len(ask.last_turns) == 1 and ask.last_turns.isdisjoint(last_main.turns):
-        # Beside a new turn, the word "summary" introduces one that the agent wrote itself.
-        return "title" in words and not ask.holds_reply
-    return bool(words)
+def _asks_for_title(ask: Ask, last_main: Ask) -> bool:
+    return not ask.holds_reply and not ask.summarised and _newly_says(_TITLE, ask, last_main)
 
 
-def _job_words(*texts: str) -> set[str]:
-    return {word.lower() for text in texts for word in _SIDE_JOB.findall(text)}
+def _asks_for_summary(ask: Ask, last_main: Ask) -> bool:
+    opens_a_turn = ask.last_turns.isdisjoint(last_main.turns) or not ask.answered_turns
+    if len(ask.last_turns) == 1 and opens_a_turn:
+        # Beside a new turn, the word introduces a summary that the agent already has.
+        return False
+    # A reminder to summarise a tool's result must not pass for a side call: it is a fault.
+    if ask.terms.tools and not (ask.last_text and _THE_PAST.search(ask.last_text)):
+        return False
+    return _newly_says(_SUMMARISE, ask, last_main)
+
+
+def _newly_says(words: re.Pattern[str], ask: Ask, last_main: Ask) -> bool:
+    """Only new words count, since standing instructions may well use these."""
+    pairs = ((ask.last_text, last_main.last_text), (ask.head, last_main.head))
+    return any(
+        words.search(now) and not words.search(before) and not holds_summary(now)
+        for now, before in pairs
+    )

@@ -1,0 +1,67 @@
+"""Generated conversations, and their shrinking."""
+
+from hypothesis import given, seed
+
+from agent_runs import gist, probe, tiny
+from agent_tiny import TinyAgent
+from onehead.agent.conversation import Situation, Turn, prompt, size, without
+from onehead.agent.provider import serving
+from onehead.agent.script import Script
+from onehead.agent.search import Search, conversations
+from onehead.agent.trials import judge
+from onehead.agent.trouble import what_went_wrong
+from onehead.generation import generation_settings
+from onehead.wire.engine import examine_paths
+
+
+def searched(seconds):
+    """A fault that needs parallel calls in some turn after the first."""
+    played = []
+
+    def failures(conversation):
+        played.append(conversation)
+        return {"rule"} if any(max(turn.steps, default=0) > 1 for turn in conversation[1:]) else ()
+
+    search = Search(failures, examples=20, random_seed=0)
+    assert search.generate() == ["rule"]
+    generated = len(played)
+    finished = search.shrink("rule", seconds)
+    assert len(set(played)) == len(played)
+    return finished, len(played) - generated, min(filter(failures, tuple(played)), key=size)
+
+
+def test_a_failure_shrinks_to_the_fewest_turns():
+    finished, _, smallest = searched(seconds=600)
+    assert (finished, smallest) == (True, (Turn(), Turn(steps=(2,))))
+
+
+def test_nothing_more_is_played_once_the_time_is_up():
+    assert searched(seconds=0)[:2] == (False, 0)
+
+
+def test_a_sound_agent_passes_every_generated_conversation(monkeypatch):
+    with serving(Script((Turn(),))) as provider:
+        monkeypatch.setenv("ONEHEAD_URL", provider.url)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+        @seed(0)
+        @generation_settings(30)
+        @given(conversations())
+        def run(conversation):
+            traffic = provider.play(Script(without(conversation, [Situation.PAUSE])))
+            agent = TinyAgent("anthropic", "compacts", "stamps", "title-last")
+            for number in range(1, len(conversation) + 1):
+                agent.turn(prompt(number))
+            assert what_went_wrong(traffic) is None
+            assert judge(traffic, None, None).findings == []
+
+        run()
+
+
+def test_the_report_and_the_recording_show_the_shortest_conversation(tmp_path):
+    report = probe(tiny("forgets"), tmp_path, examples=4, record="log.jsonl")
+    (finding,) = report["history-intact"].findings
+    assert (finding.file, len(finding.details["turns"])) == ("log.jsonl", 2)
+    audited = examine_paths([tmp_path / "log.jsonl"])
+    assert gist(audited) == gist(report.examination)
+    assert [path.name for path in tmp_path.iterdir()] == ["log.jsonl"]
