@@ -109,6 +109,8 @@ def replay(report: Path, **flags: Json) -> None:
 
 
 def _choose(config: Config, flags: dict[str, Json]) -> list[Setup]:
+    from onehead.function.targets.launch import choose_target
+
     target, command = flags["target"], flags["command"]
     if flags["python"] and len(Path(flags["python"]).parts) > 1:
         # A configured target runs in the configuration's folder, not in this one.
@@ -117,7 +119,4 @@ def _choose(config: Config, flags: dict[str, Json]) -> list[Setup]:
         return [config.unnamed("check", shlex.join(command), flags)]
     if target is None:
         return config.all("check", flags)
-    names = config.names("check")
-    if target in names or (names and not set(target) & set(":./")):
-        return [config.named("check", target, {**flags, "target": None})]
-    return [config.unnamed("check", target, flags)]
+    return [choose_target(config, target, flags)]

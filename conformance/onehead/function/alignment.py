@@ -15,8 +15,8 @@ class Alignment:
     after: list[Json] = field(default_factory=list)
     intact: bool = True
     """Whether `history` is the messages that were given."""
-    sure: bool = True
-    """False if the first message could be a head, or else the first given one, rewritten."""
+    guessed: bool = False
+    """The first message was taken for a head, but could be the first given one, rewritten."""
 
 
 def align(given: list[Json], result: list[Json], block: str | None, known: Json) -> Alignment:
@@ -28,58 +28,32 @@ def align(given: list[Json], result: list[Json], block: str | None, known: Json)
             return Alignment(result[:start], result[start : start + size], result[start + size :])
     marks = [fingerprint(message) for message in given]
     found = [fingerprint(message) for message in result]
-    leads, sure = _leads_with_head(
-        given, result, block, known, own=bool(found) and found[0] in marks
-    )
-    start = _history_start(marks, found, int(leads))
+    leads: bool | None = bool(result) and known is not ABSENT and same(result[0], known)
+    if not leads and found and found[0] not in marks:
+        leads = _is_added(result[0], given[0], block, grew=len(result) > size)
+    start = _history_start(marks, found, 0 if leads is False else 1)
     end = _history_end(marks, found, start)
     intact = found[start:end] == marks
-    return Alignment(result[:start], result[start:end], result[end:], intact, sure)
+    return Alignment(result[:start], result[start:end], result[end:], intact, leads is None)
 
 
-def _leads_with_head(
-    given: list[Json], result: list[Json], block: str | None, known: Json, *, own: bool
-) -> tuple[bool, bool]:
-    """Whether the first message was added, and whether that is beyond doubt."""
-    if not result:
-        return False, True
-    first = result[0]
-    if known is not ABSENT and same(first, known):
-        return True, True
-    if own:
-        return False, True
-    if len(result) > 1 and same(result[1], given[0]) and len(result) > len(given):
-        return True, True
-    if block is None:
-        return len(result) > len(given), True
-    if role_of(first) != role_of(given[0]) and (
-        len(result) > len(given) or block in text_of(first)
-    ):
-        return True, True
-    said, says = content_text(given[0]), text_of(first)
-    if len(result) <= len(given) and (block not in says or (said and said in says)):
-        return False, True
-    return True, len(result) > len(given)
+def _is_added(first: Json, first_given: Json, block: str | None, *, grew: bool) -> bool | None:
+    """Whether a new first message is a head or a rewritten one. None if it could be either."""
+    if grew or block is None:
+        return grew
+    said, says = content_text(first_given), text_of(first)
+    if block not in says:
+        return False
+    if role_of(first) != role_of(first_given):
+        return True
+    return False if said and said in says else None
 
 
 def _history_start(marks: list[bytes], found: list[bytes], start: int) -> int:
     """New messages count as added before only if the first given one follows them."""
     own = set(marks)
-    index = start
-    while index < len(found) and (
-        found[index] not in own or (start and _repeats(found, index, marks))
-    ):
-        index += 1
+    index = next((n for n in range(start, len(found)) if found[n] in own), start)
     return index if found[index : index + 1] == marks[:1] else start
-
-
-def _repeats(found: list[bytes], index: int, marks: list[bytes]) -> bool:
-    """A second copy of the head, where the history starts with a copy of its own."""
-    return (
-        found[index] == found[0]
-        and found[index : index + len(marks)] != marks
-        and (len(found) - index > len(marks))
-    )
 
 
 def _history_end(marks: list[bytes], found: list[bytes], start: int) -> int:
@@ -87,10 +61,7 @@ def _history_end(marks: list[bytes], found: list[bytes], start: int) -> int:
     if found[start : start + len(marks)] == marks:
         return start + len(marks)
     own = set(marks)
-    end = len(found)
-    while end > start and found[end - 1] not in own:
-        end -= 1
-    if end > start and found[end - 1] == marks[-1] and end < len(found):
+    end = next((n for n in range(len(found), start, -1) if found[n - 1] in own), start)
+    if end == len(found) or (end > start and found[end - 1] == marks[-1]):
         return end
-    surplus = len(found) - start - len(marks)
-    return len(found) - surplus if surplus > 0 and end < len(found) else len(found)
+    return min(len(found), max(end + 1, start + len(marks)))

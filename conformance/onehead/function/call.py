@@ -1,6 +1,7 @@
 """One call of the target, with all that the invariants need to know about it."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from onehead.function.alignment import Alignment, align
@@ -35,6 +36,8 @@ class Call:
     """What the function did with a leading system message, where that is its own affair."""
     head: Json = ABSENT
     """The one message added in front, if there is exactly one and it is to be judged."""
+    doubtful: bool = False
+    """The result is wrong, or may be, but another alignment would blame another rule."""
     earlier: Sighting | None = None
     was_led: bool = False
     """Whether an earlier step of this conversation had a head."""
@@ -55,10 +58,25 @@ def read_call(profile: Profile, case: Case, reply: Reply, earlier: Sighting | No
     if given and role_of(given[0]) in profile.leading_roles and _read_policy(call, result):
         return call
     call.history = given
-    call.parts = align(given, result, call.block, known or ABSENT)
-    if call.block is not None and len(call.parts.before) == 1 and call.parts.sure:
-        call.head = call.parts.before[0]
+    call.parts = parts = align(given, result, call.block, known or ABSENT)
+    if len(parts.before) != (call.block is not None) or parts.after or not parts.intact:
+        call.doubtful |= _reads_another_way(call, parts)
+    if call.block is not None and len(parts.before) == 1:
+        call.head = parts.before[0]
     return call
+
+
+def _reads_another_way(call: Call, parts: Alignment) -> bool:
+    """With no messages, repeated ones, or the block among them, an addition has no sure place."""
+    given, block = call.given, call.block or ""
+    return (
+        parts.guessed
+        or not given
+        or (len(given) == 1 and not parts.before and bool(parts.after))
+        or given.count(given[0]) > 1
+        or given.count(given[-1]) > 1
+        or (len(block) > 1 and any(block in text_of(message) for message in given))
+    )
 
 
 def _holds_more(result: list[Json], given: list[Json], block: str) -> bool:
@@ -71,46 +89,32 @@ def _holds_more(result: list[Json], given: list[Json], block: str) -> bool:
 def _read_policy(call: Call, result: list[Json]) -> bool:
     """Line up what follows the leading system message, and name what became of that one."""
     leading, rest = call.given[0], call.given[1:]
+    call.doubtful = True
     if call.block is None:
         if not same(result, rest):
             return False
         call.policy, call.history, call.parts = "removes", rest, Alignment([], result)
         return True
-    run = next((n for n, m in enumerate(result) if not _kept_leading(call, n, m)), len(result))
-    if run > 1 and len(result) > len(call.given) and call.block in text_of(result[run]):
-        result = [result[run], *result[:run], *result[run + 1 :]]  # Stacked below several.
-    front = _front(call, result)
-    parts = align(rest, result[len(front) :], None, ABSENT)
-    parts.before[:0] = [message for message in front if not same(message, leading)] or front[:1]
+    result = _with_head_first(call, result)
+    size = next(
+        (size for size in (2, 1, 0) if size <= len(result) and same(result[size:], rest)),
+        2 if any(same(message, leading) for message in result[:2]) else 1,
+    )
+    front = result[:size]
+    parts = align(rest, result[size:], None, ABSENT)
+    parts.before[:0] = front[:1]
     call.policy, call.history, call.parts = _policy(leading, front, call.block), rest, parts
     return True
 
 
-def _kept_leading(call: Call, index: int, message: Json) -> bool:
-    return (
-        index < len(call.given)
-        and role_of(message) in call.profile.leading_roles
-        and same(message, call.given[index])
-    )
-
-
-def _front(call: Call, result: list[Json]) -> list[Json]:
-    """The leading message and the head, or whatever stands for the two."""
-    leading, rest = call.given[0], call.given[1:]
-    if rest and same(result, rest):
-        return []
-    if len(result) > 1 and not (rest and same(result[1:], rest)):
-        first, second = result[:2]
-        holds_block = (call.block or "") in text_of(second) or len(result) > len(call.given)
-        if same(second, leading) or (
-            same(first, leading) and holds_block and not _is_next(second, rest)
-        ):
-            return result[:2]
-    return result[:1]
-
-
-def _is_next(message: Json, rest: list[Json]) -> bool:
-    return bool(rest) and same(message, rest[0])
+def _with_head_first(call: Call, result: list[Json]) -> list[Json]:
+    """A head may also be stacked below a whole run of leading system messages."""
+    roles = call.profile.leading_roles
+    run = list(takewhile(lambda message: role_of(message) in roles, call.given))
+    for size in range(2, len(run) + 1):
+        if same(result[:size] + result[size + 1 :], call.given) and len(result) > len(call.given):
+            return [result[size], *call.given]
+    return result
 
 
 def _policy(leading: Json, front: list[Json], block: str) -> str:

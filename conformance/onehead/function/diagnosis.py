@@ -14,6 +14,8 @@ from onehead.function.witness import Search, Sign, sign_in
 from onehead.model import Cause, Finding, Progress
 
 _OF_THE_HEAD = ("verbatim-block", "head-shape")
+_OF_PLACES = ("one-head", "no-append", "history-intact", "blank-passthrough")
+_READ_ALIGNMENT = (*_OF_PLACES, *_OF_THE_HEAD, "stable-head", "head-survives")
 _MOST_FATAL = {"hung": 3, "crashed": 12}
 _SHRINKING_SECONDS = 30.0
 
@@ -42,12 +44,12 @@ class Fault:
 
 
 class Diagnosis:
-    def __init__(self, lab: Lab, progress: Progress) -> None:
+    def __init__(self, lab: Lab, progress: Progress, *, shrinks: bool = True) -> None:
         self._lab = lab
         self._progress = progress
         self._traits = TraitReader()
         self._fatal: list[Fault] = []
-        self._spent = 0.0
+        self._seconds_left = _SHRINKING_SECONDS if shrinks else 0.0
         self._unstable_kinds: set[tuple[str, str]] = set()
         self.faults: list[Fault] = []
         self.mended: set[Cause] = set()
@@ -77,7 +79,9 @@ class Diagnosis:
         )
 
     def add_all(self, signs: Sequence[Sign], ignored: Collection[str]) -> None:
-        unstable = [sign for sign in signs if sign.violation.requirement == "stable-head"]
+        unstable = [
+            s for s in signs if s.violation.requirement == "stable-head" and not s.call.doubtful
+        ]
         blocks = {sign.call.block for sign in unstable}
         keys = {key for sign in unstable for key in sign.violation.keys}
         for sign in sorted(signs, key=self._simplicity):
@@ -101,13 +105,14 @@ class Diagnosis:
         if fault := next((fault for fault in alike if self._explains(fault, sign)), None):
             fault.count += 1
             return
+        if sign.call.doubtful and any(self._may_echo(fault, sign) for fault in self.faults):
+            return
         self._progress(f"shrinking a failure of {violation.requirement}")
         started = time.monotonic()
         search = Search(self._lab, sign)
         fresh = not any(fault.is_new and fault.scope for fault in alike)
-        out_of_time = self._spent > _SHRINKING_SECONDS
-        witness = search.run(fresh=fresh, attempts=0) if out_of_time else search.run(fresh=fresh)
-        self._spent += time.monotonic() - started
+        witness = search.run(fresh=fresh, shrinks=self._seconds_left > 0)
+        self._seconds_left -= time.monotonic() - started
         if witness is None and violation.requirement == "head-survives":
             # Its own conversation does not show it, and one-head has the same call.
             self._unstable_kinds.add(name)
@@ -161,17 +166,36 @@ class Diagnosis:
             return sign.follows_an_edit
         return fault.scope is None or fault.scope.within(self._traits(sign.call.case))
 
+    def _may_echo(self, fault: Fault, sign: Sign) -> bool:
+        """Whether the sign's case sets off a fault that puts messages out of place."""
+        if not (_is_about_places(fault.witness) and sign.violation.requirement in _READ_ALIGNMENT):
+            return False
+        scope, traits = fault.scope, self._traits(sign.call.case)
+        if scope and scope.block_class == "text" and not scope.block:
+            return scope.history <= traits.history
+        return scope is None or scope.within(traits)
+
     def _simplicity(self, sign: Sign) -> tuple[int, ...]:
         """Simple cases first: their witnesses explain the rest. A moved clock repeats best."""
         case = sign.call.case
         traits = self._traits(case)
         return (
+            sign.call.doubtful,
             sign.violation.requirement != "stable-head",
             sign.follows_an_edit and sign.violation.requirement == "stable-head",
             len(traits.block) + len(traits.history),
             case.setting != "over-a-year-later",
             len(case.messages) + len(case.block or ""),
         )
+
+
+def _is_about_places(witness: Sign) -> bool:
+    violation = witness.violation
+    return (
+        violation.requirement in _OF_PLACES
+        and violation.severity == "fail"
+        and witness.call.parts is not None
+    )
 
 
 def _needs_an_edit(witness: Sign) -> bool:

@@ -48,7 +48,7 @@ class Judge:
     def observe(self, case: Case) -> Call:
         """Make a call and remember it, without judging it."""
         call = read_call(self._profile, case, self._ask(case), self.sightings.get(case.block))
-        if call.head is not ABSENT:
+        if call.head is not ABSENT and not call.doubtful:
             sighting = self.sightings.setdefault(case.block, Sighting(call.head, case))
             if case.spoil and call.reply.spoiled:
                 self.sightings[case.block] = sighting._replace(spoiled=True)

@@ -15,6 +15,7 @@ from onehead.function.today import wait_for_another_second
 
 _EDITED_BLOCK = "Mind the gap."
 """Used for nothing else, so that a cache which the edit poisons spoils no other case."""
+_OTHER_BLOCK = "Reply in French."
 _FEW = 12
 
 
@@ -52,7 +53,7 @@ class Plan:
         session.stage("vectors", fixed.vectors(profile))
         session.stage("fixed cases", fixed.triggers(profile))
         seen = session.judge.sightings
-        heads = [seen[block].head for block in (ORDINARY, PLAIN_BLOCK) if block in seen]
+        heads = [seen[block].head for block in (ORDINARY, _OTHER_BLOCK) if block in seen]
         session.stage("fixed cases", fixed.fed_back(profile, heads, ORDINARY))
         may_spoil = self._edit_a_result()
         session.stage("conversations")

@@ -66,18 +66,14 @@ def exactly_one_head(call: Call) -> Violations:
     elif not parts.before:
         yield _no_head(call)
     elif _has_head(call) and any(same(call.head, message) for message in _strays(call)):
-        echo = None if call.given else Echo(_plain(call, call.block), ("one-head/extra",))
-        yield Violation("one-head", "repeated", "the head was added more than once", echo=echo)
+        yield Violation("one-head", "repeated", "the head was added more than once")
 
 
 @_invariant("no-append", when=_returned_for_text)
 def nothing_is_appended(call: Call) -> Violations:
     assert call.parts is not None
     if call.parts.after:
-        # With no history between them, a second head and an appended message look alike.
-        echo = None if call.history else Echo(_plain(call, call.block), ("one-head/extra",))
-        message = "a message was added after the conversation"
-        yield Violation("no-append", "appended", message, echo=echo)
+        yield Violation("no-append", "appended", "a message was added after the conversation")
 
 
 @_invariant("no-mutation", when=lambda call: call.reply.input is not None)
@@ -150,12 +146,7 @@ def history_is_kept(call: Call) -> Violations:
     if parts.intact or _where_the_block_went(call):
         return
     change = history.describe(call.history, parts.history)
-    control = _plain(call, call.block)
-    doubtful = not parts.sure and control.messages != call.case.messages
-    echo = Echo(control, ("one-head/folded",)) if doubtful else None
-    yield Violation(
-        "history-intact", change.kind, change.words, difference=change.difference, echo=echo
-    )
+    yield Violation("history-intact", change.kind, change.words, difference=change.difference)
 
 
 @_invariant("verbatim-block", when=_has_head, gives_way_to=("stable-head",))
@@ -168,7 +159,9 @@ def block_is_carried_as_given(call: Call) -> Violations:
         yield Violation("verbatim-block", "altered", message, keys=frozenset({"content"}))
     elif wanted and text != text_of(wanted) and call.block != PLAIN_BLOCK:
         # "&amp;" holds "&". Whether the block or the text around it is wrong, a plain one tells.
-        echo = Echo(_plain(call, PLAIN_BLOCK), ("head-shape/content", "stable-head"))
+        echo = Echo(
+            Case(call.profile.plain_messages, PLAIN_BLOCK), ("head-shape/content", "stable-head")
+        )
         yield Violation(
             "verbatim-block", "altered", message, keys=frozenset({"content"}), echo=echo
         )
@@ -197,12 +190,8 @@ def result_is_a_new_list(call: Call) -> Violations:
 @_invariant("head-survives", when=lambda call: call.was_led and _returned_for_text(call))
 def head_survives_the_conversation(call: Call) -> Violations:
     assert call.parts is not None
-    if not call.parts.before:
+    if not call.parts.before and not _where_the_block_went(call):
         yield Violation("head-survives", "lost", "the head was lost during a conversation")
-
-
-def _plain(call: Call, block: str | None) -> Case:
-    return Case(call.profile.plain_messages, block)
 
 
 def _no_list(requirement: str, call: Call, echo: Echo | None = None) -> Violation:
@@ -224,14 +213,10 @@ def _no_head(call: Call) -> Violation:
         return Violation("one-head", where, "the block was folded into one of the messages")
     if where:
         return Violation("one-head", where, "the head was added, but not at index 0")
-    echo = None
-    if call.given and call.earlier and same(call.given[0], call.earlier.head):
-        # The history starts with this very head, so the one missing may be the history's.
-        echo = Echo(Case(call.case.messages, call.block + PLAIN_BLOCK), ("history-intact",))
     advice = ""
     if not call.block.strip() and not is_blank(call.block):
         advice = "This block is not blank, though Python's strip() empties it. See is_blank."
-    return Violation("one-head", "missing", "no head was added", echo=echo, advice=advice)
+    return Violation("one-head", "missing", "no head was added", advice=advice)
 
 
 def _where_the_block_went(call: Call) -> str | None:

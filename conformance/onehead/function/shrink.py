@@ -130,7 +130,11 @@ def _least(length: int, accept: Callable[[int], bool]) -> int:
 
 
 def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
-    """Each way to make the value one step simpler, short of changing what kind of thing it is."""
+    """Each way to make the value one step more like a plain message."""
+    if key == "content" and value != PLAIN_TEXT:
+        yield PLAIN_TEXT
+    if key == "role" and value != "user":
+        yield "user"
     if isinstance(value, dict):
         yield from (
             {k: v for k, v in value.items() if k != drop}
@@ -144,7 +148,7 @@ def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
             yield from (value[:index] + value[index + 1 :] for index in range(len(value)))
         for index, item in enumerate(value[:_ONE_BY_ONE]):
             yield from (_put(value, (index,), simpler) for simpler in _simpler(item, index))
-    elif isinstance(value, str) and key in _TEXT_KEYS and len(value) > len(PLAIN_TEXT):
+    elif isinstance(value, str) and key in _TEXT_KEYS and value != PLAIN_TEXT:
         yield PLAIN_TEXT
     elif key == "timestamp" and isinstance(value, int) and value > 1:
         yield 1

@@ -7,13 +7,18 @@ traits, and breaks the same rule in the same way, is taken to show the same faul
 import re
 from typing import NamedTuple
 
-from onehead.function.case import PLAIN_BLOCK, Case
+from onehead.function.case import PLAIN_BLOCK, PLAIN_TEXT, Case
 from onehead.function.values import role_of, strings
 from onehead.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER, is_blank
 
 _LONG_TEXT, _MANY_MESSAGES = 200, 16
 _USUAL_KEYS = frozenset({"role", "content", "timestamp"})
+_IMPLIED = {
+    "many messages": "several messages",
+    "a long text": "certain text",
+    "the header": "certain text",
+}
 _IN_BLOCK = {
     "whitespace": re.compile(r"[ \t]"),
     "line ends": re.compile(r"[\n\r]"),
@@ -37,8 +42,9 @@ class Traits(NamedTuple):
         )
 
     def __str__(self) -> str:
+        traits = self.history - {_IMPLIED[name] for name in self.history if name in _IMPLIED}
         block = f" with {', '.join(sorted(self.block))}" if self.block else ""
-        history = f"; history with {', '.join(sorted(self.history))}" if self.history else ""
+        history = f"; history with {', '.join(sorted(traits))}" if traits else ""
         return f"{self.block_class} block{block}{history}"
 
 
@@ -91,7 +97,11 @@ def _message_traits(message: Json) -> set[str]:
         found.add("null content" if content is None else "empty content")
     if not _USUAL_KEYS.issuperset(message):
         found.add("other fields")
+    if message.get("timestamp", 1) != 1:
+        found.add("certain timestamps")
     for text in strings(content):
+        if text and text != PLAIN_TEXT:
+            found.add("certain text")
         if len(text) > _LONG_TEXT:
             found.add("a long text")
         if SYSTEM_INSTRUCTIONS_HEADER in text:

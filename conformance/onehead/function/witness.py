@@ -52,8 +52,9 @@ class Search:
         self._alone = Case(sign.call.case.messages, sign.call.case.block)
         self._shown: Sign | None = None
 
-    def run(self, *, fresh: bool, attempts: int = _ATTEMPTS) -> Sign | None:
+    def run(self, *, fresh: bool, shrinks: bool) -> Sign | None:
         """The witness is the `call.case` of what is returned. None if nothing shows it again."""
+        attempts = _ATTEMPTS if shrinks else 0
         if self._sign.is_fatal:
             return self._of_fatal()
         if self._shows(self._alone, fresh=fresh):

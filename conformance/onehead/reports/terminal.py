@@ -85,7 +85,9 @@ def message_lines(lead: str, message: str) -> Iterator[Line]:
 def result_lines(report: Report, result: Result, *, verbose: bool = False) -> Iterator[Line]:
     """One requirement's findings: the first few in full, the others a line each."""
     news = [finding for finding in result.findings if verbose or not finding.known]
-    in_full = news if verbose else news[:_IN_FULL]
+    # A function's fault often shows for several classes of input, and one example will do.
+    firsts = {(f.cause.kind, f.file, f.request): f for f in reversed(news)}.values()
+    in_full = news if verbose else [f for f in news if f in firsts][:_IN_FULL]
     told: list[list[str]] = []
     for finding in in_full:
         yield from finding_lines(finding)

@@ -46,6 +46,9 @@ class Instance(ABC):
     def time(self, case: Case, rounds: int) -> Reply:
         """A reply whose `seconds` has the time of each call, if the target can tell."""
 
+    def load(self) -> None:  # noqa: B027
+        """Wait until the function is imported, or raise CouldNotCheck. A call does so too."""
+
     def close(self) -> None:  # noqa: B027
         """End it. The next call starts it afresh, where that is possible."""
 

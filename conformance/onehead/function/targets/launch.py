@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from onehead.config import Setup
+from onehead.config import Config, Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.function.targets.base import Setting
 
@@ -49,6 +49,14 @@ class Launch:
         if time.localtime().tm_gmtoff >= 12 * 3_600:
             name, posix = ("Pacific/Marquesas", "MART9:30")
         return posix if self.language == "python" else name
+
+
+def choose_target(config: Config, typed: str, flags: Options) -> Setup:
+    """A configured name, or else a function's address."""
+    names = config.names("check")
+    if typed in names or (names and not set(typed) & set(":./")):
+        return config.named("check", typed, {**flags, "target": None})
+    return config.unnamed("check", typed, {**flags, "target": typed})
 
 
 def launch_for(setup: Setup) -> Launch:

@@ -89,8 +89,10 @@ class _Process(Instance):
         request = {"protocol": PROTOCOL, "id": self._number}
         # Escaped to ASCII, so that no reader can take U+2028 or U+0085 for a line end.
         line = json.dumps({**request, "messages": case.messages, "block": case.block, **extras})
+        self.load()
         if not self._loaded:
-            seconds = self._load(pipe, seconds)
+            self._loaded = True
+            seconds += self._allowance_for_starting()
         try:
             reply = _well_formed(pipe.exchange(line.encode() + b"\n", seconds), self._number)
         except Broken as broken:
@@ -104,13 +106,15 @@ class _Process(Instance):
             self._target.first_answer_seconds = time.monotonic() - self._began
         return Reply.from_json(reply if self._ours else _public_part(reply))
 
-    def _load(self, pipe: Pipe, seconds: float) -> float:
-        """Wait for the target to load. Returns the time that its first call may take."""
-        self._loaded = True
-        if not self._ours:
-            # An adapter does not say when it is ready, so its first call pays for the start.
-            usual = self._target.first_answer_seconds
-            return seconds + (START_SECONDS if usual is None else 0.5 + 4 * usual)
+    def _allowance_for_starting(self) -> float:
+        """An adapter does not say when it is ready, so its first call pays for the start."""
+        usual = self._target.first_answer_seconds
+        return START_SECONDS if usual is None else 0.5 + 4 * usual
+
+    def load(self) -> None:
+        pipe = self.begin()
+        if self._loaded or not self._ours:
+            return
         try:
             greeting = pipe.exchange(b"", START_SECONDS)
         except Broken as broken:
@@ -118,9 +122,9 @@ class _Process(Instance):
         if "unfit" in greeting:
             self.close()
             raise CouldNotCheck(greeting["unfit"] + _printed(pipe))
+        self._loaded = True
         self._target.source = greeting["source"]
         self._target.moves_clock &= greeting["clock"]
-        return seconds
 
     def _last_words(self, pipe: Pipe, broken: Broken, when: str = "") -> str:
         self.close()

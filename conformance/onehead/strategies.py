@@ -1,0 +1,30 @@
+"""Hypothesis strategies for your own `@given` tests. `onehead check` draws from the same ones."""
+
+import copy
+
+from hypothesis.strategies import SearchStrategy
+
+from onehead.function.cases import strategies as _pools
+from onehead.function.profiles import profile_named
+from onehead.model import Json
+
+__all__ = ["blank_blocks", "blocks", "conversations"]
+
+
+def conversations(profile: str = "exact") -> SearchStrategy[list[Json]]:
+    """Lists of messages that are valid in the profile. Each is yours to change."""
+    return _pools.histories(profile_named(profile)).map(_unshared)
+
+
+def blocks(profile: str = "exact") -> SearchStrategy[str]:
+    """Blocks that are not blank, and so must get a head."""
+    return _pools.text_blocks(profile_named(profile))
+
+
+def blank_blocks(profile: str = "exact") -> SearchStrategy[str | None]:
+    """Null, empty and all-whitespace blocks, which must get none."""
+    return _pools.blank_blocks(profile_named(profile))
+
+
+def _unshared(messages: list[Json]) -> list[Json]:
+    return [copy.deepcopy(message) for message in messages]

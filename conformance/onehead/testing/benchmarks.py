@@ -1,0 +1,84 @@
+"""Times a target beside the reference, through pytest-benchmark. No verdict depends on it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing
+from itertools import cycle, islice
+from typing import Any
+
+import pytest
+
+from onehead.config import Setup
+from onehead.errors import CouldNotCheck
+from onehead.function.case import Case
+from onehead.function.cases.blocks import ORDINARY
+from onehead.function.engine import open_target
+from onehead.function.profiles import Profile, profile_named
+from onehead.function.targets.base import Target
+from onehead.reports.lines import inert
+from onehead.testing.suite import Suite
+
+ROUNDS = {10: 2_000, 1_000: 500, 100_000: 20}
+"""By the number of messages. A slow target gets fewer: as many as fit in a second."""
+_REFERENCE = "onehead_reference:with_system_block"
+_Opener = Callable[[], AbstractContextManager[Target]]
+
+
+class _Stopwatch:
+    """A timer that moves only by what the target measured, so that the pipe is not counted."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.__name__ = "time of the call"
+
+    def __call__(self) -> float:
+        return self.seconds
+
+    def advance(self, times: Iterator[float]) -> None:
+        self.seconds += max(next(times), 1e-9)
+
+
+def benchmark_items(parent: pytest.Collector, suite: Suite) -> Iterator[pytest.Item]:
+    def reference() -> AbstractContextManager[Target]:
+        return closing(
+            open_target(Setup("check", _REFERENCE, {"target": _REFERENCE}, suite.folder))
+        )
+
+    for size in ROUNDS:
+        for who, opener in (("target", suite.target), ("reference", reference)):
+            stopwatch = _Stopwatch()
+            test = _test(suite, opener, size, stopwatch)
+            item = pytest.Function.from_parent(parent, name=f"{who}[{size}]", callobj=test)
+            group = f"{parent.name}: {size:,} messages"
+            item.add_marker(pytest.mark.benchmark(group=group, timer=stopwatch))
+            yield item
+
+
+def _test(suite: Suite, opener: _Opener, size: int, stopwatch: _Stopwatch) -> Callable[[Any], None]:
+    def test(benchmark: Any) -> None:
+        try:
+            profile = profile_named(suite.setup.options.get("profile", "exact"))
+            times = _measure(opener, profile, size)
+        except CouldNotCheck as error:
+            raise pytest.fail.Exception(inert(f"onehead: {error}"), pytrace=False) from None
+        benchmark.pedantic(stopwatch.advance, args=(cycle(times),), rounds=len(times))
+
+    return test
+
+
+def _measure(opener: _Opener, profile: Profile, size: int) -> list[float]:
+    with opener() as target:
+        instance = target.start()
+        instance.call(Case(profile.plain_messages, ORDINARY))
+        reply = instance.time(Case(_history(profile, size), ORDINARY), ROUNDS[size])
+    if reply.trouble or reply.refused:
+        pytest.skip(inert(f"not timed at {size:,} messages: {reply.error[-200:]}"))
+    if not reply.seconds:
+        pytest.skip('not timed: the adapter leaves out "seconds"')
+    return reply.seconds
+
+
+def _history(profile: Profile, size: int) -> list[Any]:
+    roles = islice(cycle(("user", "assistant")), size)
+    return profile.in_order(
+        [profile.message(role, f"Message {n}.") for n, role in enumerate(roles)]
+    )

@@ -1,0 +1,136 @@
+"""A function to be checked from pytest, and the one run that all its tests share."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from onehead import config
+from onehead.baseline import Entry
+from onehead.config import Config, Options, Setup
+from onehead.errors import CouldNotCheck
+from onehead.function.engine import examine_target, open_target
+from onehead.function.targets.base import Target
+from onehead.function.targets.in_process import Convert, InProcessTarget
+from onehead.function.targets.launch import python_launch
+from onehead.function.targets.process import DEFAULT_TIMEOUT, ProcessTarget
+from onehead.model import Examination, Progress, Report
+from onehead.runs import Run
+
+
+class Suite:
+    """A target that the command line could name."""
+
+    def __init__(self, choose: Callable[[Config], Setup]) -> None:
+        self._choose = choose
+        self.folder = Path.cwd()
+        """Where the search for the configuration starts."""
+        self.again = ""
+
+    @cached_property
+    def _config(self) -> Config:
+        return config.load(start=self.folder)
+
+    @cached_property
+    def setup(self) -> Setup:
+        return self._choose(self._config)
+
+    @cached_property
+    def report(self) -> Report:
+        return Run(self._config).reports([self.setup], self._examine)[0]
+
+    @contextmanager
+    def target(self) -> Iterator[Target]:
+        with closing(open_target(self.setup)) as target:
+            yield target
+
+    def _examine(self, setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
+        with self.target() as target:
+            examination = examine_target(target, setup.options, known, progress)
+        examination.again = self.again
+        return examination
+
+
+class CallableSuite(Suite):
+    """Any callable. It runs in child processes if they can import it, and otherwise in this one."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        glue: tuple[Convert | None, Convert | None],
+        flags: Options,
+    ) -> None:
+        self._function = function
+        self._glue = glue
+        self._address = _address(function, glue)
+        name = getattr(function, "__qualname__", type(function).__name__)
+        typed = ":".join(self._address or (getattr(function, "__module__", ""), name))
+        super().__init__(lambda configuration: configuration.unnamed("check", typed, flags))
+
+    @contextmanager
+    def target(self) -> Iterator[Target]:
+        target = self._in_a_child() or InProcessTarget(self._function, *self._glue)
+        with closing(target):
+            yield target
+
+    def _in_a_child(self) -> Target | None:
+        if self._address is None:
+            return None
+        launch = python_launch(sys.executable, *self._address, self.setup.folder, sys.path)
+        target = ProcessTarget(launch, self.setup.options.get("timeout", DEFAULT_TIMEOUT))
+        try:
+            target.start().load()
+        except BaseException as error:
+            target.close()
+            if not isinstance(error, CouldNotCheck):
+                raise
+            return None  # Its module may import only under pytest.
+        return target
+
+
+def conformance(
+    function: Callable[[Any, Any], Any],
+    *,
+    profile: str = "exact",
+    to_native: Convert | None = None,
+    from_native: Convert | None = None,
+    strict: bool | None = None,
+    ignore: Collection[str] = (),
+    require: Collection[str] = (),
+    baseline: str | PathLike[str] | None = None,
+    seed: int | None = None,
+    examples: int | None = None,
+    timeout: float | None = None,
+) -> object:
+    """One test for each requirement, once assigned to a name in a test module.
+
+    The options are those of `onehead check`.
+    """
+    flags = {
+        "profile": profile,
+        "strict": strict,
+        "ignore": tuple(ignore),
+        "require": tuple(require),
+    }
+    rest = {"baseline": baseline, "seed": seed, "examples": examples, "timeout": timeout}
+    return CallableSuite(function, (to_native, from_native), flags | rest)
+
+
+def _address(
+    function: Callable[..., Any], glue: tuple[Convert | None, Convert | None]
+) -> tuple[str, str] | None:
+    """The file and name under which a child would find this very function, with this glue."""
+    module = sys.modules.get(getattr(function, "__module__", ""))
+    name = getattr(function, "__name__", "")
+    file = getattr(module, "__file__", None) or ""
+    if module is None or getattr(module, name, None) is not function or not file.endswith(".py"):
+        return None
+    own_glue = tuple(getattr(module, key, None) for key in ("to_native", "from_native"))
+    if any(glue) and glue != own_glue:
+        return None
+    path = Path(file)
+    is_the_users = path.is_relative_to(Path.cwd()) and "site-packages" not in path.parts
+    return (path.relative_to(Path.cwd()).as_posix() if is_the_users else module.__name__), name
