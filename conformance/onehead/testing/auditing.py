@@ -25,13 +25,12 @@ def audit(
     """Hold request bodies, in the order in which they were sent, to the wire rules.
 
     Each is a dict, its JSON text or bytes, or a record such as `{"path": ..., "body": ...}`.
-    A report says where it is by `line`, which here counts the bodies from 1.
     """
     if isinstance(bodies, (str, bytes, Mapping, PathLike)):
         raise CouldNotCheck("audit takes a list of request bodies. For files, run onehead audit.")
     policy = Policy.of({"strict": strict, "ignore": ignore, "require": require})
     started = time.perf_counter()
-    examination = examine_exchanges(_exchanges(bodies), name="bodies", block=block)
+    examination = examine_exchanges(_exchanges(bodies), name="the list of bodies", block=block)
     examination.seconds = time.perf_counter() - started
     return decide(examination, policy)
 
@@ -40,7 +39,7 @@ def _exchanges(bodies: Iterable[Json]) -> Iterator[Exchange | Unreadable]:
     for number, body in enumerate(bodies, 1):
         try:
             content = parse(body) if isinstance(body, (str, bytes)) else body
-        except ValueError:
-            yield Unreadable("is not valid JSON", number)
+        except (ValueError, Unreadable):
+            yield Unreadable(f"has an item that is not valid JSON (number {number})")
         else:
-            yield from exchanges_in(content, number)
+            yield from exchanges_in(content, None)

@@ -33,11 +33,13 @@ _CLOCK = re.compile(
     r"(?=[\dADFJMNOSTW])(?<![0-9A-Za-z])"
     rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_WEEKDAY})(?!\d)"
 )
-_WORD = re.compile(r"[\w-]+")
+_WORD = re.compile(r"[\w-]+(?:(?<=\d)[.,]\d+)*")
+_NUMBER = re.compile(r"\d[\d.,]*")
 _DIGIT = re.compile(r"\d")
 _SAYS_NOW = re.compile(
-    r"(?:\btoday\b|\bnow\b|\bcurrent(?:ly|[ _](?:\w+[ _])?(?:date|time|day))"
-    r"|^\W*(?:date|time)(?:time|stamp)?\b(?=\W*$))[^.\n]{0,24}$",
+    r"(?:\btoday\b|\bcurrent[ _](?:\w+[ _])?(?:date|time|day))[^.\n]{0,24}$"
+    r"|(?:\bnow(?: is| it is)?|\bcurrently|\b(?:date|time) is"
+    r"|^\W*(?:date|time)(?:time|stamp)?)\W*$",
     re.IGNORECASE,
 )
 # Wider than any clock or id, so that the ones at the edge of a difference are seen whole.
@@ -46,6 +48,14 @@ _MARGIN = 64
 
 def without_clocks(text: str) -> str:
     return _CLOCK.sub("\0", text)
+
+
+def differ_in_clocks(old: str, new: str) -> bool:
+    """Quick to say no, since linking asks it of many texts that have nothing in common."""
+    start = common_prefix(old, new)
+    if not _CLOCK.search(old, max(0, start - _MARGIN), start + _MARGIN):
+        return False
+    return old != new and drift(old, new) == "clock"
 
 
 def drift(old: str, new: str) -> Drift:
@@ -65,7 +75,7 @@ def drift(old: str, new: str) -> Drift:
     if not all(_is_token(*pair) for pair in changed):
         return "edit"
     short = all(len(_DIGIT.findall(word)) < 7 for pair in changed for word in pair)
-    numbers = all(re.sub(r"\d+", "0", a) == re.sub(r"\d+", "0", b) for a, b in changed)
+    numbers = all(_NUMBER.sub("0", a) == _NUMBER.sub("0", b) for a, b in changed)
     return "counter" if short and numbers else "id"
 
 

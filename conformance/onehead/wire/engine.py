@@ -20,14 +20,14 @@ _WORTH_WORKERS = 2 * MEGABYTE
 def examine_exchanges(
     exchanges: Iterable[Exchange | Unreadable], *, name: str, block: str | None = None
 ) -> Examination:
-    _refuse_blank(block)
+    refuse_blank_block(block)
     return summarise(name, [examine(exchanges, name, None, block)])
 
 
 def examine_paths(
     paths: Sequence[str | Path], *, block: str | None = None, progress: Progress = no_progress
 ) -> Examination:
-    _refuse_blank(block)
+    refuse_blank_block(block)
     files = find(paths)
     outcomes = []
     for outcome in _outcomes(files, block, progress):
@@ -36,7 +36,7 @@ def examine_paths(
     return summarise(" ".join(map(str, paths)), outcomes)
 
 
-def _refuse_blank(block: str | None) -> None:
+def refuse_blank_block(block: str | None) -> None:
     if block is not None and not block.strip():
         raise CouldNotCheck("--block is blank. Give a piece of the instructions, or leave it out.")
 

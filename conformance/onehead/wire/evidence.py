@@ -1,9 +1,12 @@
 """Shows a violation: the two requests, the place, the smallest difference and its cost."""
 
 import re
+from contextlib import suppress
 
 from onehead.model import Json, Row
-from onehead.text import common_prefix, counted, quote, show_pair, visible
+from onehead.text import common_prefix, counted, show, show_pair, visible
+from onehead.wire.jsonio import parse
+from onehead.wire.limits import Unreadable
 from onehead.wire.lineage.link import Link
 from onehead.wire.parts import Part, shared_start, size_of
 from onehead.wire.request import Request, last_reply
@@ -32,10 +35,9 @@ def reading(link: Link) -> tuple[int, int, int]:
     reused = size_of(after[:same])
     if old.cache == new.cache and same < len(after):
         reused += common_prefix(before[same].text, after[same].text)
-    seen = new.size - size_of(new.history[link.cut :])
-    if link.basis == "turn" and not link.cut:
-        seen = reused
-    reread = max(0, min(seen, old.size) - reused)
+    moved = set(before[same:]) - set(new.history[: link.cut])
+    added = tuple(part for part in new.history[link.cut :] if part not in moved)
+    reread = max(0, min(new.size - size_of(added), old.size) - reused)
     return reused, reread, new.size - reused - reread
 
 
@@ -94,10 +96,10 @@ def _texts(violation: Violation, link: Link) -> list[Row]:
     label = _label(new)
     if violation.kind in _COPIES and now:
         first, *others = (new.parts[index] for index in _copies(new, now)[:3])
-        shown = [Row("", quote(_text(part)), _role(part), "+") for part in others]
-        return [Row(label, quote(_text(first)), _role(first)), *shown]
+        shown = [Row("", show(_value(part)), _role(part), "+") for part in others]
+        return [Row(label, show(_value(first)), _role(first)), *shown]
     if link.parent is None or (was is None and violation.kind not in _ABOUT_TOOLS):
-        return [Row(label, quote(_text(now), violation.around), _role(now), "+")] if now else []
+        return [Row(label, show(_value(now), violation.around), _role(now), "+")] if now else []
     old = link.parent.request
     if violation.kind in _ABOUT_TOOLS:
         names = show_pair(*(", ".join(tool.name for tool in r.tools) for r in (old, new)))
@@ -116,17 +118,17 @@ def _gone(violation: Violation, was: Part, old: Request, link: Link) -> list[Row
     else:
         index = old.parts.index(was) + (len(new.head) - len(old.head)) * (was not in old.head)
         instead = next(iter(new.parts[index:]), None)
-    found = [Row(_label(old), quote(_text(was)), _role(was), "-")]
+    found = [Row(_label(old), show(_value(was)), _role(was), "-")]
     if instead:
-        found.append(Row(_label(new), quote(_text(instead)), _role(instead), "+"))
+        found.append(Row(_label(new), show(_value(instead)), _role(instead), "+"))
     return found
 
 
 def _pair(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
-    texts = [_text(was), _text(now)]
-    if texts[0] == texts[1] and was.id != now.id:
-        texts = [f"id {was.id}", f"id {now.id}"]
-    before, after = show_pair(*texts)
+    before, after = show_pair(_value(was), _value(now))
+    if before == after:
+        by_id = was.id != now.id
+        before, after = show_pair(*(f"id {p.id}" if by_id else _text(p) for p in (was, now)))
     return [Row(_label(old), before, _role(was), "-"), Row(_label(new), after, _role(now), "+")]
 
 
@@ -147,5 +149,13 @@ def _role(part: Part) -> str:
 
 
 def _text(part: Part) -> str:
-    text = _SECRET.sub("[hidden]", part.text)
-    return f"{part.name}({text})" if part.kind == "call" else text
+    return _SECRET.sub("[hidden]", part.text)
+
+
+def _value(part: Part) -> Json:
+    """JSON is shown as JSON, not as a string full of escaped quotes."""
+    value: Json = _text(part)
+    if part.kind not in ("text", "result"):
+        with suppress(ValueError, Unreadable):
+            value = parse(value)
+    return {part.name: value} if part.kind == "call" else value

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from onehead.model import Json
+from onehead.wire.parts import Parts
 
 LOG_FORMAT = 1
 """The version of our own log format, which a line may give as `"format"`."""
@@ -20,3 +21,19 @@ class Exchange:
     turn: int | None = None
     """The user turn that a probe was playing, from 1."""
     line: int | None = None
+
+
+class Messages(list[Json]):
+    """A body's messages, which remember what was made of those that an earlier body had too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.read: dict[str, tuple[Parts, ...]] = {}
+        """For a dialect, its reading of the first so many."""
+
+    def plus(self, added: list[Json]) -> "Messages":
+        longer = Messages()
+        longer += self
+        longer += added
+        longer.read = dict(self.read)
+        return longer

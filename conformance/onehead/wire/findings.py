@@ -35,6 +35,8 @@ def _cause(violation: Violation, label: str | None) -> Cause:
     part = violation.old or violation.new
     if violation.fault.requirement == "stable-tools":
         subject = "tools"
+    elif violation.kind == "tail-dropped":
+        subject = "a clock" if violation.likely else "a text"
     elif part is None or violation.kind in ("block-missing", "history-forgotten", "window-slides"):
         subject = "a conversation"
     elif part.kind in ("call", "result"):

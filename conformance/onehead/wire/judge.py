@@ -16,6 +16,8 @@ from onehead.wire.rules.turns import change_across_turns
 from onehead.wire.rules.violation import Violation
 
 _NEVER = 1 << 30
+_ECHOES = {"clock-in-head": "date-in-head", "head-keeps-changing": "head-edited"}
+"""What a finding makes needless to say, anywhere in the same conversation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class _Past:
     """The head without the summaries that compactions have added to it."""
     head_changed_under: Parts = ()
     head_lost: bool = False
-    stumps: frozenset[Part] = frozenset()
+    altered: frozenset[Part] = frozenset()
     trimmed_at: tuple[int, int] = (-_NEVER, -_NEVER)
     """The step and the turn in which old messages were last dropped."""
 
@@ -85,8 +87,6 @@ class Judge:
             return
         new_turn = any(part.role == "user" for part in new.history[link.cut :])
         step.position = (before.position[0] + 1, before.position[1] + new_turn)
-        if old.head or old.blocks or any(part.marked for part in old.history):
-            self.checked["head-survives"] += not new.head_hidden
         blamed = head.head_loss(old, new) or head.head_growth(old, new)
         if blamed:
             step.violations.append(blamed)
@@ -94,10 +94,13 @@ class Judge:
         if old.cache != new.cache:
             step.excuse = "change of model"
             step.past = _Past(new.head)
+            self.checked["head-survives"] += _tries_survival(old, new, shortened=False)
             return
         change = self._history(old, step)
+        shortened = change.compacted or change.trimmed is not None
+        self.checked["head-survives"] += _tries_survival(old, new, shortened=shortened)
         if not blamed:
-            self._head(old, step, shortened=change.compacted or change.trimmed is not None)
+            self._head(old, step, shortened=shortened)
         if (old.tools or new.tools) and not (old.head_hidden or new.head_hidden):
             self.checked["stable-tools"] += 1
             step.violations += filter(None, [tools_change(old.tools, new.tools)])
@@ -109,8 +112,8 @@ class Judge:
             # The server appends to its own copy, which the client has no way to rewrite.
             change = Change()
         elif not change:
-            change = history_change(old, link.request, link.cut, past.stumps)
-        if link.basis != "turn" or not link.request.history_hidden:
+            change = history_change(old, link.request, link.cut, past.altered)
+        if link.basis not in ("turn", "server") or not link.request.history_hidden:
             self.checked.update(("no-append", "history-intact", "clock-once"))
         dropped = [v.old for v in change.violations if v.kind == "steps-dropped"]
         if change.compacted:
@@ -123,8 +126,8 @@ class Judge:
             elif not dropped:
                 step.excuse = "trim"
             step.past = replace(past, trimmed_at=step.position)
-        if change.pruned:
-            step.past = replace(step.past, stumps=past.stumps | change.pruned)
+        if change.altered:
+            step.past = replace(step.past, altered=past.altered | change.altered)
         step.violations += change.violations
         return change
 
@@ -150,6 +153,13 @@ class Judge:
         step.violations += filter(None, [found])
 
 
+def _tries_survival(old: Request, new: Request, *, shortened: bool) -> bool:
+    """A probe sets out to bring on a compaction, so without one it has not made its trial."""
+    instructed = old.head or old.blocks or any(part.marked for part in old.history)
+    tried = shortened or new.turn is None or old.head != new.head
+    return bool(instructed) and tried and not new.head_hidden
+
+
 def _drop_echoes(steps: list[Step]) -> None:
     """Blames the cause, and not the lesser findings that follow from it."""
     kinds: dict[Link, set[str]] = {}
@@ -157,7 +167,7 @@ def _drop_echoes(steps: list[Step]) -> None:
         if step.violations:
             kinds.setdefault(step.link.root, set()).update(v.kind for v in step.violations)
     for step in filter(lambda step: step.violations, steps):
-        echoes = {"date-in-head"} if "clock-in-head" in kinds[step.link.root] else set()
+        echoes = {_ECHOES[kind] for kind in kinds[step.link.root] & _ECHOES.keys()}
         own = {violation.kind for violation in step.violations}
         if own & {"head-twice", "head-in-history", "head-in-chain", "block-twice"}:
             echoes |= {"head-grows", "head-edited", "head-keeps-changing"}

@@ -1,4 +1,4 @@
-"""How much input is read. Every limit is far above what a provider accepts."""
+"""How much input is read, far more than a provider accepts, and how input is refused."""
 
 MEGABYTE = 1_000_000
 RECORD_BYTES = 128 * MEGABYTE
@@ -21,3 +21,15 @@ class Unreadable(Exception):
     def __init__(self, why: str, line: int | None = None) -> None:
         super().__init__(why)
         self.line = line
+
+
+class Flaw(Unreadable):
+    """A gap that ordinary logs have, such as a cut-off last line. It is a warning."""
+
+
+class NotJson(Unreadable):
+    """A request to a model whose body cannot be parsed."""
+
+
+class NewerFormat(Unreadable):
+    """No later line of such a log can be trusted to mean what it did."""

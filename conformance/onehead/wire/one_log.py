@@ -12,11 +12,9 @@ from onehead.model import Finding, Progress, Strip, no_progress
 from onehead.wire import findings, logs
 from onehead.wire.exchange import Exchange
 from onehead.wire.judge import Judge, Step
-from onehead.wire.limits import BROKEN_LINES, MEGABYTE, Unreadable
+from onehead.wire.limits import BROKEN_LINES, MEGABYTE, Flaw, NewerFormat, Unreadable
 from onehead.wire.lineage import trace
 from onehead.wire.logs.files import STANDARD_INPUT, LogFile
-from onehead.wire.logs.json_text import CutOff
-from onehead.wire.logs.records import NewerFormat
 from onehead.wire.logs.streams import decoded
 from onehead.wire.parts import Pool
 from onehead.wire.reading import Reader
@@ -101,7 +99,7 @@ def _take(reader: Reader, exchange: Exchange | Unreadable, name: str, outcome: O
             exchange = Unreadable(str(trouble), exchange.line)
     if isinstance(exchange, NewerFormat):
         raise exchange
-    (outcome.warnings if isinstance(exchange, CutOff) else outcome.errors).append(
+    (outcome.warnings if isinstance(exchange, Flaw) else outcome.errors).append(
         _told(exchange, name)
     )
     if len(outcome.errors) >= BROKEN_LINES:
@@ -126,6 +124,7 @@ def _count(steps: list[Step]) -> Counter[str]:
     return Counter(
         requests=len(links),
         pairs=len(pairs),
+        played=sum(link.request.turn is not None for link in pairs),
         conversations=len(linked),
         unlinked=len(strays),
         held_by_server=sum(link.request.history_hidden for link in links),

@@ -6,15 +6,15 @@ from itertools import chain
 from onehead.model import Json
 from onehead.wire.dialects import recognise
 from onehead.wire.dialects.base import Dialect, Envelope, Reply
-from onehead.wire.exchange import Exchange
+from onehead.wire.exchange import Exchange, Messages
 from onehead.wire.jsonio import as_written, encode, listed, parse
-from onehead.wire.limits import MEGABYTE, Unreadable
+from onehead.wire.limits import Unreadable
 from onehead.wire.marks import holds_summary
 from onehead.wire.parts import Part, Parts, Piece, Pool, size_of
 from onehead.wire.request import Request
 from onehead.wire.tools import tool_pieces
 
-_MEMO_BYTES = 32 * MEGABYTE
+_MEMO_ENTRIES = 100_000
 _UNSEEN_REPLY = Piece("assistant", "reference", "")
 
 
@@ -26,8 +26,7 @@ class Reader:
         self.passed_over = 0
         self._pool = pool
         # Each request repeats the one before, so nearly every message has been read already.
-        self._memos: dict[str, dict[bytes, Parts]] = {}
-        self._memo_bytes = 0
+        self._memos: dict[str, dict[int, Parts]] = {}
         self._replies: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
         self._conversations: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
         self._user_heads: set[Part] = set()
@@ -43,9 +42,8 @@ class Reader:
         if dialect.fields[1] == "messages" and not isinstance(given, list) and not rejected:
             raise Unreadable("is a model request whose messages are not a list")
         envelope = dialect.envelope(exchange.body)
-        top, *own = self._read(
-            dialect.name, dialect.pieces, [envelope.instructions, *listed(given)]
-        )
+        [top] = self._read(dialect.name, dialect.pieces, [envelope.instructions])
+        own = self._messages(dialect, listed(given))
         [tools] = self._read(
             f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
         )
@@ -75,19 +73,26 @@ class Reader:
         if dialect.reply and not rejected:
             self._remember(request, dialect, envelope, exchange.response)
 
+    def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[Parts, ...]:
+        read = given.read if isinstance(given, Messages) else {}
+        known = read.get(dialect.name, ())
+        read[dialect.name] = (
+            *known,
+            *self._read(dialect.name, dialect.pieces, given[len(known) :]),
+        )
+        return read[dialect.name]
+
     def _read(
         self, name: str, pieces: Callable[[Json], Iterable[Piece]], values: list[Json]
     ) -> list[Parts]:
-        if self._memo_bytes > _MEMO_BYTES:
-            self._memos.clear()
-            self._memo_bytes = 0
         memo = self._memos.setdefault(name, {})
+        if len(memo) > _MEMO_ENTRIES:
+            memo.clear()
         read = []
         for value in values:
-            key = encode(value)
+            key = hash(encode(value))
             if (parts := memo.get(key)) is None:
                 parts = memo[key] = () if value is None else (*map(self._pool.part, pieces(value)),)
-                self._memo_bytes += len(key) + 100
             read.append(parts)
         return read
 

@@ -18,6 +18,7 @@ _COUNTS = (
 )
 _PLURALS = {"retry": "retries", "change of model": "changes of model"}
 _NO_HEAD = "no request has instructions; --block names them if they are in a user's text"
+_NO_COMPARISON = "in every linked pair the model changes, or the server holds the history"
 _UNLINKED = "no request could be linked to an earlier one"
 
 
@@ -49,13 +50,15 @@ def summarise(target: str, outcomes: list[Outcome]) -> Examination:
 
 
 def _why_skipped(counts: Counter[str], checked: Counter[str]) -> dict[str, str]:
-    unpaired = "the model changes in every pair" if counts["pairs"] else _UNLINKED
-    paired = bool(checked["no-append"])
+    unpaired = _NO_COMPARISON if counts["pairs"] else _UNLINKED
+    paired = checked["no-append"] or checked["stable-head"] or checked["stable-tools"]
     no_head = "no linked request has instructions"
+    uncompacted = counts["played"] and checked["one-head"]
+    survival = "no compaction took place" if uncompacted else no_head
     return {
         "one-head": _NO_HEAD,
         "blank-passthrough": "no request has a head",
-        "head-survives": no_head if counts["pairs"] else _UNLINKED,
+        "head-survives": survival if counts["pairs"] else _UNLINKED,
         "stable-head": no_head if paired else unpaired,
         "stable-tools": "no linked request has tools" if paired else unpaired,
         **dict.fromkeys(("no-append", "history-intact", "clock-once"), unpaired),

@@ -2,7 +2,7 @@
 
 import re
 
-from onehead.wire.drift import VOLATILE, drift
+from onehead.wire.drift import VOLATILE, differ_in_clocks, drift
 from onehead.wire.marks import holds_summary
 from onehead.wire.parts import Part, Parts, joined
 from onehead.wire.request import Request
@@ -21,7 +21,18 @@ def resembles(old: Part, new: Part) -> bool:
     if old.kind == "result":
         return (old.id, old.name) == (new.id, new.name)
     shorter, longer = sorted((old.text.strip(), new.text.strip()), key=len)
-    return wraps(longer, shorter) or drift(shorter, longer) in ("clock", "whitespace")
+    if wraps(longer, shorter) or differ_in_clocks(shorter, longer):
+        return True
+    starts_alike = shorter[:80].split()[:3] == longer[:80].split()[:3]
+    return starts_alike and shorter.split() == longer.split()
+
+
+def same_one(old: Part, new: Part) -> bool:
+    return old.role == new.role and (old.gist == new.gist or resembles(old, new))
+
+
+def grew(old: Part, new: Part) -> bool:
+    return old.is_prompt and new.is_prompt and old is not new and new.text.startswith(old.text)
 
 
 def wraps(outer: str, inner: str) -> bool:
@@ -46,6 +57,11 @@ def same_agent(old: Request, new: Request) -> bool:
 
 def lost_some_head(old: Request, new: Request) -> bool:
     return old.tools == new.tools and set(new.head) < set(old.head)
+
+
+def summary_in_head(old: Request, new: Request) -> bool:
+    fresh = [part.text for part in new.head if part not in old.head]
+    return any(holds_summary(text) or _SUMMARY.search(text) for text in fresh)
 
 
 def is_summary(part: Part) -> bool:

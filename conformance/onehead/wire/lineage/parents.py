@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from onehead.wire.lineage.likeness import is_summary, lost_some_head, resembles, same_agent
-from onehead.wire.lineage.link import Link
+from onehead.wire.lineage.link import Basis, Link
 from onehead.wire.parts import Parts, shared_start
 from onehead.wire.request import Request, last_reply
 
@@ -42,25 +42,36 @@ class Index:
 
     def link(self, request: Request) -> Link:
         stem = request.stem
+        if request.history_hidden and not (request.follows or request.head_hidden):
+            return Link(request)
         if twin := self._twin(request, stem):
             return Link(request, twin, "retry", len(stem))
         if before := self._links.get(request.follows) if request.follows else None:
             return Link(request, before, "server", len(before.request.history))
-        if request.history_hidden and not request.head_hidden:
-            return Link(request)
         start, end = last_reply(stem)
         found = self._extended(request, stem, range(len(stem) - 1, end, -1)[:CANDIDATES])
         if end and not found:
-            found = (
-                self._orphaning(request, stem, start, end)
-                or self._exact(request, stem[:start])
-                or self._near(request, stem[:start])
-                or self._opening(request, stem[:start])
-                or self._same_ending(request, stem[:start])
-                or self._after_a_gap(request, stem[:start])
-                or self._compacted(request, stem, start)
-            )
+            found = self._orphaning(request, stem, start, end) or self._claimed(request, start, end)
         return found or Link(request)
+
+    def _claimed(self, request: Request, start: int, end: int) -> Link | None:
+        claim = request.history[:start]
+        exact = self._exact(request, claim)
+        if exact and not self._is_bystander(exact, request, request.history[start:end]):
+            return _linked(request, exact, "exact", start)
+        near = self._near(request, claim) or self._opening(request, claim)
+        if exact and not (near and near.request.setup == request.setup):
+            return _linked(request, exact, "exact", start)
+        if near := near or self._same_ending(request, claim):
+            return _linked(request, near, "near", start)
+        return self._after_a_gap(request, claim) or self._compacted(request, start)
+
+    def _is_bystander(self, other: Link, request: Request, reply: Parts) -> bool:
+        """A router or a guard is shown the same history, but the reply was not given to it."""
+        if not request.tools or same_agent(other.request, request):
+            return False
+        unfit = other.continued or not other.request.tools
+        return unfit and not self._under("reply", _gist(reply))
 
     def _under(self, *key: Hashable) -> list[Link]:
         return self._filed.get(hash(key), [])[: -CANDIDATES - 1 : -1]
@@ -79,7 +90,7 @@ class Index:
                 if link.request.setup == request.setup or (
                     not opening and request.tools and link.request.tools == request.tools
                 ):
-                    return Link(request, link, "exact", cut, weak=opening)
+                    return _linked(request, link, "exact", cut)
         return None
 
     def _orphaning(self, request: Request, stem: Parts, start: int, end: int) -> Link | None:
@@ -100,10 +111,7 @@ class Index:
         found = self._under("stem and setup", digest, request.setup)[:1]
         if claim and not found:
             found = self._under("stem", digest)
-        if not found:
-            return None
-        best = max(found, key=lambda link: _fitness(link, request))
-        return Link(request, best, "exact", len(claim), weak=_is_opening(best.request))
+        return max(found, key=lambda link: _fitness(link, request), default=None)
 
     def _near(self, request: Request, claim: Parts) -> Link | None:
         """An earlier request with the same last reply, and something in common after it."""
@@ -138,7 +146,7 @@ class Index:
                 continue
             if replied and not (old.stem[0] is claim[0] and old.setup == request.setup):
                 continue
-            if old.setup == request.setup or (old.tools and lost_some_head(old, request)):
+            if old.setup == request.setup or (old.tools and old.tools == request.tools):
                 found.append(link)
         return _closest(found, request, claim)
 
@@ -150,11 +158,12 @@ class Index:
                 if link.request.setup == request.setup or (
                     not opening and same_agent(link.request, request)
                 ):
-                    return Link(request, link, "exact", cut, weak=opening)
+                    return _linked(request, link, "exact", cut)
         return None
 
-    def _compacted(self, request: Request, stem: Parts, cut: int) -> Link | None:
+    def _compacted(self, request: Request, cut: int) -> Link | None:
         """A summary that kept nothing of the last request. Only the tools tie the two."""
+        stem = request.stem
         if not (request.tools and stem[0].role == "user" and is_summary(stem[0])):
             return None
         found = [
@@ -166,6 +175,10 @@ class Index:
         ]
         # With several under way, nothing says which one it is.
         return Link(request, found[0], "near", cut) if len(found) == 1 else None
+
+
+def _linked(request: Request, parent: Link, basis: Basis, cut: int) -> Link:
+    return Link(request, parent, basis, cut, weak=_is_opening(parent.request))
 
 
 def _gist(reply: Parts) -> tuple[int, ...]:
@@ -206,10 +219,7 @@ def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
         return _fitness(link, request), -len(parts ^ set(stem)), shared_start(stem, claim)
 
     answered = [link for link in found if not link.request.rejected]
-    if not answered:
-        return None
-    best = max(answered, key=closeness)
-    return Link(request, best, "near", len(claim), weak=_is_opening(best.request))
+    return max(answered, key=closeness, default=None)
 
 
 def _reply_starts(history: Parts) -> Iterator[int]:

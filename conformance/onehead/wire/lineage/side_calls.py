@@ -1,9 +1,9 @@
 """Picks out the calls that are not steps of a conversation: titles, summaries, plans."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 
-from onehead.wire.lineage.likeness import heads_alike
+from onehead.wire.lineage.likeness import grew, heads_alike
 from onehead.wire.lineage.link import Link
 from onehead.wire.request import Request, last_reply
 
@@ -31,14 +31,14 @@ def _mark_branches(links: list[Link]) -> None:
     for link in reversed(links):
         if link.parent:
             reach[link.parent] = max(reach[link.parent], reach[link])
-    went_on = {link.parent.first_try for link in links if link.parent and link.basis != "retry"}
+    children = Counter(s.parent.first_try for s in links if s.parent and s.basis != "retry")
     # Siblings that hold different replies are not one conversation, whatever came before.
     families: dict[Link, dict[Hashable, list[Link]]] = defaultdict(lambda: defaultdict(list))
     for link in links:
-        if link.parent and link.basis != "retry":
+        if link.parent and link.basis != "retry" and children[link.parent.first_try] > 1:
             stem = link.request.stem
-            reply = [part.gist for part in stem[link.cut :] if part.role == "assistant"]
-            families[link.parent.first_try][tuple(reply)].append(link)
+            gists = [part.gist for part in stem[link.cut :] if part.role == "assistant"]
+            families[link.parent.first_try][tuple(gists)].append(link)
     for parent, by_reply in families.items():
         for reply, siblings in by_reply.items():
             rivals = siblings if reply else [s for group in by_reply.values() for s in group]
@@ -46,7 +46,7 @@ def _mark_branches(links: list[Link]) -> None:
                 continue
             main = max(rivals, key=lambda s: (*_faithfulness(parent, s), reach[s]))
             for link in siblings:
-                took_over = link in went_on and reach[link] > reach[main]
+                took_over = link in children and reach[link] > reach[main]
                 link.side = link.side or (not took_over and _sets_off(link.request, main.request))
 
 
@@ -58,8 +58,8 @@ def _faithfulness(parent: Link, child: Link) -> tuple[bool, bool]:
 def _sets_off(request: Request, main: Request) -> bool:
     if request.tools != main.tools:
         return True
-    last = request.stem[-1:]
-    own_text = bool(last) and last[0].is_prompt and last != main.stem[-1:]
+    lasts = zip(request.stem[-1:], main.stem[-1:], strict=False)
+    own_text = any(a.is_prompt and a is not b and not grew(a, b) for a, b in lasts)
     return own_text or (bool(request.head) and not heads_alike(request.head, main.head))
 
 

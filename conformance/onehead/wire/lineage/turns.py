@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from onehead.wire.lineage.likeness import heads_alike
+from onehead.wire.lineage.likeness import grew, heads_alike
 from onehead.wire.lineage.link import Link
 from onehead.wire.request import Request, last_reply
 
@@ -24,13 +24,15 @@ def sessions(requests: list[Request]) -> list[list[Request]]:
 def plainly_aside(session: list[Request]) -> set[Request]:
     """What needs no hindsight: the fake model's own view, or no tools where others have them."""
     played = [request for request in session if request.turn is not None]
-    tools = any(request.tools for request in played)
-    return {
-        request
-        for request in played
-        if (request.summarised or (tools and not request.tools))
-        and not any(part.kind == "result" for part in request.history[-1:])
-    }
+    heads = {request.head for request in played if request.tools}
+
+    def is_aside(request: Request) -> bool:
+        if any(part.kind == "result" for part in request.history[-1:]):
+            return False
+        carries_on = request.head in heads and last_reply(request.stem)[1]
+        return request.summarised or bool(heads and not request.tools and not carries_on)
+
+    return set(filter(is_aside, played))
 
 
 def joined_up(links: list[Link]) -> list[Link]:
@@ -45,9 +47,7 @@ def joined_up(links: list[Link]) -> list[Link]:
         parent = renewed[link.parent] if link.parent else None
         step = link.request.turn is not None and not link.side
         if step and latest and _skips(link, parent, latest):
-            stem = link.request.stem
-            start, end = last_reply(stem)
-            renewed[link] = Link(link.request, latest, "turn", start if end else len(stem))
+            renewed[link] = Link(link.request, latest, "turn", _cut(latest.request, link.request))
         else:
             renewed[link] = replace(link, parent=parent, weak=link.weak and not step)
         if step:
@@ -55,10 +55,20 @@ def joined_up(links: list[Link]) -> list[Link]:
     return list(renewed.values())
 
 
+def _cut(old: Request, new: Request) -> int:
+    """Where the reply to `old` starts, or the end if `new` holds none."""
+    stem = new.stem
+    start, end = last_reply(stem)
+    return len(stem) if set(stem[start:end]) <= set(old.history) else start
+
+
 def _skips(link: Link, parent: Link | None, latest: Link) -> bool:
-    """Whether it has no parent in the conversation, or one from before the last turn."""
+    """Whether its own link passes over the conversation, its last turn or its last text."""
     if parent is None or parent.side:
         return True
+    old, new = latest.request.stem, link.request.stem
+    if old and new and old[:-1] == new[:-1] and grew(old[-1], new[-1]):
+        return latest.request.setup == link.request.setup
     return parent.request.turn != latest.request.turn and link.request.turn != latest.request.turn
 
 

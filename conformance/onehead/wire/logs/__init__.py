@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from onehead.model import Json
 from onehead.wire.exchange import Exchange
-from onehead.wire.limits import Unreadable
+from onehead.wire.limits import Flaw, NotJson, Unreadable
 from onehead.wire.logs import har, json_text, records, vcr
 from onehead.wire.logs.json_text import Value
 
@@ -55,7 +55,10 @@ def exchanges_in(content: Json, line: int | None) -> Iterator[Exchange | Unreada
         try:
             exchange = read(entry)
         except Unreadable as trouble:
-            yield type(trouble)(str(trouble) if alone else f"{trouble} (call {number})", line)
+            # Cassettes get edited by hand, and still replay if a body is no longer JSON.
+            edited = isinstance(trouble, NotJson) and read is not records.read
+            why = str(trouble) if alone else f"{trouble} (call {number})"
+            yield (Flaw if edited else type(trouble))(why, line)
         else:
             exchange.line = line if alone else None
             yield exchange

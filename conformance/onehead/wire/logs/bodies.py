@@ -7,7 +7,7 @@ from onehead.model import Json
 from onehead.wire.dialects import route
 from onehead.wire.exchange import Exchange
 from onehead.wire.jsonio import parse, string
-from onehead.wire.limits import RECORD_BYTES, TOO_LARGE, Unreadable
+from onehead.wire.limits import RECORD_BYTES, TOO_LARGE, NotJson, Unreadable
 from onehead.wire.logs.streams import GZIP_MAGIC
 
 
@@ -32,7 +32,7 @@ def _parsed(body: str | bytes, path: str) -> Json:
         return parse(_unpacked(body) if isinstance(body, bytes) else body)
     except ValueError:
         if body and route(path).dialect:
-            raise Unreadable("has a request to a model whose body is not JSON") from None
+            raise NotJson("has a request to a model whose body is not JSON") from None
         return None
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from onehead.model import Json
 from onehead.wire.jsonio import parse
-from onehead.wire.limits import RECORD_BYTES, TOO_DEEP, TOO_LARGE, Unreadable
+from onehead.wire.limits import RECORD_BYTES, TOO_DEEP, TOO_LARGE, Flaw, Unreadable
+from onehead.wire.logs.repeats import LineParser
 from onehead.wire.logs.streams import CHUNK, chunks_of, stream_of
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
@@ -18,10 +19,6 @@ _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 class Value(NamedTuple):
     content: Json
     line: int | None
-
-
-class CutOff(Unreadable):
-    """The last line stops short, as it does in a log that is still being written."""
 
 
 def values(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
@@ -50,6 +47,7 @@ def _has_one_value_a_line(stream: io.BufferedReader, seen: list[bytes]) -> bool:
 
 
 def _lines(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
+    parser = LineParser()
     number = 0
     while line := stream.readline(RECORD_BYTES + 1):
         number += 1
@@ -59,14 +57,14 @@ def _lines(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
             number += _skip_blank(stream)
             continue
         try:
-            yield Value(parse(line), number)
+            yield Value(parser.parse(line), number)
         except Unreadable as trouble:
             yield Unreadable(str(trouble), number)
         except ValueError as error:
             blank = _skip_blank(stream)
             last = not stream.peek(1)
             if last and _stops_short(line):
-                yield CutOff("is cut off, and was not read", number)
+                yield Flaw("is cut off, and was not read", number)
             else:
                 yield Unreadable(_why(error), number)
             number += blank

@@ -3,7 +3,7 @@
 from onehead.model import Json
 from onehead.wire.exchange import LOG_FORMAT, Exchange
 from onehead.wire.jsonio import mapping
-from onehead.wire.limits import Unreadable
+from onehead.wire.limits import NewerFormat, Unreadable
 from onehead.wire.logs import bodies
 
 
@@ -35,7 +35,3 @@ def _our_own(record: dict[str, Json]) -> Exchange:
     exchange = bodies.exchange(url, record["body"], record.get("status"), record.get("response"))
     exchange.turn = turn
     return exchange
-
-
-class NewerFormat(Unreadable):
-    """No later line of such a log can be trusted to mean what it did."""

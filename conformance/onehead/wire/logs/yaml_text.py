@@ -44,6 +44,8 @@ def documents(stream: io.BufferedReader) -> list[Json]:
     try:
         return _load(text, _FAST)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # Newer libyaml has a limit of its own.
+            raise Unreadable(TOO_DEEP) from None
         # The error's own text quotes the file, where there may be a key.
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise Unreadable(f"is not valid YAML: {error.problem}", line) from None

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import takewhile
 
 from onehead.wire.drift import present_time, without_clocks
 from onehead.wire.parts import MARKER, Part, Parts
 from onehead.wire.request import Request
 from onehead.wire.rules.violation import Violation
 
-# A user may well type what a very short head says.
 _DISTINCTIVE = 20
 
 
@@ -23,7 +23,7 @@ def second_copy(request: Request, *, side: bool) -> Violation | None:
     seen = {part.wording for part in request.head}
     for part in request.history:
         if part.wording in seen:
-            if (part.role == "system" or part.size >= _DISTINCTIVE) and _has_words(part):
+            if _is_instruction(part, request) and _has_words(part):
                 return Violation("head-in-chain" if request.held else "head-in-history", new=part)
         elif part.marked:
             seen.add(part.wording)
@@ -32,6 +32,17 @@ def second_copy(request: Request, *, side: bool) -> Violation | None:
         last = next(part for part in reversed(request.parts) if part.blocks)
         return Violation("block-twice", new=last)
     return None
+
+
+def _is_instruction(copy: Part, request: Request) -> bool:
+    """A user may say what the head says: a few words of it, or within the first prompt."""
+    if copy.role == "system" or copy.marked:
+        return True
+    if copy.size < _DISTINCTIVE:
+        return False
+    opening = tuple(takewhile(lambda part: part.role != "assistant", request.history))
+    later = copy in request.history[len(opening) :]
+    return later or (len(opening) > 1 and (copy,) in request.messages)
 
 
 def _copy_in_head(head: Parts) -> Part | None:

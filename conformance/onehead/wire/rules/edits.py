@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from onehead.wire.parts import Parts, shared_start
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edit:
     """One run of parts that was replaced by another. Either may be empty."""
 
@@ -29,6 +29,15 @@ class Edit:
     def is_whole_turn(self) -> bool:
         """Whether nothing else stood between the replies on its two sides."""
         return all(part.role == "assistant" for part in self.before + self.after)
+
+    def without_ends(self, start: int, end: int) -> "Edit":
+        old_end, new_end = len(self.old) - end, len(self.new) - end
+        return Edit(
+            self.old[start:old_end],
+            self.new[start:new_end],
+            self.old[:start][-1:] or self.before,
+            self.old[old_end:][:1] or self.after,
+        )
 
 
 def edits(old: Parts, new: Parts) -> list[Edit]:

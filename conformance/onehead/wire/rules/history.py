@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from onehead.wire.drift import LIKELY, drift, without_clocks
-from onehead.wire.lineage.likeness import is_summary, resembles
+from onehead.wire.lineage.likeness import grew, is_summary, same_one, summary_in_head
 from onehead.wire.parts import Part, Parts
 from onehead.wire.request import Request
+from onehead.wire.rules.compaction import compacting
 from onehead.wire.rules.edits import Edit, edits
 from onehead.wire.rules.violation import Violation
 
 _PLACEHOLDER = re.compile(
     r"clear|prun|truncat|omit|remov|elid|redact|compact|mask|expir|evict|trimm|dropp|summar"
-    r"|\.\.\.|…|^\W*[\[<(][^\n{\"]*[\]>)]\W*$",
+    r"|\.\.\.|…|^\s?[\[<(][^\n{\"]{1,200}[\]>)]\s?$",
     re.IGNORECASE,
 )
 _LONGEST_REMINDER = 400
@@ -24,19 +26,24 @@ class Change:
     compacted: bool = False
     trimmed: Part | None = None
     """The first part of a run that was dropped from the start, with no summary."""
-    pruned: set[Part] = field(default_factory=set)
-    """The stumps that were left of pruned output."""
+    altered: set[Part] = field(default_factory=set)
+    """What is left of pruned output, and last texts that grew."""
 
 
-def history_change(old: Request, new: Request, cut: int, stumps: frozenset[Part]) -> Change:
+def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part]) -> Change:
     sent, claimed = old.stem, new.history[:cut]
     change = Change()
     if sent == claimed:
         return change
     found = edits(_comparable(sent, old, new), _comparable(claimed, old, new))
-    reading = _Reading(change, found, new.history[cut:], stumps)
-    for edit in found:
+    summarising = compacting(found)
+    change.compacted = bool(summarising)
+    others = [edit for edit in found if edit not in summarising]
+    reading = _Reading(change, others, new.history[cut:], altered)
+    for edit in others:
         reading.read(edit)
+    if change.trimmed and summary_in_head(old, new):
+        change.compacted, change.trimmed = True, None
     kept = set(claimed)
     thought = next((p for p in sent if p.kind == "reasoning" and p not in kept), None)
     if change.compacted:
@@ -57,20 +64,18 @@ class _Reading:
     """Says what each edit of one pair amounts to."""
 
     def __init__(
-        self, change: Change, found: list[Edit], added: Parts, stumps: frozenset[Part]
+        self, change: Change, found: list[Edit], added: Parts, altered: frozenset[Part]
     ) -> None:
         self._change = change
         self._added = added
-        self._stumps = stumps
+        self._altered = altered
         removed = {part for edit in found for part in edit.old}
         self._moved = removed & {part for edit in found for part in edit.new}
 
     def read(self, edit: Edit) -> None:
         if any(part.kind == "reference" for part in edit.old + edit.new):
             return
-        if _is_compaction(edit):
-            self._change.compacted = True
-        elif moved := next((part for part in edit.old if part in self._moved), None):
+        if moved := next((part for part in edit.old if part in self._moved), None):
             self._found("moved", moved, moved)
         elif edit.is_part_for_part:
             for was, now in zip(edit.old, edit.new, strict=True):
@@ -83,20 +88,16 @@ class _Reading:
             self._found("inserted", None, edit.new[0])
 
     def _replaced(self, edit: Edit) -> None:
-        """Takes off the parts that are still recognisable, and reads what is left."""
-        was, now = edit.old, edit.new
-        if _same_one(was[0], now[0]):
-            self._rewritten(was[0], now[0], last=False)
-            rest = Edit(was[1:], now[1:], was[:1], edit.after)
-        elif _same_one(was[-1], now[-1]):
-            self._rewritten(was[-1], now[-1], last=not edit.after)
-            rest = Edit(was[:-1], now[:-1], edit.before, was[-1:])
-        else:
-            media = all(part.kind == "other" and part.role != "assistant" for part in was)
-            self._found("output-pruned" if media else "rewritten", was[0], now[0])
+        """Takes off the parts that are still recognisable at each end, and reads what is left."""
+        start = _alike_run(edit.old, edit.new)
+        end = _alike_run(edit.old[start:][::-1], edit.new[start:][::-1])
+        if not start and not end:
+            media = all(part.kind == "other" and part.role != "assistant" for part in edit.old)
+            self._found("output-pruned" if media else "rewritten", edit.old[0], edit.new[0])
             return
-        if rest.is_part_for_part or not (rest.old and rest.new):
-            self.read(rest)
+        for index in (*range(start), *range(-end, 0)):
+            self._rewritten(edit.old[index], edit.new[index], last=index == -1 and not edit.after)
+        self.read(edit.without_ends(start, end))
 
     def _rewritten(self, was: Part, now: Part, *, last: bool) -> None:
         if was is now:
@@ -109,10 +110,13 @@ class _Reading:
             self._found("clock-rewritten", was, now, LIKELY[how])
         elif last and self._lost_its_tail(was, old, new):
             self._found("tail-dropped", was, now, _clock_in(old[len(new) :]))
-        elif was.kind == "result" and was not in self._stumps and _is_pruned(old, new):
-            self._change.pruned.add(now)
+        elif was.kind == "result" and was not in self._altered and _is_pruned(old, new):
+            self._change.altered.add(now)
             self._found("output-pruned", was, now)
-        elif not (last and not self._added and new.startswith(old)):
+        elif last and grew(was, now) and (was in self._altered or not self._added):
+            # Some agents drop a failed call, and add the error to the text that it answered.
+            self._change.altered.add(now)
+        else:
             self._found("rewritten", was, now, LIKELY[how])
 
     def _lost_its_tail(self, was: Part, old: str, new: str) -> bool:
@@ -129,7 +133,8 @@ class _Reading:
     def _removed(self, edit: Edit) -> None:
         first = edit.old[0]
         text = next((part for part in edit.old if part.is_prompt), None)
-        if edit.drops_a_reply or (not edit.before and edit.is_whole_turn and edit.after):
+        oldest = not edit.before and (edit.is_whole_turn or is_summary(first))
+        if edit.drops_a_reply or oldest:
             self._dropped_steps(edit)
         elif text and not edit.after:
             self._found("tail-dropped", text, None, _clock_in(text.text))
@@ -152,22 +157,9 @@ class _Reading:
         self._change.violations.append(Violation(kind, was, now, likely))
 
 
-def _is_compaction(edit: Edit) -> bool:
-    """Old turns give way to something else that is no longer, or that says it is a summary."""
-    if not (edit.old and edit.new) or not any(p.kind in ("text", "summary") for p in edit.new):
-        return False
-    if resembles(edit.old[0], edit.new[0]) and len(edit.old) <= len(edit.new):
-        return False
-    if any(map(is_summary, edit.new)) and (edit.drops_a_reply or not edit.before):
-        return True
-    if edit.is_part_for_part:
-        return not edit.before and edit.drops_a_reply and not _same_one(edit.old[-1], edit.new[-1])
-    shorter = len(edit.new) < len(edit.old)
-    return edit.drops_a_reply and shorter and not _same_one(edit.old[-1], edit.new[-1])
-
-
-def _same_one(was: Part, now: Part) -> bool:
-    return was.role == now.role and (was.gist == now.gist or resembles(was, now))
+def _alike_run(old: Parts, new: Parts) -> int:
+    pairs = zip(old, new, strict=False)
+    return len([*takewhile(lambda pair: same_one(*pair), pairs)])
 
 
 def _is_pruned(old: str, new: str) -> bool:

@@ -106,7 +106,8 @@ FAULTS = {
         "history-intact",
         "fail",
         "something that was already sent is rewritten",
-        f"The cache is lost from there on, and the model's past is not what it saw. {_SEND_AS_SENT}",
+        "The cache is lost from there on, and the model sees a past that never was. "
+        + _SEND_AS_SENT,
     ),
     "arguments-respelled": Fault(
         "history-intact",

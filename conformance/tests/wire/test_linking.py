@@ -1,0 +1,190 @@
+"""Which requests are one conversation, and what follows where that is in doubt."""
+
+import json
+
+import pytest
+
+import onehead
+from wire_conversations import (
+    HEAD,
+    Ask,
+    Say,
+    audited,
+    conversation,
+    having,
+    kinds,
+    records,
+    reply,
+    step,
+    user,
+)
+from wire_designs import OTHER_HEAD, SUMMARY, clock_is_appended, head_tells_the_time
+
+
+def parents(report):
+    bars = sorted((b for s in report.examination.strips for b in s.bars), key=lambda b: b.request)
+    return [bar.parent for bar in bars]
+
+
+def test_with_nothing_linked_the_rules_about_pairs_are_skipped():
+    report = audited(Ask((user(text),)) for text in ("One?", "Two?", "Two?"))
+    assert having(report, "pass") == {"one-head", "blank-passthrough"}
+    assert report["no-append"].reason == "no request could be linked to an earlier one"
+
+
+def test_a_log_that_tries_no_rule_has_no_verdict():
+    assert audited([Ask((user("One?"),), head=())]).verdict == "error"
+
+
+def test_a_changed_head_across_an_opening_warns_until_a_later_pair_repeats_it():
+    asks = head_tells_the_time(conversation())
+    assert audited(asks[:2])["stable-head"].status == "warn"
+    [finding] = audited(asks[:3])["stable-head"].findings
+    assert (finding.severity, finding.count) == ("fail", 2)
+
+
+def test_a_reused_call_id_and_a_canned_reply_do_not_link_strangers():
+    def midway(question, output):
+        first = Ask((user(question), reply("OK."), user(f"{question}!"), *step(0, output)))
+        return first.but(head=(question,), tools=())
+
+    asks = [midway("Red?", "ok"), midway("Blue?", "ok").plus(reply("Done."), user("Thanks."))]
+    assert parents(audited(asks)) == [None, None]
+
+
+def test_a_context_that_every_chat_opens_with_does_not_link_strangers():
+    context = user("<environment>desk 3</environment>")
+    asks = [Ask((context, user("Loan 1"))), Ask((context, user("Loan 12"), *step(1)))]
+    assert parents(audited(asks)) == [None, None]
+
+
+def test_faulty_conversations_with_the_same_replies_keep_their_own_parents():
+    first, second = (
+        clock_is_appended([a.but(history=(user(name), *a.history[1:])) for a in conversation()])
+        for name in ("Ann", "Bob")
+    )
+    report = audited([ask for pair in zip(first, second, strict=True) for ask in pair])
+    assert parents(report) == [None, None, *range(1, 11)]
+    assert kinds(report) == {"tail-dropped"}
+
+
+def test_being_last_in_the_log_excuses_nothing():
+    *asks, last = conversation()
+    assert having(audited([*asks, last.but(head=(), tools=())]), "fail") == {"head-survives"}
+
+
+def test_a_side_call_that_was_seen_before_is_excused_at_the_end_of_the_log():
+    first, second = conversation((0, 0))
+    titles = [
+        ask.but(head=(), tools=()).plus(reply(text), user("Name this chat."))
+        for ask, text in ((first, second.history[1].text), (second, "No."))
+    ]
+    report = audited([first, titles[0], second, titles[1]])
+    assert (kinds(report), report.examination.notes) == (set(), ["Excused: 2 side calls."])
+
+
+def test_a_lost_head_fails_across_a_change_of_model_and_of_dialect():
+    first, second = conversation((1,))
+    lines = records([first]) + records([second.but(head=(), model="n")], "anthropic")
+    assert having(onehead.audit(lines), "fail") == {"head-survives"}
+
+
+def test_a_model_without_a_system_role_may_get_the_head_in_a_user_text():
+    first, second, third = conversation((2,))
+    folded = third.but(head=(), model="n", history=(user(f"{HEAD}\nHi"), *third.history[1:]))
+    assert kinds(audited([first, second, folded])) == set()
+
+
+@pytest.mark.parametrize(("head", "found"), [((HEAD,), set()), ((), {"head-lost"})])
+def test_a_summary_that_keeps_only_the_last_reply_is_linked_by_its_tools(head, found):
+    after = Ask((SUMMARY, reply("It is due."), user("And now?")), head=head)
+    report = audited([*conversation(), after])
+    assert (parents(report)[-1], kinds(report)) == (6, found)
+
+
+def test_a_summary_that_grows_while_turns_are_dropped_is_a_compaction():
+    ack, *rest = reply("Noted."), *conversation((0, 0, 0))[-1].history
+    before = Ask((user("They met."), ack, *rest))
+    after = Ask((user("They met.\nThey parted."), ack, *rest[2:], reply("No."), user("Sure?")))
+    report = audited([before, after])
+    assert (kinds(report), report.examination.details["audit"]["excused"]) == (
+        set(),
+        {"compaction": 1},
+    )
+
+
+def test_output_that_is_pruned_a_second_time_is_rewritten():
+    asks = conversation((4,))
+    for index, stump in ((2, "[cleared: 38 characters]"), (3, "[gone]"), (4, "[gone]")):
+        first, call, _, *rest = asks[index].history
+        asks[index] = Ask((first, call, Say("result", stump, call.id), *rest))
+    assert kinds(audited(asks)) == {"output-pruned", "rewritten"}
+
+
+def test_hand_offs_back_and_forth_only_warn():
+    asks = conversation((1, 1, 1))
+    asks[2:4] = [ask.but(head=(OTHER_HEAD,), tools=ask.tools[:1]) for ask in asks[2:4]]
+    assert having(audited(asks), "fail") == set()
+
+
+def chain(inputs, respond, **fields):
+    lines = []
+    for number, items in enumerate(inputs):
+        call = {"type": "function_call", "call_id": f"c{number}", "name": "f", "arguments": "{}"}
+        previous = {"previous_response_id": f"r{number - 1}"} if number else {}
+        body = {"model": "m", "input": items, **previous, **fields}
+        response = respond({"id": f"r{number}", "output": [call]})
+        lines.append({"path": "/v1/responses", "body": body, "response": response})
+    return lines
+
+
+def streamed(response):
+    events = [{"response": {**response, "output": []}}, {"delta": "x"}, {"response": response}]
+    return "".join(f"event: e\r\ndata: {json.dumps(e)}\r\n\r\n" for e in events) + "data: [DONE]"
+
+
+def output(call_id):
+    return {"type": "function_call_output", "call_id": call_id, "output": "ok"}
+
+
+SYSTEM = {"role": "system", "content": HEAD}
+QUESTION = {"role": "user", "content": "Is it due?"}
+
+
+@pytest.mark.parametrize("respond", [dict, json.dumps, streamed])
+@pytest.mark.parametrize(
+    ("second", "found"),
+    [
+        ([output("c0")], set()),
+        ([SYSTEM, output("c0")], {"head-in-chain"}),
+        ([output("c9")], {"result-without-call"}),
+    ],
+)
+def test_a_chain_is_rebuilt_from_its_responses(respond, second, found):
+    report = onehead.audit(chain([[SYSTEM, QUESTION], second], respond))
+    assert (parents(report), kinds(report)) == ([None, 1], found)
+
+
+def test_instructions_are_not_inherited_along_a_chain():
+    lines = chain([[QUESTION], [output("c0")]], dict, instructions=HEAD)
+    del lines[1]["body"]["instructions"]
+    assert kinds(onehead.audit(lines)) == {"head-lost"}
+
+
+@pytest.mark.parametrize("state", [{"previous_response_id": "r9"}, {"conversation": {"id": "k"}}])
+def test_what_the_server_holds_is_not_judged(state):
+    bodies = [{"model": "m", "input": i, **state} for i in ([SYSTEM, QUESTION], [output("c0")])]
+    report = onehead.audit(bodies)
+    assert (kinds(report), report["history-intact"].status) == (set(), "skip")
+    assert any("the server holds" in note for note in report.examination.notes)
+
+
+def test_a_router_that_is_shown_the_question_does_not_take_the_blame():
+    asks = conversation()
+    report = audited([asks[0].but(head=("Route this.",), tools=()), *clock_is_appended(asks)])
+    assert (parents(report), kinds(report)) == ([None, None, 2, 3, 4, 5, 6], {"tail-dropped"})
+
+
+def test_a_window_may_slide_past_its_own_summary():
+    asks = [ask.but(history=(SUMMARY, *ask.history)) for ask in conversation()[:3]]
+    assert kinds(audited(asks + conversation()[3:])) == set()
