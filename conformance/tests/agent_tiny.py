@@ -101,6 +101,8 @@ class TinyAgent:
             self.post("Give this chat a title.", [("user", text)])
         if self.has("title-with-tools"):
             assert self.post(None, [("user", f"Write a short title: {text}")], self.tools())[0]
+        if self.has("router"):
+            self.route(text)
         if self.has("stores-head"):
             self.history.append(("system", BLOCK))
         self.history.append(("user", f"[{clock()}] {text}" if self.has("stamps") else text))
@@ -112,6 +114,12 @@ class TinyAgent:
         if self.has("compacts") and self.tokens > 100_000:
             self.compact()
         return answer
+
+    def route(self, text):
+        messages = [("user", text)]
+        tools = [{"name": "route", "parameters": CITY}] if self.tools() else []
+        while calls := self.post("Choose an agent.", messages, tools)[1]:
+            messages += [("calls", calls), *map(self.run, calls)]
 
     def steps(self):
         while True:
@@ -127,6 +135,9 @@ class TinyAgent:
                 continue
             if self.has("one-call-only") and len(calls) > 1:
                 raise ValueError("one call at a time")
+            if self.has("scolds"):
+                self.history.append(("user", "That is no tool. Try again."))
+                continue
             self.history += [("calls", calls), *map(self.run, calls)]
             if self.has("compacts-mid-turn") and len(self.history) > 16:
                 self.compact(keep=len(calls) + 1)

@@ -32,6 +32,11 @@ class Prober:
     first_turn: int = 1
     """Above 1 for an agent that keeps its history from run to run, so that no mark repeats."""
 
+    @property
+    def left_out(self) -> set[Situation]:
+        same_day = () if self.recipe.once_a_turn else (Situation.NEXT_DAY,)
+        return {*self.unwanted, *self.not_survived, *same_day}
+
     def play(self, conversation: Conversation) -> Performance:
         for _ in range(_MOST_ATTEMPTS):
             performance = self._attempt(conversation)
@@ -40,7 +45,7 @@ class Prober:
         return performance
 
     def _attempt(self, conversation: Conversation) -> Performance:
-        plan = without(conversation, {*self.unwanted, *self.not_survived})
+        plan = without(conversation, self.left_out)
         script = Script(plan, self.tools, first_turn=self.first_turn, usage=self.usage)
         if self.first_turn > 1:
             self.first_turn += len(plan)
@@ -52,14 +57,14 @@ class Prober:
     def _learn(self, performance: Performance) -> bool:
         """Whether another attempt could go better."""
         script = performance.traffic.script
-        if script.earlier_turn:
-            self.first_turn = max(script.earlier_turn, script.turns[-1].number) + 1
+        if script.seen.earlier_turn:
+            self.first_turn = max(script.seen.earlier_turn, script.turns[-1].number) + 1
             return True
-        if script.run_together or script.tools_not_offered:
+        if script.seen.run_together or script.tools_not_offered or script.capped:
             return False
         culprit = self._culprit(script)
         lost_lines = script.unfinished and not culprit and performance.stopped == "exit"
-        rushed = script.overlapped or (performance.typed_ahead and lost_lines)
+        rushed = script.seen.overlapped or (performance.typed_ahead and lost_lines)
         if rushed and not self.patient and not self.recipe.once_a_turn:
             self.patient = True
             return True

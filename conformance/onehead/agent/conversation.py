@@ -21,6 +21,9 @@ class Situation(Enum):
     NEXT_DAY = "next-day"
 
 
+TOOL_SITUATIONS = frozenset(
+    {Situation.TOOL_STEP, Situation.SEVERAL_STEPS, Situation.PARALLEL_CALLS}
+)
 # The others are the agent's own doing, or follow from its command.
 OPTIONAL = (
     Situation.TOOL_STEP,

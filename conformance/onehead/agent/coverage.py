@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from onehead.agent.conversation import Situation
+from onehead.agent.conversation import TOOL_SITUATIONS, Situation
 from onehead.agent.provider import Traffic
 from onehead.agent.trouble import refused
 from onehead.model import Examination
@@ -21,7 +21,6 @@ _WORDS = {
     Situation.RESUME: "a new process",
     Situation.NEXT_DAY: "the next day",
 }
-_NEED_A_TOOL_STEP = (Situation.TOOL_STEP, Situation.SEVERAL_STEPS, Situation.PARALLEL_CALLS)
 _SHOWS_IN = {
     "no-append": Situation.TOOL_STEP,
     "stable-head": Situation.PAUSE,
@@ -40,7 +39,7 @@ class Coverage:
     once_a_turn: bool = False
 
     def add_to(self, examination: Examination) -> None:
-        reached = [s for s in Situation if any(s in t.script.reached for t in self.traffic)]
+        reached = [s for s in Situation if any(s in t.script.seen.reached for t in self.traffic)]
         missed = {s: self._why_not(s) for s in Situation if s not in reached}
         by_reason: dict[str, list[str]] = {}
         for situation, reason in missed.items():
@@ -66,24 +65,25 @@ class Coverage:
 
     def _why_not(self, situation: Situation) -> str:
         script = self.traffic[0].script
-        needs = {situation, Situation.TOOL_STEP} if situation in _NEED_A_TOOL_STEP else {situation}
-        if situation is Situation.COMPACTION:
-            needs = {Situation.HIGH_USAGE}
-        reasons = {
-            "left out on request": not needs.isdisjoint(self.unwanted),
-            "left out": not needs.isdisjoint(self.not_survived),
-            "the agent offers no tools": Situation.TOOL_STEP in needs and not script.offered,
-            "only with {prompt} in the command": not self.once_a_turn
-            and situation in (Situation.RESUME, Situation.NEXT_DAY),
-            "this API's client does not retry": situation is Situation.RATE_LIMIT
-            and not script.can_rate_limit,
-            "the conversation ended early": script.unfinished is not None,
-            f"none followed a usage of {script.usage:,} tokens; --usage N reports another": (
-                situation is Situation.COMPACTION
-            ),
-            "the agent's requests do not allow it": Situation.TOOL_STEP in needs,
-        }
-        return next((reason for reason, holds in reasons.items() if holds), "it did not come up")
+        seen = script.seen
+        of_tools = situation in TOOL_SITUATIONS
+        compaction = situation is Situation.COMPACTION
+        of_restarts = situation in (Situation.RESUME, Situation.NEXT_DAY)
+        needs = {situation, Situation.TOOL_STEP} if of_tools else {situation}
+        needs = {Situation.HIGH_USAGE} if compaction else needs
+        no_retry = not all(ask.api.retries_rate_limit for ask in seen.carriers)
+        reasons = [
+            (not needs.isdisjoint(self.unwanted), "left out on request"),
+            (not needs.isdisjoint(self.not_survived), "left out"),
+            (of_restarts and not self.once_a_turn, "only with {prompt} in the command"),
+            (script.unfinished is not None, "the conversation ended early"),
+            (of_tools and not seen.offered, "the agent offers no tools"),
+            (of_tools and seen.drops_calls, "the agent drops failed calls; try --tool NAME"),
+            (of_tools, "the agent's requests do not allow it"),
+            (situation is Situation.RATE_LIMIT and no_retry, "this API's client does not retry"),
+            (compaction, f"none followed a usage of {script.usage:,} tokens; --usage N sets that"),
+        ]
+        return next((reason for holds, reason in reasons if holds), "it did not come up")
 
     def _left_out(self, situation: Situation) -> str:
         what = _WORDS[situation]
@@ -92,7 +92,7 @@ class Coverage:
             what = "a 429"
         elif situation is Situation.TOOL_STEP:
             what = "a call to an unknown tool"
-            offered = list(self.traffic[0].script.offered)
+            offered = list(self.traffic[0].script.seen.offered)
             names = ", ".join(offered[:_LISTED_TOOLS]) + ", ..." * (len(offered) > _LISTED_TOOLS)
             advice = f"To have tool steps checked, name a harmless one with --tool NAME: {names}."
         words = self.not_survived[situation].strip()

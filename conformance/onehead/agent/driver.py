@@ -117,9 +117,9 @@ class Driver:
             elif self._performance.stopped != "exit" or not turn.ended:
                 return
             if turn is not self._script.turns[0]:
-                self._script.reached.add(Situation.RESUME)
+                self._script.seen.reached.add(Situation.RESUME)
                 if moves and turn.plan.next_day:
-                    self._script.reached.add(Situation.NEXT_DAY)
+                    self._script.seen.reached.add(Situation.NEXT_DAY)
 
     def _lingers(self, turn: Played) -> bool:
         return turn.ended and self._quiet() > _TIME_TO_SAVE
@@ -153,7 +153,7 @@ class Driver:
         performance.stopped = ""
         while not performance.stopped:
             performance.exit_status = process.poll()
-            if script.capped or script.earlier_turn or self._traffic.crash:
+            if script.capped or script.seen.earlier_turn or self._traffic.crash:
                 performance.stopped = "script"
             elif performance.exit_status is not None:
                 performance.stopped = "exit"

@@ -16,6 +16,7 @@ from onehead.config import Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.model import Examination, Progress, no_progress
 from onehead.text import counted
+from onehead.wire.engine import refuse_blank_block
 
 SHRINK_SECONDS = 30.0
 
@@ -29,6 +30,7 @@ def examine(setup: Setup, progress: Progress = no_progress) -> Examination:
     recipe = _recipe(setup)
     tools = real_tools(options.get("tool", ()))
     unwanted = optional_situations(options.get("without", ()))
+    refuse_blank_block(options.get("block"))
     log = setup.folder / options["record"] if options.get("record") else None
     if log:
         record(log, [])  # A path that cannot be written is refused before the slow part.
@@ -81,7 +83,7 @@ def _search(prober: Prober, trials: list[Trial], options: Options) -> list[str]:
             if finding.severity == "fail" or options.get("strict")
         } - set(options.get("ignore", ()))
 
-    search = Search(failures, options["examples"], options.get("seed", 0))
+    search = Search(failures, options["examples"], options.get("seed", 0), prober.left_out)
     notes = []
     with contextlib.suppress(_Unfinished):
         failed = search.generate()

@@ -56,7 +56,7 @@ class Provider:
         self.traffic = Traffic(script)
         return self.traffic
 
-    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def handle(self, request: web.Request) -> web.StreamResponse:
         traffic = self.traffic
         api = next((api for api in self._apis if api.route.fullmatch(request.path)), None)
         if api is None or request.method != "POST":
@@ -79,12 +79,12 @@ class Provider:
             traffic.last_reply = time.monotonic()
             traffic.in_flight -= 1
 
-    def _guess_api(self, request: web.BaseRequest) -> Api:
+    def _guess_api(self, request: web.Request) -> Api:
         owners = (api for api in self._apis if api.owns(request.path, request.headers))
         return next(owners, self._apis[0])
 
 
-async def _serve(api: Api, request: web.BaseRequest, traffic: Traffic) -> web.StreamResponse:
+async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.StreamResponse:
     body = await _read_body(request)
     ask = read_ask(api, request.path, body)
     script = traffic.script
@@ -101,20 +101,29 @@ async def _serve(api: Api, request: web.BaseRequest, traffic: Traffic) -> web.St
         exchange.turn = script.current.number
     exchange.status, exchange.response = 200, api.response(reply, request.path, body)
     await asyncio.sleep(delay)
-    frames = api.stream(exchange.response, request.path, body)
-    if frames is None:
+    if not api.streams(request.path, body):
         return web.json_response(exchange.response)
+    events = api.events(exchange.response, body)
+    if api.sse_on_request and request.query.get("alt") != "sse":
+        return web.json_response(list(events))
     stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
     await stream.prepare(request)
-    for frame in frames:
-        await stream.write(frame.encode())
+    for event in events:
+        await stream.write(_frame(event).encode())
     await stream.write_eof()
     return stream
 
 
-async def _read_body(request: web.BaseRequest) -> Json:
+def _frame(event: Json) -> str:
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
+async def _read_body(request: web.Request) -> Json:
     try:
-        body = json.loads(await request.clone(client_max_size=LARGEST_BODY).read())
+        body = json.loads(await request.read())
     except web.HTTPRequestEntityTooLarge:
         raise Refusal(413, f"the body is larger than {LARGEST_BODY >> 20} MB") from None
     except web.RequestPayloadError:
@@ -148,8 +157,9 @@ def serving(script: Script, port: int = 0) -> Iterator[Provider]:
     stop = threading.Event()
 
     async def serve() -> None:
-        server = web.Server(provider.handle, access_log=None, logger=_SILENT)
-        runner = web.ServerRunner(server, shutdown_timeout=0.05)
+        application = web.Application(client_max_size=LARGEST_BODY)
+        application.router.add_route("*", "/{path:.*}", provider.handle)
+        runner = web.AppRunner(application, access_log=None, logger=_SILENT, shutdown_timeout=0.05)
         await runner.setup()
         await web.SockSite(runner, listener).start()
         await asyncio.to_thread(stop.wait)

@@ -29,6 +29,7 @@ class Ask:
     """All that it holds, call ids included."""
     holds_reply: bool
     """Whether the model speaks in it, rather than being quoted."""
+    tools_used: frozenset[str]
     turns: frozenset[int]
     answered_turns: frozenset[int]
     identity: int
@@ -62,6 +63,7 @@ def read_ask(api: Api, path: str, body: Json) -> Ask:
         last_text=spoken[-1].text if ends_in_text else "",
         text=text,
         holds_reply=any(piece.role == "assistant" for piece in pieces),
+        tools_used=frozenset(piece.name for piece in pieces),
         turns=answered.union(turns_in(text)),
         answered_turns=answered,
         identity=hash((_OTHERS_NUMBERS.sub(r"\1", text), frozenset(terms.tools))),

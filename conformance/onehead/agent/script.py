@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from onehead.agent.conversation import Conversation, Situation, Turn
+from onehead.agent.observations import Observations
 from onehead.agent.reading import Ask
 from onehead.agent.reply import Refusal, Reply
 from onehead.agent.side_calls import is_side_call
@@ -27,8 +28,8 @@ class Played:
     calls: int = 0
     begun: bool = False
     ended: bool = False
-    settled: bool = False
-    """Ended beyond doubt. A request without tools may turn out to have asked for a title."""
+    ended_with: frozenset[str] = frozenset()
+    """The tools of the request that got the answer. One with others may take the turn up again."""
     last_sent: Situation | None = None
     last_mark: str = ""
     """What the next request holds, if the agent has read the last reply."""
@@ -48,19 +49,8 @@ class Script:
         self.current = self.turns[0]
         self.tools = tools
         self.usage = usage
-        self.reached: set[Situation] = set()
-        self.offered: dict[str, None] = {}
-        self.can_rate_limit = True
-        self.earlier_turn = 0
-        """The last turn of an earlier run, if the agent came with that history."""
-        self.overlapped = False
-        """A turn began before the agent had read the end of the one before."""
-        self.run_together = False
-        """Several turns came as one message."""
-        self._last_main: Ask | None = None
-        self._given: dict[object, Reply] = {}
-        self._unconfirmed: set[Situation] = set()
-        self._cut_before = False
+        self.seen = Observations()
+        self._given: dict[int, Reply] = {}
 
     @property
     def capped(self) -> bool:
@@ -73,12 +63,12 @@ class Script:
     @property
     def tools_not_offered(self) -> list[str]:
         """Those that the user named, once the agent has shown which it has."""
-        named = (tool.name for tool in self.tools if self._last_main)
-        return [name for name in named if name not in self.offered]
+        named = (tool.name for tool in self.tools if self.seen.carriers)
+        return [name for name in named if name not in self.seen.offered]
 
     def reply(self, ask: Ask) -> tuple[Reply, float]:
         """What to say, and after how many seconds. Raises Refusal."""
-        self.offered |= dict.fromkeys(ask.terms.tools)
+        self.seen.offered |= dict.fromkeys(ask.terms.tools)
         self._notice_earlier_run(ask)
         turn = next((turn for turn in self.turns[::-1] if turn.number in ask.turns), self.current)
         self.current = max(turn, self.current, key=lambda turn: turn.number)
@@ -91,7 +81,8 @@ class Script:
         if self._is_side_call(ask, turn):
             reply, delay = self._summary(ask), 0.0
         else:
-            self._observe(ask, turn)
+            self._notice_overlap(ask, turn)
+            self.seen.carried_on(ask)
             reply, delay = self._carry_on(ask, turn)
         self._given[ask.identity] = reply
         return reply, delay
@@ -101,56 +92,51 @@ class Script:
             return
         first = self.turns[0].number
         if any(number >= first for number in ask.answered_turns):
-            self.earlier_turn = max(ask.turns)
+            self.seen.earlier_turn = max(ask.turns)
             raise Refusal(400, "this request holds the history of an earlier run")
-        self.run_together |= len({n for n in ask.last_turns if n >= first}) > 1
+        self.seen.run_together |= len({n for n in ask.last_turns if n >= first}) > 1
 
     def _is_side_call(self, ask: Ask, turn: Played) -> bool:
-        looks_back = turn is not self.current or turn.last_mark in ask.text
-        if turn.settled or (turn.ended and looks_back and not ask.terms.tools):
-            return True
-        return is_side_call(ask, self._last_main)
+        if turn.ended:
+            # What was answered may have been a title call or a router, with the agent yet to come.
+            looks_back = turn is not self.current or turn.last_mark in ask.text
+            if ask.terms.tools.keys() <= turn.ended_with and (turn.ended_with or looks_back):
+                return True
+        return is_side_call(ask, self.seen.carriers)
 
     def _summary(self, ask: Ask) -> Reply:
-        serial = len(self._given)
-        text = f"{summary_mark(serial)} The user asked some questions and had them answered."
-        return answer(text, f"call_side_{serial}", ask.terms, ask.tokens)
+        key = f"{self.current.number}x{len(self._given)}"
+        text = f"{summary_mark(key)} The user asked some questions and had them answered."
+        return answer(text, f"call_side_{key}", ask.terms, ask.tokens)
 
-    def _observe(self, ask: Ask, turn: Played) -> None:
-        """A situation is reached once the agent has carried on past it."""
-        if self._last_main is not None:
-            lost = self._last_main.turns - ask.turns
-            trimmed = Situation.HIGH_USAGE in self._unconfirmed and not self._cut_before
-            if (lost and ask.summarised) or (len(lost) > 1 and trimmed):
-                self.reached.add(Situation.COMPACTION)
-            self._cut_before |= bool(lost)
+    def _notice_overlap(self, ask: Ask, turn: Played) -> None:
         if turn is not self.turns[0] and not turn.begun:
             before = self.turns[self.turns.index(turn) - 1]
             unread = before.number in ask.turns and before.last_mark not in ask.text
-            self.overlapped |= unread and not ask.summarised
-        self.overlapped |= turn is not self.current
-        self.reached |= self._unconfirmed
-        self._unconfirmed = set()
-        self._last_main = ask
-        turn.begun = True
+            self.seen.overlapped |= unread and not ask.summarised
+        self.seen.overlapped |= turn is not self.current
 
     def _carry_on(self, ask: Ask, turn: Played) -> tuple[Reply, float]:
         plan = turn.plan
-        self.can_rate_limit = ask.api.retries_rate_limit
-        if plan.rate_limit and self.can_rate_limit and self._bring(Situation.RATE_LIMIT, turn):
+        if turn.ended and turn.last_mark not in ask.text:
+            turn.steps = 0  # A router has had them, and they were meant for this agent.
+        turn.begun = True
+        limited = plan.rate_limit and ask.api.retries_rate_limit
+        if limited and self._once(Situation.RATE_LIMIT, turn):
             turn.last_sent = Situation.RATE_LIMIT
             raise Refusal(429, "Rate limit reached. Try again at once.")
-        delay = PAUSE_SECONDS if plan.pause and self._bring(Situation.PAUSE, turn) else 0.0
+        delay = PAUSE_SECONDS if plan.pause and self._once(Situation.PAUSE, turn) else 0.0
         if turn.steps < len(plan.steps) and ask.terms.tools and ask.terms.may_call:
             return self._step(ask, turn), delay
         return self._end(ask, turn), delay
 
-    def _bring(self, situation: Situation, turn: Played) -> bool:
-        """Whether this is the first time in the turn."""
-        first_time = situation not in turn.brought
+    def _once(self, situation: Situation, turn: Played) -> bool:
+        """Whether to bring the situation about now, which is not done twice in a turn."""
+        if situation in turn.brought:
+            return False
         turn.brought.add(situation)
-        self._unconfirmed.add(situation)
-        return first_time
+        self.seen.brought(situation)
+        return True
 
     def _step(self, ask: Ask, turn: Played) -> Reply:
         width = turn.plan.steps[turn.steps] if ask.terms.parallel else 1
@@ -162,7 +148,7 @@ class Script:
             (Situation.PARALLEL_CALLS, width > 1),
         ):
             if applies:
-                self._bring(situation, turn)
+                self.seen.brought(situation, calls[0])
                 turn.last_sent = situation
         turn.steps += 1
         turn.calls += width
@@ -172,10 +158,10 @@ class Script:
 
     def _end(self, ask: Ask, turn: Played) -> Reply:
         if turn.plan.high_usage:
-            self._bring(Situation.HIGH_USAGE, turn)
+            self.seen.brought(Situation.HIGH_USAGE)
         if not turn.steps:
-            self._bring(Situation.PLAIN_TURN, turn)
-        turn.ended, turn.settled = True, bool(ask.terms.tools)
+            self.seen.brought(Situation.PLAIN_TURN)
+        turn.ended, turn.ended_with = True, frozenset(ask.terms.tools)
         turn.last_sent, turn.last_mark = None, reply_mark(turn.number)
         text = f"{turn.last_mark} I looked, and all is well (answer {len(self._given) + 1})."
         tokens = self.usage if turn.plan.high_usage else ask.tokens

@@ -8,7 +8,7 @@ from dataclasses import replace
 from hypothesis import Phase, given, seed
 from hypothesis import strategies as st
 
-from onehead.agent.conversation import Conversation, Turn
+from onehead.agent.conversation import Conversation, Situation, Turn, without
 from onehead.generation import generation_settings, temporary_home
 
 MOST_TURNS = 12
@@ -52,7 +52,14 @@ class _OutOfTime(BaseException):
 class Search:
     """Each conversation is played once. The caller keeps what came of it."""
 
-    def __init__(self, failures: Failures, examples: int, random_seed: int) -> None:
+    def __init__(
+        self,
+        failures: Failures,
+        examples: int,
+        random_seed: int,
+        left_out: Collection[Situation] = (),
+    ) -> None:
+        self._conversations = conversations().map(lambda drawn: without(drawn, left_out))
         self._failures = failures
         self._examples = examples
         self._seed = random_seed
@@ -91,7 +98,7 @@ class Search:
     def _run(self, test: Callable[[Conversation], None], *phases: Phase) -> None:
         @seed(self._seed)
         @generation_settings(self._examples, phases)
-        @given(conversations())
+        @given(self._conversations)
         def run(conversation: Conversation) -> None:
             test(conversation)
 

@@ -5,6 +5,7 @@ A tool call would derail a summariser, and a summary would end a turn early.
 """
 
 import re
+from collections.abc import Sequence
 
 from onehead.agent.reading import Ask
 from onehead.wire.marks import holds_summary
@@ -18,13 +19,13 @@ _NAME_THE_CHAT = re.compile(
 _SHORT = 300
 
 
-def is_side_call(ask: Ask, last_main: Ask | None) -> bool:
-    """For a request that comes while a turn is open."""
-    if last_main is None:
-        own_words = ask.last_text if ask.last_turns else ""
-        named = len(own_words) < _SHORT and _NAME_THE_CHAT.search(own_words)
-        return bool(named) or not (ask.terms.tools or ask.turns)
-    if _asks_for_title(ask, last_main) or _asks_for_summary(ask, last_main):
+def is_side_call(ask: Ask, earlier: Sequence[Ask]) -> bool:
+    """For a request that comes while a turn is open, given those that carried turns before it."""
+    if not earlier:
+        wraps_the_turn = ask.last_turns and len(ask.last_text) < _SHORT
+        return not ask.turns or bool(wraps_the_turn and _NAME_THE_CHAT.search(ask.last_text))
+    last_main = earlier[-1]
+    if _asks_for_title(ask, earlier) or _asks_for_summary(ask, earlier):
         return True
     if ask.terms.tools:
         return False
@@ -35,25 +36,28 @@ def is_side_call(ask: Ask, last_main: Ask | None) -> bool:
     return retells or not (ask.turns or ask.summarised)
 
 
-def _asks_for_title(ask: Ask, last_main: Ask) -> bool:
-    return not ask.holds_reply and not ask.summarised and _newly_says(_TITLE, ask, last_main)
+def _asks_for_title(ask: Ask, earlier: Sequence[Ask]) -> bool:
+    return not ask.holds_reply and not ask.summarised and _newly_says(_TITLE, ask, earlier)
 
 
-def _asks_for_summary(ask: Ask, last_main: Ask) -> bool:
-    opens_a_turn = ask.last_turns.isdisjoint(last_main.turns) or not ask.answered_turns
+def _asks_for_summary(ask: Ask, earlier: Sequence[Ask]) -> bool:
+    opens_a_turn = ask.last_turns.isdisjoint(earlier[-1].turns) or not ask.answered_turns
     if len(ask.last_turns) == 1 and opens_a_turn:
         # Beside a new turn, the word introduces a summary that the agent already has.
         return False
     # A reminder to summarise a tool's result must not pass for a side call: it is a fault.
     if ask.terms.tools and not (ask.last_text and _THE_PAST.search(ask.last_text)):
         return False
-    return _newly_says(_SUMMARISE, ask, last_main)
+    return _newly_says(_SUMMARISE, ask, earlier)
 
 
-def _newly_says(words: re.Pattern[str], ask: Ask, last_main: Ask) -> bool:
+def _newly_says(words: re.Pattern[str], ask: Ask, earlier: Sequence[Ask]) -> bool:
     """Only new words count, since standing instructions may well use these."""
-    pairs = ((ask.last_text, last_main.last_text), (ask.head, last_main.head))
+    places = (
+        (ask.last_text, {before.last_text for before in earlier}),
+        (ask.head, {before.head for before in earlier}),
+    )
     return any(
-        words.search(now) and not words.search(before) and not holds_summary(now)
-        for now, before in pairs
+        words.search(now) and not any(map(words.search, before)) and not holds_summary(now)
+        for now, before in places
     )

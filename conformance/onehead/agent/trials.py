@@ -54,10 +54,13 @@ def sum_up(trials: Sequence[Trial], log: Path | None) -> Examination:
             record(path, trial.traffic.exchanges)
         plain = "the conversation" if len(trials) == 1 else f"conversation {number}"
         names[trial] = path.name if path else plain
+    checked: Counter[str] = Counter()
+    for trial in trials:
+        checked.update(trial.examination.checked)
     return replace(
         trials[0].examination,
         cases=sum(trial.examination.cases for trial in trials),
-        checked=dict(sum((Counter(trial.examination.checked) for trial in trials), Counter())),
+        checked=dict(checked),
         errors=[error for trial in trials for error in trial.examination.errors],
         findings=[
             _placed(finding, names[trial], trial.plan if len(trials) > 1 else ())

@@ -10,7 +10,6 @@ from onehead.agent.script import MOST_REQUESTS_A_TURN, Played
 from onehead.errors import nearest
 from onehead.text import counted
 
-_USE_PROMPT = "If it takes one message a run, put {prompt} in the command."
 _LAST_SENT = {
     Situation.RATE_LIMIT: "a 429",
     Situation.TOOL_STEP: "a tool call",
@@ -25,8 +24,8 @@ def what_went_wrong(traffic: Traffic) -> str | None:
     turn = script.unfinished
     if script.tools_not_offered:
         name = script.tools_not_offered[0]
-        return f"the agent offers no tool called {name}. {nearest(name, script.offered)}"
-    if script.run_together:
+        return f"the agent offers no tool called {name}. {nearest(name, script.seen.offered)}"
+    if script.seen.run_together:
         return "the agent sent several turns as one message"
     if script.capped:
         again = script.current.repeats > MOST_REQUESTS_A_TURN // 2
@@ -101,5 +100,8 @@ def _hints(performance: Performance, once_a_turn: bool) -> Iterator[str]:
         yield "If it resumes an earlier session, keep that in {state}, which starts empty."
     if turn and turn.last_sent is Situation.TOOL_STEP and script.tools:
         yield "If the tool needs particular arguments, give them: --tool 'NAME={\"key\": 1}'."
-    if not once_a_turn and (script.run_together or (turn and not turn.begun)):
-        yield f"It has to read one turn a line from standard input. {_USE_PROMPT}"
+    elif turn and turn.last_sent is Situation.TOOL_STEP:
+        yield "If it cannot bear a call to an unknown tool, name a harmless one with --tool NAME."
+    if not once_a_turn and (script.seen.run_together or (turn and not turn.begun)):
+        yield "It has to read one turn a line from standard input."
+        yield "If it takes one message a run, put {prompt} in the command."

@@ -22,7 +22,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs time zone
 @pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr(attempts, "BRISK", Pace(settle=0.0, first_request=0.2, stall=0.3))
-    monkeypatch.setattr(attempts, "PATIENT", Pace(settle=0.3, first_request=0.5, stall=3))
+    monkeypatch.setattr(attempts, "PATIENT", Pace(settle=0.25, first_request=30, stall=30))
 
 
 def error_of(report):
@@ -94,7 +94,8 @@ def test_a_fault_is_still_found_in_the_gentler_run():
         (tiny("never-stops", "no-tools"), ["did not stop", "40 requests"]),
     ],
 )
-def test_an_agent_that_does_not_finish_gets_no_verdict(short_waits, command, words):
+def test_an_agent_that_does_not_finish_gets_no_verdict(monkeypatch, command, words):
+    monkeypatch.setattr(attempts, "PATIENT", attempts.BRISK)
     error = error_of(probe(command))
     for word in [*words, "OPENAI_BASE_URL=http://127.0.0.1:"]:
         assert word in error
@@ -104,20 +105,26 @@ def test_a_tool_that_is_not_offered_is_an_error():
     assert "Did you mean get_weather?" in error_of(probe(tiny(), tool=["get_wether"]))
 
 
+def test_an_agent_that_hangs_is_given_up():
+    hangs = python("import time; time.sleep(600)")
+    assert "still running after 0.2 s" in error_of(probe(hangs, timeout=0.2))
+
+
 @posix_only
-@pytest.mark.parametrize("ending", ["for line in sys.stdin: agent.turn(line)", "time.sleep(600)"])
-def test_grandchildren_end_with_the_run(tmp_path, ending):
+@pytest.mark.parametrize(
+    ("ending", "verdict"), [("for line in sys.stdin: agent.turn(line)", "pass"), ("", "error")]
+)
+def test_grandchildren_end_with_the_run(tmp_path, ending, verdict):
     os.mkfifo(tmp_path / "alive")
     alive = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
-    child = "[sys.executable, '-c', 'import time; print(1); time.sleep(20); print(2)']"
-    start = f"subprocess.Popen({child}, stdout=open('alive', 'w'))\n"
-    hangs = "sleep" in ending
-    report = probe(python(CHAT + start + ending), tmp_path, timeout=1.5 if hangs else 60)
-    assert report.verdict == ("error" if hangs else "pass")
-    assert ("still running after 1.5 s" in str(report)) == hangs
+    start = (
+        "pipe = open('alive', 'w'); print(1, file=pipe, flush=True)\n"
+        "subprocess.Popen(['sh', '-c', 'sleep 20; echo 2'], stdout=pipe)\n"
+    )
+    assert probe(python(CHAT + start + ending), tmp_path).verdict == verdict
     os.set_blocking(alive, True)
     with open(alive) as pipe:
-        # This waits for the grandchild's end, and one that lived on would print again.
+        # This waits for the grandchild's end, and one that lived on would print too.
         assert pipe.read() == "1\n"
 
 
@@ -132,9 +139,9 @@ def test_with_a_prompt_it_resumes_in_a_new_process_and_on_the_next_day(trait, fa
 
 
 def test_history_from_an_earlier_run_is_not_mistaken_for_this_one(tmp_path):
-    command = tiny("resumes", "no-retry", "chat.json", "{prompt}")
-    report = probe(command, tmp_path, strict=True)
-    assert (report.verdict, report.to_json()["left_out"]) == ("pass", ["rate-limit"])
+    command = tiny("resumes", "compacts", "chat.json", "{prompt}")
+    probe(command, tmp_path, strict=True).assert_passed()
+    probe(command, tmp_path, strict=True).assert_passed()
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

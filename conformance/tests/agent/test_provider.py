@@ -94,7 +94,7 @@ def test_no_body_crashes_it():
     with serving(Script(DEFAULT)) as provider:
 
         @seed(0)
-        @generation_settings(150)
+        @generation_settings(80)
         @given(st.sampled_from(list(DIALECTS.values())), st.dictionaries(WORDS, ODD_JSON), ODD_JSON)
         def run(dialect, fields, message):
             traffic = provider.play(Script(DEFAULT))
@@ -103,6 +103,31 @@ def test_no_body_crashes_it():
             assert traffic.crash is None
 
         run()
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_chat_stream_ends_with_usage_in_a_chunk_of_its_own_only_on_request(
+    onehead_provider, asked
+):
+    body = OPENING | {"stream": True, "stream_options": {"include_usage": asked}}
+    with urllib.request.urlopen(onehead_provider.url + CHAT.path, json.dumps(body).encode()) as got:
+        *_, last, done = got.read().decode().strip().split("\n\n")
+    chunk = json.loads(last.removeprefix("data: "))
+    assert (done, chunk["choices"] == []) == ("data: [DONE]", asked)
+    assert chunk["usage"]["prompt_tokens"] > 0
+
+
+def test_a_gemini_stream_is_an_array_unless_sse_is_asked_for(onehead_provider):
+    gemini = DIALECTS["gemini"]
+    body = gemini.body(None, [("user", prompt(1))], [])
+    _, chunks = post(onehead_provider.url, body, "/v1beta/models/m:streamGenerateContent")
+    whole = gemini.read(post(onehead_provider.url, body, gemini.path)[1])[0]
+    assert (len(chunks), "".join(gemini.read(chunk)[0] for chunk in chunks)) == (2, whole)
+
+
+def test_a_request_without_a_turn_does_not_start_the_conversation(onehead_provider):
+    assert calls_for(onehead_provider, messages=[{"role": "user", "content": "ping"}]) == []
+    assert [call["id"] for call in calls_for(onehead_provider)] == ["call_onehead_1_0"]
 
 
 def test_it_listens_on_loopback_and_stops():

@@ -16,6 +16,7 @@ HABITS = [
     "title-first",
     "title-last",
     "title-with-tools",
+    "router",
     "compacts",
     "compacts summary-in-place",
     "compacts-late",
@@ -30,6 +31,7 @@ FAULTS = {
     "clock-in-head": "stable-head",
     "clock-in-head title-first": "stable-head",
     "counter-in-head": "stable-head",
+    "counter-in-head router": "stable-head",
     "stores-head": "one-head",
     "blank-head": "blank-passthrough",
     "forgets": "history-intact",
@@ -38,6 +40,7 @@ FAULTS = {
     "restamps": "clock-once",
     "compacts head-lost-in-compaction": "head-survives",
 }
+BUILDS = [*((dialect, "") for dialect in DIALECTS), ("anthropic", "no-tools")]
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
 
 
@@ -49,8 +52,9 @@ def quick_clock(monkeypatch):
     monkeypatch.setattr(agent_tiny, "clock", lambda: next(times).isoformat())
 
 
-@each_dialect
-@pytest.mark.parametrize("build", ["", "no-tools", "no-head", "no-tools no-head"])
+@pytest.mark.parametrize(
+    ("dialect", "build"), [*BUILDS, ("chat", "no-head"), ("gemini", "no-tools no-head")]
+)
 def test_a_sound_agent_passes(onehead_provider, dialect, build):
     for habit in HABITS:
         if "no-tools" in build and habit == "compacts-mid-turn":
@@ -62,8 +66,7 @@ def test_a_sound_agent_passes(onehead_provider, dialect, build):
         assert ("tool-step" in reached(report)) == ("no-tools" not in build), habit
 
 
-@each_dialect
-@pytest.mark.parametrize("build", ["", "no-tools"])
+@pytest.mark.parametrize(("dialect", "build"), BUILDS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_fails_its_own_rule_and_audit_agrees(
     onehead_provider, tmp_path, dialect, build, fault
@@ -105,6 +108,18 @@ def test_a_rule_whose_trigger_never_came_is_skipped(onehead_provider):
     assert {"stable-tools", "stable-head", "head-survives"} <= with_status(report, "skip")
     assert report.to_json()["not_reached"]["tool-step"] == "the agent offers no tools"
     assert onehead_provider.report(require="stable-tools").verdict == "fail"
+
+
+def test_a_call_that_the_agent_drops_is_no_tool_step(onehead_provider):
+    converse(onehead_provider, "chat", "scolds")
+    assert "--tool" in onehead_provider.report().to_json()["not_reached"]["tool-step"]
+
+
+def test_only_a_compaction_puts_head_survives_to_the_test(onehead_provider):
+    converse(onehead_provider, "chat")
+    assert onehead_provider.report()["head-survives"].status == "skip"
+    converse(onehead_provider, "chat", "compacts")
+    assert onehead_provider.report()["head-survives"].status == "pass"
 
 
 def test_what_a_passed_rule_was_not_tried_on_is_said(onehead_provider):

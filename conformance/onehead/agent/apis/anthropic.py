@@ -50,7 +50,7 @@ class Anthropic(Api):
             },
         }
 
-    def events(self, response: Json) -> Iterator[Json]:
+    def events(self, response: Json, body: Json) -> Iterator[Json]:
         yield {"type": "message_start", "message": response | {"content": [], "stop_reason": None}}
         for index, block in enumerate(response["content"]):
             if block["type"] == "text":

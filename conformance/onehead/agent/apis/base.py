@@ -1,9 +1,8 @@
 """What the fake provider needs to know of an API."""
 
-import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -30,6 +29,8 @@ class Api(ABC):
     history_key: ClassVar[str]
     retries_rate_limit: ClassVar[bool] = True
     """Whether its official client does."""
+    sse_on_request: ClassVar[bool] = False
+    """Whether a stream is one JSON array unless the query says alt=sse."""
 
     @abstractmethod
     def terms(self, body: Json) -> Terms: ...
@@ -39,7 +40,7 @@ class Api(ABC):
         """The whole answer, as it is sent when not streamed."""
 
     @abstractmethod
-    def events(self, response: Json) -> Iterable[Json]:
+    def events(self, response: Json, body: Json) -> Iterable[Json]:
         """The same answer in pieces."""
 
     @abstractmethod
@@ -55,16 +56,8 @@ class Api(ABC):
             raise Refusal(400, f"`{self.history_key}` must be a list")
         return body
 
-    def stream(self, response: Json, path: str, body: Json) -> Iterator[str] | None:
-        """The frames of the event stream, if the request asks for one."""
-        return map(frame, self.events(response)) if body.get("stream") else None
-
-
-def frame(event: Json) -> str:
-    if isinstance(event, str):
-        return f"data: {event}\n\n"
-    name = f"event: {event['type']}\n" if "type" in event else ""
-    return f"{name}data: {json.dumps(event)}\n\n"
+    def streams(self, path: str, body: Json) -> bool:
+        return bool(body.get("stream"))
 
 
 def halves(text: str) -> tuple[str, str]:

@@ -45,15 +45,10 @@ class Chat(OpenAiApi):
             },
         }
 
-    def events(self, response: Json) -> Iterator[Json]:
+    def events(self, response: Json, body: Json) -> Iterator[Json]:
         def chunk(delta: Json, finish: str | None = None) -> Json:
             choices = [{"index": 0, "delta": delta, "finish_reason": finish}]
-            usage = response["usage"] if finish else None
-            return response | {
-                "object": "chat.completion.chunk",
-                "choices": choices,
-                "usage": usage,
-            }
+            return response | {"object": "chat.completion.chunk", "choices": choices, "usage": None}
 
         (choice,) = response["choices"]
         text = choice["message"]["content"]
@@ -65,6 +60,10 @@ class Chat(OpenAiApi):
             yield chunk({"tool_calls": [opening]})
             for piece in halves(call["function"]["arguments"]):
                 yield chunk({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
-        # Usage rides on the last choice: simple clients index `choices` in every chunk.
-        yield chunk({}, choice["finish_reason"])
+        last, usage = chunk({}, choice["finish_reason"]), {"usage": response["usage"]}
+        if dig(body, "stream_options", "include_usage"):
+            yield from (last, last | usage | {"choices": []})
+        else:
+            # Some clients need usage and do not ask. Those are not ready for an empty `choices`.
+            yield last | usage
         yield "[DONE]"

@@ -1,10 +1,10 @@
 """Gemini's generateContent."""
 
 import re
+import time
 from collections.abc import Iterator, Mapping
-from datetime import datetime, timezone
 
-from onehead.agent.apis.base import Api, Terms, dig, frame, halves, listed, schemas_by_name
+from onehead.agent.apis.base import Api, Terms, dig, halves, listed, schemas_by_name
 from onehead.agent.reply import OUTPUT_TOKENS, Refusal, Reply
 from onehead.model import Json
 
@@ -17,6 +17,7 @@ class Gemini(Api):
     route = re.compile(r".*/models/.+:(generateContent|streamGenerateContent)")
     history_key = "contents"
     retries_rate_limit = False
+    sse_on_request = True
 
     def owns(self, path: str, headers: Mapping[str, str]) -> bool:
         return "x-goog-api-key" in headers or path.startswith("/v1beta")
@@ -59,10 +60,10 @@ class Gemini(Api):
             },
             "modelVersion": path.rpartition("/models/")[2].rpartition(":")[0],
             "responseId": reply.key,
-            "createTime": f"{datetime.fromtimestamp(reply.created, timezone.utc):%Y-%m-%dT%XZ}",
+            "createTime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(reply.created)),
         }
 
-    def events(self, response: Json) -> Iterator[Json]:
+    def events(self, response: Json, body: Json) -> Iterator[Json]:
         (candidate,) = response["candidates"]
         if text := candidate["content"]["parts"][0].get("text"):
             first, second = ({"role": "model", "parts": [{"text": half}]} for half in halves(text))
@@ -70,9 +71,8 @@ class Gemini(Api):
             candidate = candidate | {"content": second}
         yield response | {"candidates": [candidate]}
 
-    def stream(self, response: Json, path: str, body: Json) -> Iterator[str] | None:
-        streamed = path.endswith(":streamGenerateContent")
-        return map(frame, self.events(response)) if streamed else None
+    def streams(self, path: str, body: Json) -> bool:
+        return path.endswith(":streamGenerateContent")
 
     def error(self, refusal: Refusal) -> Json:
         status = _STATUSES.get(refusal.status, "INVALID_ARGUMENT")

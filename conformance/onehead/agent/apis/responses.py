@@ -67,7 +67,7 @@ class Responses(OpenAiApi):
             },
         }
 
-    def events(self, response: Json) -> Iterator[Json]:
+    def events(self, response: Json, body: Json) -> Iterator[Json]:
         for number, (kind, fields) in enumerate(_steps(response)):
             yield {"type": f"response.{kind}", "sequence_number": number, **fields}
 
