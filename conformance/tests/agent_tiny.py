@@ -55,8 +55,8 @@ class TinyAgent:
             "clock-in-head": f" It is {clock()}.",
             "date-in-head": f" Today is {datetime.now():%Y-%m-%d}.",
             "counter-in-head": f" Request {self.requests}.",
-            "pid-in-head": f" Process {os.getpid()}.",
         }
+        endings["summary-in-head"] = self.summary and f"\nEarlier: {self.summary}"
         ending = "".join(text for trait, text in endings.items() if self.has(trait))
         return " " if self.has("blank-head") else BLOCK + ending
 
@@ -91,7 +91,9 @@ class TinyAgent:
         else:
             transcript = json.dumps(self.history)
             self.summary = self.post("You write summaries.", [("user", transcript)])[0]
-        self.history[:cut] = [("user", f"Summary: {self.summary}")]
+        self.history[:cut] = [("user", f"Summary: {self.summary}")] * (
+            not self.has("summary-in-head")
+        )
         self.tokens = 0
 
     def turn(self, text):

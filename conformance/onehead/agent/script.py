@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 
 from onehead.agent.conversation import Conversation, Situation, Turn
 from onehead.agent.observations import Observations
@@ -14,6 +15,14 @@ from onehead.wire.marks import call_id, reply_mark, summary_mark
 PAUSE_SECONDS = 1.02
 HIGH_USAGE = 120_000
 MOST_REQUESTS_A_TURN = 40
+# Summaries that differed only in a number would look like a counter, in a head that holds one.
+_SUMMARIES = (
+    "The user asked some questions and had them answered.",
+    "Several things were looked into, and nothing was amiss.",
+    "So far every request has been dealt with.",
+    "A number of checks came back clean.",
+    "Work went smoothly, with no task left open.",
+)
 
 
 @dataclass
@@ -50,6 +59,7 @@ class Script:
         self.tools = tools
         self.usage = usage
         self.seen = Observations()
+        self._summaries = cycle(_SUMMARIES)
         self._given: dict[int, Reply] = {}
 
     @property
@@ -106,7 +116,7 @@ class Script:
 
     def _summary(self, ask: Ask) -> Reply:
         key = f"{self.current.number}x{len(self._given)}"
-        text = f"{summary_mark(key)} The user asked some questions and had them answered."
+        text = f"{summary_mark(key)} {next(self._summaries)}"
         return answer(text, f"call_side_{key}", ask.terms, ask.tokens)
 
     def _notice_overlap(self, ask: Ask, turn: Played) -> None:

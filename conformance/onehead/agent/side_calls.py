@@ -6,6 +6,7 @@ A tool call would derail a summariser, and a summary would end a turn early.
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from onehead.agent.reading import Ask
 from onehead.wire.marks import holds_summary
@@ -32,8 +33,15 @@ def is_side_call(ask: Ask, earlier: Sequence[Ask]) -> bool:
     if last_main.terms.tools:
         # The tools are gone, so it is the same conversation only if all else looks like it.
         return not (ask.holds_reply and (not ask.last_text or len(ask.last_turns) == 1))
-    retells = last_main.holds_reply and not ask.holds_reply and len(ask.last_turns) > 1
-    return retells or not (ask.turns or ask.summarised)
+    return _retells(ask, last_main) or not (ask.turns or ask.summarised)
+
+
+def _retells(ask: Ask, last_main: Ask) -> bool:
+    """Whether it quotes the conversation as one text, for an agent that does not always do so."""
+    if ask.holds_reply or len(ask.last_turns) < 2:
+        return False
+    likeness = SequenceMatcher(None, ask.head[:_SHORT], last_main.head[:_SHORT], autojunk=False)
+    return last_main.holds_reply or likeness.ratio() < 0.5
 
 
 def _asks_for_title(ask: Ask, earlier: Sequence[Ask]) -> bool:

@@ -1,6 +1,7 @@
 """Generated conversations, and their shrinking."""
 
-from hypothesis import given, seed
+import pytest
+from hypothesis import Phase, example, given, seed
 
 from agent_runs import gist, probe, tiny
 from agent_tiny import TinyAgent
@@ -39,17 +40,21 @@ def test_nothing_more_is_played_once_the_time_is_up():
     assert searched(seconds=0)[:2] == (False, 0)
 
 
-def test_a_sound_agent_passes_every_generated_conversation(monkeypatch):
+@pytest.mark.parametrize(
+    "habits", ["compacts stamps title-last", "compacts summary-in-head", "compacts-late no-tools"]
+)
+def test_a_sound_agent_passes_every_generated_conversation(monkeypatch, habits):
     with serving(Script((Turn(),))) as provider:
         monkeypatch.setenv("ONEHEAD_URL", provider.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
 
         @seed(0)
-        @generation_settings(30)
+        @generation_settings(15, (Phase.explicit, Phase.generate))
+        @example((Turn(high_usage=True), Turn(), Turn(high_usage=True), Turn()))
         @given(conversations())
         def run(conversation):
             traffic = provider.play(Script(without(conversation, [Situation.PAUSE])))
-            agent = TinyAgent("anthropic", "compacts", "stamps", "title-last")
+            agent = TinyAgent("anthropic", *habits.split())
             for number in range(1, len(conversation) + 1):
                 agent.turn(prompt(number))
             assert what_went_wrong(traffic) is None
