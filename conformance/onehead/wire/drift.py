@@ -52,10 +52,12 @@ def without_clocks(text: str) -> str:
 
 def differ_in_clocks(old: str, new: str) -> bool:
     """Quick to say no, since linking asks it of many texts that have nothing in common."""
-    start = common_prefix(old, new)
-    if not _CLOCK.search(old, max(0, start - _MARGIN), start + _MARGIN):
+    if old[:1] != new[:1] and not (_CLOCK.match(old) and _CLOCK.match(new)):
         return False
-    return old != new and drift(old, new) == "clock"
+    start = common_prefix(old, new)
+    nearby = _CLOCK.finditer(old, max(0, start - _MARGIN // 2), start + _MARGIN // 2)
+    in_a_clock = any(clock.start() <= start <= clock.end() for clock in nearby)
+    return in_a_clock and old != new and drift(old, new) == "clock"
 
 
 def drift(old: str, new: str) -> Drift:

@@ -17,8 +17,8 @@ _COPIES = ("head-twice", "head-in-history", "head-in-chain", "block-twice")
 _ABOUT_TOOLS = ("tools-reordered", "tools-changed")
 # Keys and query strings also turn up inside prompts and tool results.
 _SECRET = re.compile(
-    r"(?<![\w-])(?:sk-[\w-]{16,}|AIza[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,})"
-    r"|(?<=Bearer )[\w.~+/=-]{12,}|(?<=\w\?)[\w%.-]{1,64}=[^\s\"'<>\\]+"
+    r"sk-(?<!\wsk-)[\w-]{16,}|AIza[\w-]{20,}|A[KS]IA[A-Z0-9]{16}|gh[pousr]_\w{20,}"
+    r"|Bearer [\w.~+/=-]{12,}|\?(?<=\w\?)[\w%.-]{1,64}=[^\s\"'<>\\]+"
 )
 
 

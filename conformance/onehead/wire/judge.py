@@ -49,7 +49,6 @@ class Judge:
     def __init__(self, today: date) -> None:
         self.checked: Counter[str] = Counter()
         self._today = today
-        self._head_faults: dict[Parts, list[Violation]] = {}
 
     def steps(self, links: list[Link], *, block: bool) -> list[Step]:
         steps: dict[Link, Step] = {}
@@ -72,9 +71,9 @@ class Judge:
             yield from filter(None, [alone.second_copy(request, side=link.side)])
         if request.head:
             self.checked["blank-passthrough"] += 1
-            if request.head not in self._head_faults:
-                self._head_faults[request.head] = [*alone.head_faults(request.head, self._today)]
-            yield from self._head_faults[request.head]
+            yield from filter(None, [alone.blank_head(request.head)])
+            if link.parent is None or link.parent.request.head == request.head:
+                yield from filter(None, [alone.date_in_head(request.head, self._today)])
         if orphan := alone.result_without_call(request):
             self.checked["history-intact"] += link.parent is None
             yield orphan
@@ -135,7 +134,7 @@ class Judge:
         new, past = step.link.request, step.past
         if (old.head or new.head) and not (old.head_hidden or new.head_hidden):
             self.checked["stable-head"] += 1
-        if old.head == new.head:
+        if old.head == new.head or (step.excuse == "compaction" and head.keeps(past.core, new)):
             return
         same_tools = new.tools if old.tools == new.tools else ()
         again = bool(same_tools) and same_tools == past.head_changed_under
@@ -145,8 +144,6 @@ class Judge:
                 found = None
             elif shortened and old.head and (lost := head.head_replacement(past.core, old, new)):
                 found = lost
-            elif step.excuse == "compaction" and head.keeps(past.core, new):
-                return
             else:
                 past = replace(past, head_changed_under=same_tools)
         step.past = replace(past, core=new.head)

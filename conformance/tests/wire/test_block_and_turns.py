@@ -145,3 +145,13 @@ def test_errors_may_be_added_to_the_last_text_while_no_reply_is_kept():
     ]
     report = audited([*asks, *grown[:3], grown[3].plus(reply("A plan."), user("Go on."))])
     assert (kinds(report), report["history-intact"].checked) == (set(), 4)
+
+
+def test_each_compaction_may_put_a_new_summary_after_the_head():
+    asks = [only_this_turn(a).but(head=(f"{HEAD} {summary_mark(a.turn)}",)) for a in played()]
+    assert kinds(audited(played()[:2] + asks[2:])) == set()
+
+
+def test_a_summary_that_is_never_renewed_is_a_sliding_window():
+    asks = [only_this_turn(ask, user("Summary: some loans.")) for ask in played()]
+    assert kinds(audited(asks)) == {"window-slides"}

@@ -212,11 +212,13 @@ def _fitness(link: Link, request: Request) -> tuple[bool, ...]:
 
 
 def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
-    parts = set(claim)
+    """The one with most of the past in common, and of equals the latest."""
+    past, tail = set(claim[: last_reply(claim)[1]]), _tail(claim)
 
-    def closeness(link: Link) -> tuple[tuple[bool, ...], int, int]:
+    def closeness(link: Link) -> tuple[tuple[bool, ...], int, int, bool]:
         stem = link.request.stem
-        return _fitness(link, request), -len(parts ^ set(stem)), shared_start(stem, claim)
+        apart = len(past ^ set(stem[: last_reply(stem)[1]]))
+        return _fitness(link, request), -apart, shared_start(stem, claim), _tail(stem) == tail
 
     answered = [link for link in found if not link.request.rejected]
     return max(answered, key=closeness, default=None)

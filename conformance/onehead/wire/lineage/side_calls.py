@@ -46,8 +46,10 @@ def _mark_branches(links: list[Link]) -> None:
                 continue
             main = max(rivals, key=lambda s: (*_faithfulness(parent, s), reach[s]))
             for link in siblings:
-                took_over = link in children and reach[link] > reach[main]
-                link.side = link.side or (not took_over and _sets_off(link.request, main.request))
+                # A branch that goes on is the conversation too, unless it is a sub-agent's.
+                sub_agent = link.request.tools != main.request.tools and reach[link] < reach[main]
+                if link not in children or sub_agent:
+                    link.side = link.side or _sets_off(link.request, main.request)
 
 
 def _faithfulness(parent: Link, child: Link) -> tuple[bool, bool]:

@@ -45,8 +45,9 @@ def joined_up(links: list[Link]) -> list[Link]:
     latest: Link | None = None
     for link in links:
         parent = renewed[link.parent] if link.parent else None
-        step = link.request.turn is not None and not link.side
-        if step and latest and _skips(link, parent, latest):
+        grown = latest is not None and _grown(latest.request, link.request)
+        step = link.request.turn is not None and (grown or not link.side)
+        if step and latest and (grown or _skips(link, parent, latest)):
             renewed[link] = Link(link.request, latest, "turn", _cut(latest.request, link.request))
         else:
             renewed[link] = replace(link, parent=parent, weak=link.weak and not step)
@@ -62,13 +63,17 @@ def _cut(old: Request, new: Request) -> int:
     return len(stem) if set(stem[start:end]) <= set(old.history) else start
 
 
+def _grown(old: Request, new: Request) -> bool:
+    """Whether the last text was added to, and nothing else happened."""
+    before, after = old.stem, new.stem
+    same = old.setup == new.setup and not new.summarised and before[:-1] == after[:-1]
+    return same and bool(before and after) and grew(before[-1], after[-1])
+
+
 def _skips(link: Link, parent: Link | None, latest: Link) -> bool:
-    """Whether its own link passes over the conversation, its last turn or its last text."""
+    """Whether it has no parent in the conversation, or one from before the last turn."""
     if parent is None or parent.side:
         return True
-    old, new = latest.request.stem, link.request.stem
-    if old and new and old[:-1] == new[:-1] and grew(old[-1], new[-1]):
-        return latest.request.setup == link.request.setup
     return parent.request.turn != latest.request.turn and link.request.turn != latest.request.turn
 
 

@@ -1,6 +1,5 @@
 """What one request shows by itself."""
 
-from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import takewhile
@@ -68,12 +67,17 @@ def _has_words(part: Part) -> bool:
     return any(map(str.isalnum, part.text)) and not is_blank(part)
 
 
-def head_faults(head: Parts, today: date) -> Iterator[Violation]:
+@lru_cache(maxsize=256)
+def blank_head(head: Parts) -> Violation | None:
+    return next((Violation("blank-head", new=part) for part in head if is_blank(part)), None)
+
+
+@lru_cache(maxsize=256)
+def date_in_head(head: Parts, today: date) -> Violation | None:
     for part in head:
-        if is_blank(part):
-            yield Violation("blank-head", new=part)
-        elif (place := present_time(part.text, today)) is not None:
-            yield Violation("date-in-head", new=part, around=place)
+        if (place := present_time(part.text, today)) is not None:
+            return Violation("date-in-head", new=part, around=place)
+    return None
 
 
 def result_without_call(request: Request) -> Violation | None:

@@ -35,7 +35,7 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     if old.head == new.head:
         return None
     before, after = joined(_spoken(old.head)).strip(), joined(_spoken(new.head)).strip()
-    if not before or len(after) <= len(before):
+    if not before or len(after) - len(before) < min(len(before), _WORTH_CALLING_A_COPY):
         return None
     start, end = shared_ends(before, after)
     added = after[start : len(after) - end].strip()

@@ -26,6 +26,9 @@ def change_across_turns(old: Request, link: Link) -> Change | None:
         return None
     if summarised or any(map(is_summary, fresh[:-1])):
         return Change(compacted=True)
+    if link.basis == "turn" and len(new.history) > 1 and is_summary(new.history[0]):
+        # The summary is the old one, so it is as if the turns since had been trimmed.
+        return Change(trimmed=next((part for part in old.history if part not in new.history), None))
     for part in fresh:
         if part.is_prompt and old.turn in turns_in(part.text):
             return Change([Violation("history-retold", new=part)], compacted=True)
