@@ -65,7 +65,8 @@ class Prober:
         culprit = self._culprit(script)
         lost_lines = script.unfinished and not culprit and performance.stopped == "exit"
         rushed = script.seen.overlapped or (performance.typed_ahead and lost_lines)
-        if rushed and not self.patient and not self.recipe.once_a_turn:
+        gave_up = culprit and performance.stalled
+        if rushed and not gave_up and not self.patient and not self.recipe.once_a_turn:
             self.patient = True
             return True
         if culprit:

@@ -50,6 +50,8 @@ class Performance:
     """What ended the last wait, if not the thing waited for."""
     exit_status: int | None = None
     typed_ahead: bool = False
+    stalled: bool = False
+    """It fell silent in the middle of the conversation."""
 
 
 class Driver:
@@ -101,6 +103,7 @@ class Driver:
                 keyboard.type(prompt(later.number))
             keyboard.end_input()
             self._performance.typed_ahead = True
+            self._performance.stalled = bool(self._traffic.exchanges)
         return False
 
     def _start_for_each_turn(self) -> None:

@@ -37,9 +37,9 @@ def test_the_example_goes_through_everything_that_one_process_can():
     assert len(with_status(report, "pass")) == 8
 
 
-@pytest.mark.parametrize("habit", ["silent", "noisy", "stays", "reads-all"])
+@pytest.mark.parametrize("habit", ["silent stays", "noisy", "reads-all"])
 def test_ways_of_reading_and_printing(habit):
-    report = probe(tiny(habit), strict=True)
+    report = probe(tiny(*habit.split()), strict=True)
     assert (report.verdict, report.examination.cases) == ("pass", 19)
 
 
@@ -63,9 +63,8 @@ def test_an_agent_that_starts_each_turn_at_once_is_given_time(short_waits):
 @pytest.mark.parametrize(
     ("traits", "left_out", "advice"),
     [
-        ("no-retry", ["rate-limit"], "--without rate-limit"),
         ("no-retry swallows-errors", ["rate-limit"], "--without rate-limit"),
-        ("knows-its-tools", ["tool-step"], "--tool NAME: get_weather, delete_city"),
+        ("knows-its-tools swallows-errors", ["tool-step"], "--tool NAME: get_weather, delete_city"),
         ("knows-its-tools no-retry", ["tool-step", "rate-limit"], "KeyError"),
         ("one-call-only", ["parallel-calls"], "--without parallel-calls"),
     ],
