@@ -43,7 +43,7 @@ def show(value: Json, around: int = 0, width: int = WIDTH) -> str:
     """Any JSON value on one short line."""
     if isinstance(value, str):
         return quote(value, around, width)
-    text = json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False, default=str)
     start, end = _window(len(text), around, width)
     return _with_cuts(visible(text[start:end]), start, end, len(text))
 

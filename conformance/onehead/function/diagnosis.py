@@ -9,7 +9,7 @@ from onehead.baseline import Entry
 from onehead.function import evidence
 from onehead.function.case import Case
 from onehead.function.lab import Lab
-from onehead.function.traits import TraitReader, Traits
+from onehead.function.traits import PLAIN_BLOCKS, WIDE_CLASSES, TraitReader, Traits
 from onehead.function.witness import Search, Sign, sign_in
 from onehead.model import Cause, Finding, Progress
 
@@ -65,7 +65,11 @@ class Diagnosis:
             judgement = self._lab.run(case, fresh=not (case.stands_alone and previous_stood_alone))
             previous_stood_alone = case.stands_alone
             if witness := sign_in(judgement, entry.cause.requirement, entry.cause.kind):
-                self._open(Fault(entry.cause, witness, self._scope(witness), is_new=False))
+                scope = self._scope(witness)
+                named = entry.cause.trigger.partition(" block")[0]
+                if scope and named in WIDE_CLASSES:
+                    scope = scope._replace(block_class=named)
+                self._open(Fault(entry.cause, witness, scope, is_new=False))
             elif case.stands_alone:
                 # A fault that takes several calls may be a matter of chance. It is mended
                 # only if the rest of the run does not show it either.
@@ -136,6 +140,8 @@ class Diagnosis:
     def _record(self, witness: Sign, *, repeats: bool) -> None:
         violation = witness.violation
         scope = self._scope(witness) if repeats else None
+        if scope and self._seconds_left > 0:
+            scope = self._widened(scope, witness)
         trigger = "an edited result" if _needs_an_edit(witness) else str(scope or "earlier calls")
         if not repeats:
             message = f"{violation.message}, though not when the calls were made again"
@@ -161,6 +167,20 @@ class Diagnosis:
         ] == [(case.block, 1)]
         return self._traits(case) if is_pair or not case.before else None
 
+    def _widened(self, scope: Traits, witness: Sign) -> Traits:
+        case, violation = witness.call.case, witness.violation
+        if scope.block or witness.is_fatal or not case.stands_alone:
+            return scope
+        name = (violation.requirement, violation.kind)
+        shown = {
+            block_class
+            for block_class, block in PLAIN_BLOCKS.items()
+            if sign_in(self._lab.run(Case(case.messages, block), fresh=False), *name)
+        }
+        fitting = (wide for wide, classes in WIDE_CLASSES.items() if shown >= set(classes))
+        widened = scope._replace(block_class=next(fitting, scope.block_class))
+        return widened if widened.within(scope) else scope
+
     def _explains(self, fault: Fault, sign: Sign) -> bool:
         if _needs_an_edit(fault.witness):
             return sign.follows_an_edit
@@ -184,6 +204,7 @@ class Diagnosis:
             sign.violation.requirement != "stable-head",
             sign.follows_an_edit and sign.violation.requirement == "stable-head",
             len(traits.block) + len(traits.history),
+            traits.block_class != "text",
             case.setting != "over-a-year-later",
             len(case.messages) + len(case.block or ""),
         )

@@ -45,9 +45,9 @@ def examine_target(
     diagnosis = Diagnosis(Lab(target, profile), progress)
     session = Session(target, profile, diagnosis, progress)
     plan = Plan(session, target, profile)
-    plan.begin()
+    plan.begin(seed, options.get("examples", DEFAULT_EXAMPLES))
     diagnosis.replay([entry for entry in known if entry.cause.requirement not in ignored])
-    plan.carry_out(seed, options.get("examples", DEFAULT_EXAMPLES))
+    plan.carry_out()
     if not session.cases:
         raise CouldNotCheck(f"to_native refused every case. The first:\n{session.refusals[0]}")
     diagnosis.add_all(session.signs, ignored)

@@ -37,7 +37,12 @@ def _messages(call: Call, violation: Violation) -> Iterator[Row]:
         old, new = _marked(given, call.reply.input or [])
         yield from _labelled("given", _folded(old))
         yield from _labelled("afterwards", _folded(new))
-    elif parts is None or call.history is None:
+    elif (
+        parts is None
+        or call.history is None
+        or (violation.requirement == "stable-head"
+        and call.earlier)
+    ):
         yield from _labelled("given", _folded([_row(message) for message in given]))
     else:
         old, new = _marked(call.history, parts.history)
@@ -66,7 +71,10 @@ def _particulars(call: Call, violation: Violation) -> Iterator[Row]:
         yield from _altered_block(call)
     elif violation.requirement == "head-shape":
         wanted = call.profile.only_head(call.block or "")
-        if wanted is not None and (difference := first_difference(wanted, call.head)):
+        if wanted is not None and len(violation.keys) > 1:
+            yield Row("wanted", show(wanted, width=90))
+            yield Row("got", show(call.head, width=90))
+        elif wanted is not None and (difference := first_difference(wanted, call.head)):
             yield from _pair("wanted", "got", difference)
     elif violation.difference:
         yield from _pair("was", "now", violation.difference)
@@ -98,6 +106,7 @@ def _step(step: Case) -> Row:
     messages = counted(len(step.messages), "message")
     calls = "a call" if step.times == 1 else counted(step.times, "call")
     edit = ", and the caller edited the head that it got" if step.spoil else ""
+    calls += " in this conversation" if step.conversation else ""
     return Row("", f"{calls} with the block {show(step.block, width=40)} and {messages}{edit}")
 
 

@@ -7,7 +7,7 @@ from onehead.errors import CouldNotCheck
 from onehead.function.case import PLAIN_BLOCK, Case
 from onehead.function.cases import fixed
 from onehead.function.cases.blocks import ORDINARY
-from onehead.function.cases.dialogue import Dialogue, tour
+from onehead.function.cases.dialogue import Dialogue, Step, tour
 from onehead.function.profiles import Profile
 from onehead.function.session import Session
 from onehead.function.targets.base import SETTINGS, Target
@@ -25,12 +25,21 @@ class Plan:
         self._target = target
         self._profile = profile
         self._settings: list[str] = []
+        self._cases: list[Case] = []
+        self._scripts: list[list[Step]] = []
+        self._first_second = 0
         self.not_tried: list[str] = []
         """The parts of stable-head that this target does not allow."""
 
-    def begin(self) -> None:
-        """The first call, and only then the other processes, which load while this one works."""
+    def begin(self, seed: int, examples: int) -> None:
+        """Draw while the target loads. The other processes load while the first one works."""
+        if examples:
+            from onehead.function.cases import generated
+
+            self._cases = generated.cases(self._profile, seed, examples)
+            self._scripts = generated.conversations(seed, examples)
         self._session.stage("loading the target", [Case(self._profile.plain_messages, PLAIN_BLOCK)])
+        self._first_second = int(time.time())
         if not self._target.has_processes:
             self.not_tried.append(
                 "another process, hash seed, time zone or clock, as the function ran in this "
@@ -47,21 +56,23 @@ class Plan:
         for setting in self._settings:
             self._session.start(setting)
 
-    def carry_out(self, seed: int, examples: int) -> None:
+    def carry_out(self) -> None:
         session, profile = self._session, self._profile
-        first_second = int(time.time())
         session.stage("vectors", fixed.vectors(profile))
         session.stage("fixed cases", fixed.triggers(profile))
         seen = session.judge.sightings
         heads = [seen[block].head for block in (ORDINARY, _OTHER_BLOCK) if block in seen]
         session.stage("fixed cases", fixed.fed_back(profile, heads, ORDINARY))
+        session.stage("generated cases", self._cases)
         may_spoil = self._edit_a_result()
         session.stage("conversations")
         tour(Dialogue(profile, 1, session.run, may_spoil=may_spoil))
-        if examples:
-            self._generate(seed, examples, may_spoil)
+        for number, script in enumerate(self._scripts, 2):
+            dialogue = Dialogue(profile, number, session.run, may_spoil=may_spoil)
+            for step in script:
+                step(dialogue)
         if not self._target.moves_clock:
-            wait_for_another_second(first_second)
+            wait_for_another_second(self._first_second)
         session.run(Case(profile.plain_messages, PLAIN_BLOCK))
         for setting in self._settings:
             self._compare_with(setting)
@@ -77,17 +88,6 @@ class Plan:
         if not session.spoiled:
             self.not_tried.append('an edited result, as the adapter did not answer "spoiled"')
         return all(sign.violation.requirement != "stable-head" for sign in session.signs[signs:])
-
-    def _generate(self, seed: int, examples: int, may_spoil: bool) -> None:
-        from onehead.function.cases import generated
-
-        session, profile = self._session, self._profile
-        session.stage("generated cases", generated.cases(profile, seed, examples))
-        session.stage("generated conversations")
-        for number, script in enumerate(generated.conversations(seed, examples), 2):
-            dialogue = Dialogue(profile, number, session.run, may_spoil=may_spoil)
-            for step in script:
-                step(dialogue)
 
     def _compare_with(self, setting: str) -> None:
         session = self._session

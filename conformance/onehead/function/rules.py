@@ -173,7 +173,7 @@ def head_fits_the_profile(call: Call) -> Violations:
     if faults := call.profile.shape_faults(call.head, call.block):
         key = "content" if "content" in faults else next(iter(faults))
         kind = key if key in ("role", "content", "timestamp") else "keys"
-        message = "; ".join(faults.values())
+        message = next(iter(faults.values()))
         for other in PROFILES.values():
             if not other.shape_faults(call.head, call.block):
                 message += f". It fits --profile {other.name}"

@@ -14,6 +14,9 @@ from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER, is_blank
 
 _LONG_TEXT, _MANY_MESSAGES = 200, 16
 _USUAL_KEYS = frozenset({"role", "content", "timestamp"})
+PLAIN_BLOCKS = {"text": PLAIN_BLOCK, "null": None, "empty": "", "whitespace": " "}
+WIDE_CLASSES = {"any": tuple(PLAIN_BLOCKS), "any blank": ("null", "empty", "whitespace")}
+"""For a fault that shows in each of these classes of block, and so is one finding."""
 _IMPLIED = {
     "many messages": "several messages",
     "a long text": "certain text",
@@ -36,7 +39,7 @@ class Traits(NamedTuple):
 
     def within(self, other: "Traits") -> bool:
         return (
-            self.block_class == other.block_class
+            other.block_class in WIDE_CLASSES.get(self.block_class, (self.block_class,))
             and self.block <= other.block
             and self.history <= other.history
         )

@@ -22,7 +22,9 @@ def inert(text: str) -> str:
 
 
 def paragraph(text: str, indent: str = "  ", style: str = "") -> list[Line]:
-    wrapped = textwrap.wrap(visible(text), 96, break_long_words=False, break_on_hyphens=False)
+    wrapped = textwrap.wrap(
+        visible(text), 98 - len(indent), break_long_words=False, break_on_hyphens=False
+    )
     return [[(indent + line, style)] for line in wrapped]
 
 

@@ -1,6 +1,6 @@
 """The report that people read, in a terminal or a log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from onehead import spec
@@ -31,8 +31,9 @@ def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
     console = Console(file=stream, force_terminal=stream.isatty(), soft_wrap=True)
     texts = []
     for line in lines:
-        spans = [(inert(text), style) for text, style in line]
-        texts.append(Text.assemble(*spans))
+        whole = "".join(text for text, _ in line)
+        # A command could be split across spans, so a line that needs drawing loses its styles.
+        texts.append(Text.assemble(*line) if inert(whole) == whole else Text(inert(whole)))
         texts[-1].rstrip()
     if texts:
         console.print(Text("\n").join(texts))
@@ -90,12 +91,16 @@ def result_lines(report: Report, result: Result, *, verbose: bool = False) -> It
     in_full = news if verbose else [f for f in news if f in firsts][:_IN_FULL]
     told: list[list[str]] = []
     for finding in in_full:
-        yield from finding_lines(finding)
+        alike = [
+            f for f in news if f not in in_full and f.case and f.cause[:2] == finding.cause[:2]
+        ]
+        news = [f for f in news if f not in alike]
+        yield from finding_lines(finding, alike)
         if (advice := wording.advice(finding)) not in told:
             told.append(advice)
             yield from (line for sentence in advice for line in paragraph(sentence))
             yield []
-    others = [finding for finding in result.findings if finding not in in_full]
+    others = [f for f in result.findings if (f.known or f in news) and f not in in_full]
     for finding in others[:_IN_BRIEF]:
         yield [*_heading(finding), (f"   {wording.place(finding)}", "dim")]
         yield from paragraph(finding.reason, " " * 6, "dim")
@@ -108,10 +113,13 @@ def result_lines(report: Report, result: Result, *, verbose: bool = False) -> It
         yield []
 
 
-def finding_lines(finding: Finding) -> Iterator[Line]:
+def finding_lines(finding: Finding, alike: Sequence[Finding] = ()) -> Iterator[Line]:
     yield _heading(finding)
     if place := wording.place(finding):
         yield [(f"  {place}", "dim")]
+    yield from ([(f"  another {wording.place(other)}", "dim")] for other in alike[:_IN_FULL])
+    if len(alike) > _IN_FULL:
+        yield [(f"  and {len(alike) - _IN_FULL} more: --verbose shows all", "dim")]
     if finding.reason:
         yield from paragraph(f"Accepted because: {finding.reason}", style="dim")
     yield []

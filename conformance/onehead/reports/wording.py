@@ -43,7 +43,7 @@ def advice(finding: Finding) -> list[str]:
 def place(finding: Finding) -> str:
     """Where a wire finding is, or what sets a function's finding off, and how often."""
     if finding.case is not None:
-        return f"{finding.cause.trigger}; seen in {counted(finding.count, 'case')}"
+        return f"trigger: {finding.cause.trigger}; seen in {counted(finding.count, 'case')}"
     if finding.file is None:
         return ""
     parts = [finding.file]

@@ -60,6 +60,9 @@ class Dialogue:
         self._run(Case(history, self._block, spoil, self._number))
 
 
+Step = Callable[[Dialogue], None]
+
+
 def tour(dialogue: Dialogue) -> None:
     """Every kind of step, in a conversation longer than any that is generated."""
     for kept_turns in (0, 1, 3):

@@ -4,6 +4,7 @@ Nothing raises here: violations are recorded and shrunk later, or the first woul
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import hypothesis
 from hypothesis import strategies as st
@@ -11,16 +12,16 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 
 from onehead.function.case import Case
 from onehead.function.cases import strategies
-from onehead.function.cases.dialogue import BLOCKS, Dialogue
+from onehead.function.cases.dialogue import BLOCKS, Dialogue, Step
 from onehead.function.profiles import Profile
 from onehead.generation import generation_settings, temporary_home
 from onehead.model import Json
 
 _STEPS = 12
 _EXAMPLES_PER_CONVERSATION = 12
-Step = Callable[[Dialogue], None]
 
 
+@lru_cache(maxsize=2)  # A run of several targets draws once.
 def cases(profile: Profile, seed: int, examples: int) -> list[Case]:
     """Two for each example: its history with a text block, and with a blank one."""
     drawn: list[Case] = []
@@ -40,6 +41,7 @@ def cases(profile: Profile, seed: int, examples: int) -> list[Case]:
     return drawn
 
 
+@lru_cache(maxsize=1)
 def conversations(seed: int, examples: int) -> list[list[Step]]:
     """The steps are played afterwards, so that a target's trouble never reaches Hypothesis."""
     scripts: list[list[Step]] = []

@@ -19,8 +19,10 @@ from onehead.text import quote
 MARK = b"\x1eonehead "
 """Our runners start each reply with this, so that whatever else is printed does no harm."""
 LONGEST_LINE = 32 * 2**20
-MOST_PRINTED = 256 * 2**20
+MOST_PRINTED = 64 * 2**20
 """For one call, or for loading."""
+
+_MOST_EMPTY_LINES = 1_000
 
 
 class Broken(Exception):
@@ -43,6 +45,7 @@ class Pipe:
         self._drain = self.printed.follow(self._process.stderr)
         self._limits: tuple[float, float, int] | None = None
         self._killed: Broken | None = None
+        self._idle = False
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
@@ -50,12 +53,15 @@ class Pipe:
     def exchange(self, request: bytes, seconds: float) -> Json:
         """Send a line, if there is one, and read the JSON value that comes back."""
         self._limits = (seconds, time.monotonic() + seconds, self.printed.total + MOST_PRINTED)
+        self._idle = False
         try:
             # A process that has gone may still have left its last words to be read.
             with contextlib.suppress(OSError):
                 self._input.write(request)
                 self._input.flush()
-            return _parsed(self._read_line(LONGEST_LINE + 4 * len(request)))
+            reply = _parsed(self._read_line(LONGEST_LINE + 4 * len(request)))
+            self._idle = True
+            return reply
         finally:
             self._limits = None
 
@@ -63,6 +69,11 @@ class Pipe:
         if self._closed.is_set():
             return
         self._closed.set()
+        if self._idle and not self._marked:
+            # A launcher such as `go run` tidies up after itself if it is let finish.
+            with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                self._input.close()
+                self._process.wait(0.2)
         children.end(self._process)
         self._watchdog.join()
         self._drain.join(1)
@@ -71,6 +82,7 @@ class Pipe:
                 stream.close()
 
     def _read_line(self, longest: int) -> bytes:
+        empty_lines = 0
         while line := self._output.readline(longest):
             if self._marked and not line.startswith(MARK):
                 self.printed.add(line if line.strip() else b"")
@@ -81,6 +93,8 @@ class Pipe:
                 raise Broken("hung", f"{self._killed}. It wrote no line end after {_start(line)}")
             elif line.strip():
                 return line.removeprefix(MARK)
+            elif (empty_lines := empty_lines + 1) > _MOST_EMPTY_LINES:
+                raise Broken("crashed", "flooded its output with empty lines")
         raise self._killed or Broken("crashed", self._exit_words())
 
     def _exit_words(self) -> str:

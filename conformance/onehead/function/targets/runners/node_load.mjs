@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Unfit } from "./node_calls.mjs";
 
+const INSTALL = "Run `npm install --save-dev jiti` in your project";
 const isTypeScript = (name) => /\.[cm]?ts$/.test(name);
 const importFile = (path) => import(pathToFileURL(path).href);
 
@@ -24,8 +25,7 @@ export async function loadModule(file) {
   else if (nodeModule.registerHooks && nodeModule.stripTypeScriptTypes) stripTypesOnImport();
   else {
     throw new Unfit(
-      `Node ${process.version} cannot load TypeScript by itself. ` +
-        "Run `npm install --save-dev jiti` in your project, or use Node 22.15 or later.",
+      `Node ${process.version} cannot load TypeScript by itself. ${INSTALL}, or use Node 22.15 or later.`,
     );
   }
   return importFile(file);
@@ -77,6 +77,11 @@ function withoutTypes(text) {
     return nodeModule.stripTypeScriptTypes(text);
   } catch (error) {
     if (error?.code !== "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw error;
-    return nodeModule.stripTypeScriptTypes(text, { mode: "transform" });
+    try {
+      return nodeModule.stripTypeScriptTypes(text, { mode: "transform" });
+    } catch {
+      // Not every Node can compile an enum or a parameter property.
+      throw new Unfit(`${error.message}. ${INSTALL}.`);
+    }
   }
 }

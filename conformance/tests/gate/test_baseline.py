@@ -1,0 +1,125 @@
+import json
+import sys
+
+import pytest
+
+from project import ROOT, fits
+
+WHITESPACE = "return [head(block), *messages] if block else list(messages)"
+ALSO_NULL = f"len(block)\n{WHITESPACE}"
+SOUND = "return sound(messages, block)"
+
+
+def _entries(project):
+    document = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())
+    assert fits(document, "baseline")
+    return document["entries"]
+
+
+def _store(project, entries):
+    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": entries}))
+
+
+def test_the_life_of_a_known_failure(project):
+    target = project.function(WHITESPACE)
+    assert project.check(target, "--update-baseline").code == 0
+    (entry,) = _entries(project)
+    assert (entry["kind"], entry["trigger"]) == ("head-added", "whitespace block")
+    _store(project, [entry | {"reason": "Fixed upstream soon."}])
+
+    known = project.onehead("check", f"./{target}", "--seed", "99")
+    assert (known.code, known.having("known")) == (0, ["blank-passthrough"])
+    assert "Fixed upstream soon." in known.out
+
+    project.function(ALSO_NULL)
+    second = project.check(target)
+    news = [f for f in second["blank-passthrough"]["findings"] if not f["known"]]
+    assert (second.code, [f["case"]["block"] for f in news]) == (1, [None])
+    project.check(target, "--update-baseline")
+    assert [entry["reason"] for entry in _entries(project)] == ["Fixed upstream soon.", ""]
+
+    project.function(SOUND)
+    stale = project.check(target)
+    assert stale.code == 1
+    assert "stale baseline entry" in stale.out
+    assert "--update-baseline" in stale.out
+    assert project.check(target, "--update-baseline").code == 0
+    assert _entries(project) == []
+
+
+def test_an_entry_does_not_hide_the_same_violation_under_another_trigger(project):
+    body = "return sound(messages, block if is_blank(block) else block.replace('{}', '_')SECOND)"
+    target = project.function(body.replace("SECOND", ""))
+    project.check(target, "--update-baseline")
+    project.function(body.replace("SECOND", "[:9000]"))
+    findings = project.check(target)["verbatim-block"]["findings"]
+    assert [(finding["known"], finding["trigger"]) for finding in findings] == [
+        (False, "text block with great length"),
+        (True, "text block with punctuation"),
+    ]
+
+
+def test_entries_that_name_nothing_fail_and_other_targets_keep_theirs(project):
+    project.check(project.function(WHITESPACE, "other.py"), "--update-baseline")
+    (entry,) = _entries(project)
+    target = project.function(SOUND)
+    unknown = [entry | {"target": "gone.py:build"}, entry | {"target": target, "id": "no-rule"}]
+    _store(project, [entry, *unknown])
+    outcome = project.check(target)
+    assert outcome.code == 1
+    assert ["no-rule" in p or "gone.py" in p for p in outcome.report["problems"]] == [True, True]
+    project.check(target, "--update-baseline")
+    assert _entries(project) == [entry]
+
+
+def test_a_run_that_ends_in_an_error_leaves_the_baseline_alone(project):
+    _store(project, [])
+    project.function(WHITESPACE)
+    project.write("onehead.toml", '[check.a]\ntarget = "t.py:build"\n[check.b]\ntarget = "t.py:x"')
+    assert project.check("--update-baseline").code == 2
+    assert (
+        project.run(
+            [
+                sys.executable,
+                "-m",
+                "onehead",
+                "check",
+                "a",
+                "--examples=0",
+                "--update-baseline",
+                "--junit",
+                "t.py/x",
+            ]
+        ).code
+        == 2
+    )
+    assert _entries(project) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("<<<<<<< HEAD", "not valid JSON"),
+        ('{"format": 2, "entries": []}', "Upgrade onehead"),
+        ('{"format": 1, "entrys": []}', "Did you mean entries?"),
+        ("[]", "expected object"),
+    ],
+)
+def test_a_broken_baseline_is_named_and_kept(project, text, said):
+    path = project.write("onehead-baseline.json", text)
+    outcome = project.check(project.function(SOUND), "--update-baseline")
+    assert outcome.code == 2
+    assert said in outcome.err
+    assert path.read_text() == text
+
+
+def test_files_of_format_1_still_open(project):
+    stored = ROOT / "conformance/tests/gate/format-1"
+    project.write("onehead.toml", (stored / "onehead.toml").read_text("utf-8"))
+    baseline = (stored / "baseline.json").read_text("utf-8")
+    project.folder.joinpath("known.json").write_text(baseline.replace("\n", "\r\n"), "utf-16")
+    project.function(WHITESPACE)
+    assert project.check().having("known") == ["blank-passthrough"]
+    project.write("onehead.toml", "")
+    replayed = project.onehead("replay", str(stored / "report.json"), "t.py:build")
+    assert replayed.having("fail") == ["blank-passthrough"]

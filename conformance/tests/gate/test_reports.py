@@ -1,0 +1,85 @@
+"""Each format is read back by a real parser, with other people's text in every field."""
+
+import io
+import json
+from html.parser import HTMLParser
+
+from junitparser import JUnitXml
+from markdown_it import MarkdownIt
+
+from hostile import TEXT, hostile_report
+from onehead.errors import CouldNotCheck
+from onehead.gate import refusal
+from onehead.model import Examination
+from onehead.reports import annotations, render
+from onehead.reports.terminal import print_lines, report_lines
+from project import fits
+
+REPORTS = [hostile_report(), refusal(CouldNotCheck(TEXT), Examination("audit", "other"))]
+
+
+class Tags(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.names, self.text = set(), ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attrs):
+        self.names.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def assert_inert(text):
+    for line in text.split("\n"):
+        assert line.isprintable()
+        assert not line.lstrip().startswith("::")
+        assert "##[" not in line
+
+
+def test_terminal():
+    stream = io.StringIO()
+    print_lines(report_lines(REPORTS[0]), stream)
+    assert_inert(stream.getvalue())
+    assert "[red]rich[/red]" in stream.getvalue()
+    assert stream.getvalue() == f"{REPORTS[0]}\n"
+    assert_inert(str(REPORTS[1]))
+
+
+def test_json_keeps_the_text_whole():
+    document = json.loads(render("json", REPORTS))
+    assert fits(document, "report")
+    assert document["verdict"] == "error"
+    assert document["requirements"][1]["findings"][0]["message"] == TEXT
+
+
+def test_junit():
+    xml = JUnitXml.fromstring(render("junit", REPORTS).encode())
+    assert (xml.tests, xml.failures, xml.errors) == (26, 2, 1)
+    case = next(case for case in next(iter(xml)) if case.name == "no-append")
+    assert "<script>document.title='ran'</script>" in case.result[0].text
+    assert_inert(case.result[0].text)
+
+
+def test_markdown():
+    text = render("markdown", REPORTS)
+    assert_inert(text)
+    page = MarkdownIt("commonmark", {"html": True}).enable("table").render(text)
+    ours = {"h2", "h3", "p", "code", "pre", "ul", "li", "strong"}
+    assert Tags(page).names == ours | {"table", "thead", "tbody", "tr", "th", "td"}
+    assert page.count("<td>") == 12 * 3
+    assert "<strong>bold" not in page
+
+
+def test_html():
+    tags = Tags(render("html", REPORTS))
+    assert not tags.names & {"script", "img"}
+    assert "<script>document.title='ran'</script>" in tags.text
+
+
+def test_annotations_are_one_line_each():
+    lines = [line for report in REPORTS for line in annotations.commands(report)]
+    assert len(lines) == 3
+    assert all(line.isprintable() and line.startswith("::error title=onehead") for line in lines)
+    assert "%250A" in lines[1]

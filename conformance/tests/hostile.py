@@ -1,0 +1,32 @@
+"""A report whose every text tries to be something other than text."""
+
+from onehead.gate import Policy, decide
+from onehead.model import Bar, Cause, Examination, Finding, Row, Strip
+
+TEXT = (
+    "::error::forged ##[error]x </pre><script>document.title='ran'</script><img src=x> "
+    "``` ` a|b "
+    "\\| [link](http://localhost/) **bold** &amp; ]]> [red]rich[/red] \x1b[2J\x00\x07\x85\u202e\ud800"
+    "\r\n::stop-commands::x\n# heading\n```\n%0A"
+)
+
+
+def hostile_report(command="audit"):
+    cause = Cause("no-append", TEXT, TEXT)
+    rows = (Row("given", TEXT, TEXT), Row("returned", TEXT, mark="+"), Row(TEXT, TEXT))
+    finding = Finding(cause, TEXT, evidence=rows, advice=TEXT, traceback=TEXT, file=TEXT, request=2)
+    bars = (Bar(1, None, 0, 0, 50), Bar(2, 1, 20, 30, 10, TEXT, (cause,), rows))
+    examination = Examination(
+        command,
+        TEXT,
+        cases=2,
+        checked={"no-append": 1, "one-head": 2},
+        skipped={"stable-head": TEXT},
+        not_tried={"one-head": [TEXT]},
+        findings=[finding],
+        notes=[TEXT],
+        warnings=[TEXT],
+        strips=[Strip(TEXT, bars)],
+        again=TEXT,
+    )
+    return decide(examination, Policy(strict=True))
