@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from onehead.baseline import Entry
-from onehead.cli.options import run_and_exit, shared_options
+from onehead.cli.options import repeat_command, run_and_exit, shared_options
 from onehead.config import Config, Setup
 from onehead.model import Examination, Json, Progress
 
@@ -42,7 +42,10 @@ def audit(**flags: Json) -> None:
         paths = setup.options["paths"]
         if setup.configured:
             paths = [os.path.relpath(setup.folder / path) for path in paths]
-        return examine_paths(paths, block=setup.options.get("block"), progress=progress)
+        examination = examine_paths(paths, block=setup.options.get("block"), progress=progress)
+        if "-" not in paths:
+            examination.again = repeat_command(setup, flags, ["block"], paths)
+        return examination
 
     run_and_exit("audit", flags, lambda config: _choose(config, flags), engine)
 

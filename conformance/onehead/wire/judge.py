@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from onehead.wire.lineage.likeness import summary_in_head
 from onehead.wire.lineage.link import Link
 from onehead.wire.parts import Part, Parts
 from onehead.wire.request import Request
@@ -134,12 +135,17 @@ class Judge:
         new, past = step.link.request, step.past
         if (old.head or new.head) and not (old.head_hidden or new.head_hidden):
             self.checked["stable-head"] += 1
-        if old.head == new.head or (step.excuse == "compaction" and head.keeps(past.core, new)):
+        if old.head == new.head:
+            return
+        only_added = step.excuse == "compaction" and head.keeps(past.core, new)
+        if only_added and summary_in_head(old, new):
             return
         same_tools = new.tools if old.tools == new.tools else ()
         again = bool(same_tools) and same_tools == past.head_changed_under
         found = head.head_change(old, new, again=again, weak=step.link.weak)
         if found and found.kind in ("head-edited", "head-keeps-changing"):
+            if only_added:
+                return
             if past.head_lost and not old.head:
                 found = None
             elif shortened and old.head and (lost := head.head_replacement(past.core, old, new)):

@@ -63,8 +63,9 @@ def test_any_other_broken_line_is_an_error_with_its_number(examine, line, why, p
     assert examination.cases == 6
 
 
-def test_a_last_line_that_is_no_record_is_not_called_cut_off(examine):
-    assert "line 7 is not valid JSON" in examine(TEXT + "Killed\n").errors[0]
+@pytest.mark.parametrize("line", ["Killed", '{"body": {},}', '{"body": {}}}'])
+def test_a_last_line_that_is_broken_otherwise_is_not_called_cut_off(examine, line):
+    assert "line 7 is not valid JSON" in examine(TEXT + line).errors[0]
 
 
 def test_a_cut_off_gzip_file_is_read_as_far_as_it_goes(examine):

@@ -49,7 +49,7 @@ def recognise(url: str, body: Json) -> tuple[Dialect, tuple[str, ...]] | None:
     if told.lookalike or not isinstance(body, dict):
         return None
     dialect = told.dialect or next((d for d in DIALECTS if d.fits(body)), None)
-    if dialect is None or not body.keys() & set(dialect.fields):
+    if dialect is None or not body.keys() & {*dialect.fields, "model"}:
         return None
     model = told.model or string(body.get("model") or body.get("modelId"))
     # Shape alone may read two requests of one conversation as different dialects.

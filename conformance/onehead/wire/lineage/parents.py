@@ -146,7 +146,8 @@ class Index:
                 continue
             if replied and not (old.stem[0] is claim[0] and old.setup == request.setup):
                 continue
-            if old.setup == request.setup or (old.tools and old.tools == request.tools):
+            same_tools = old.tools and old.tools == request.tools
+            if same_tools or old.setup == request.setup or lost_some_head(old, request):
                 found.append(link)
         return _closest(found, request, claim)
 

@@ -14,6 +14,7 @@ from onehead.wire.logs.repeats import LineParser
 from onehead.wire.logs.streams import CHUNK, chunks_of, stream_of
 
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_HALF_A_TOKEN = re.compile(r"[\w\\.+-]{0,12}")
 
 
 class Value(NamedTuple):
@@ -89,8 +90,7 @@ def _stops_short(line: bytes) -> bool:
 
 
 def _wants_more(error: json.JSONDecodeError) -> bool:
-    # An error in the last few characters may be half of `false` or of a \u escape.
-    near_end = len(error.doc) - error.pos <= 12 and error.msg != "Extra data"
+    near_end = bool(_HALF_A_TOKEN.fullmatch(error.doc, error.pos)) and error.msg != "Extra data"
     return near_end or error.msg.startswith("Unterminated string")
 
 
