@@ -18,14 +18,17 @@ import pytest
 import mutated
 import onehead
 
-test_function = onehead.conformance(lambda m, b: mutated.with_system_block(m, b), examples=0)
+
+# One test, since mutmut runs only the tests that it saw call the mutated function.
+def test_function():
+    onehead.conformance(lambda m, b: mutated.with_system_block(m, b)).report.assert_passed()
 
 
 def test_stamp_vectors():
     for vector in json.loads(Path({str(spec.FOLDER / "vectors/stamp.json")!r}).read_bytes())["vectors"]:
         moment = datetime.fromisoformat(vector["received_at"])
         assert mutated.stamp(vector["text"], moment) == vector["result"]
-        with pytest.raises(ValueError, match="time zone"):
+        with pytest.raises(ValueError, match="^received_at needs a time zone"):
             mutated.stamp(vector["text"], moment.replace(tzinfo=None))
 """
 
@@ -44,7 +47,9 @@ def test_every_mutant_that_changes_behaviour_dies(tmp_path):
         return done.stdout
 
     mutmut("run")
-    results = dict(line.strip().split(": ") for line in mutmut("results", "--all", "true").splitlines())
+    results = dict(
+        line.strip().split(": ") for line in mutmut("results", "--all", "true").splitlines()
+    )
     alive = [mutmut("show", name) for name, status in results.items() if status != "killed"]
     print(f"{len(results)} mutants, {len(alive)} alive", *alive, sep="\n")
     assert len(results) > 20

@@ -83,10 +83,11 @@ def _add_notes(examination: Examination, session: Session, diagnosis: Diagnosis)
         ways = "; or it ".join(f"{_POLICIES[name]} ({name})" for name in policies)
         examination.notes.append(f"Given a leading system message, the function {ways}.")
     if refused := session.refusals:
-        last_line = refused[0].strip().splitlines()[-1 if "Traceback" in refused[0] else 0]
+        lines = refused[0].rpartition("(most recent call last):")[2].splitlines()
+        raised = next((line for line in lines if line[:1].strip()), "")
         examination.notes.append(
             f"{counted(len(refused), 'case')} set aside, which to_native refused. "
-            f"The first: {last_line[:200]}"
+            f"The first: {raised[:200]}"
         )
     if session.avoided:
         why = (

@@ -40,8 +40,7 @@ def _messages(call: Call, violation: Violation) -> Iterator[Row]:
     elif (
         parts is None
         or call.history is None
-        or (violation.requirement == "stable-head"
-        and call.earlier)
+        or (violation.requirement == "stable-head" and call.earlier)
     ):
         yield from _labelled("given", _folded([_row(message) for message in given]))
     else:

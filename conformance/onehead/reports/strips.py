@@ -8,7 +8,7 @@ from onehead.text import counted
 
 _CELLS = 40
 _PARTS = (("░", "green", "reused"), ("█", "red", "read again"), ("▒", "blue", "new"))
-_MOST_BROKEN, _MOST_SOUND, _MOST_ROWS = 8, 3, 16
+_MOST_BROKEN, _MOST_SOUND, _MOST_ROWS = 8, 3, 24
 
 
 def draw(strips: Sequence[Strip], *, everything: bool) -> Iterator[Line]:

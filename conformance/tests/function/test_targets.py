@@ -140,9 +140,7 @@ def test_commonjs_with_native_messages_and_prints_that_bypass_the_console(projec
 
 def _typescript(project):
     project.write("src/t.ts", TYPESCRIPT)
-    words = (
-        'export const HEADER: string = "[SYSTEM_INSTRUCTIONS]"; export type Role = "user";'
-    )
+    words = 'export const HEADER: string = "[SYSTEM_INSTRUCTIONS]"; export type Role = "user";'
     project.write("src/words.ts", words)
     return "src/t.ts:build"
 

@@ -8,6 +8,7 @@ from onehead.model import Json
 from onehead.text import show
 
 _HEAD_ROLES = ("system", "developer", "user")
+_OWNERS = {"tool_calls": "assistant", "refusal": "assistant", "tool_call_id": "tool"}
 _IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgo="}}
 
 
@@ -96,6 +97,10 @@ def _is_message(message: Json) -> bool:
     if role_of(message) not in (*_HEAD_ROLES, "assistant", "tool"):
         return False
     content, calls = message.get("content"), message.get("tool_calls")
+    if any(message["role"] != role and key in message for key, role in _OWNERS.items()):
+        return False
+    if isinstance(content, list) and message["role"] != "user" and content_text(message) is None:
+        return False
     if calls is not None and not (calls and all(map(_is_call, calls))):
         return False
     if isinstance(content, list):

@@ -13,6 +13,7 @@ from onehead.config import Config, Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.function.targets.base import Setting
 
+DEFAULT_PYTHON_VARIABLE = "ONEHEAD_PYTHON"
 _RUNNERS = Path(__file__).with_name("runners")
 _NODE_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
 _FORMS = "Give package.module:function, file.py:function, file.ts:function, or -- COMMAND."
@@ -102,7 +103,8 @@ def python_launch(
 
 def _interpreter(given: str | None, folder: Path) -> str:
     """A path, a name on PATH, or the folder of a virtual environment."""
-    if given is None:
+    given = given or os.environ.get(DEFAULT_PYTHON_VARIABLE)
+    if not given:
         return sys.executable
     path = folder / given
     candidates = [path / "bin" / "python", path / "Scripts" / "python.exe", path]

@@ -147,8 +147,9 @@ def traceback_of(error: BaseException) -> str:
         os.path.dirname(getattr(contextlib, "__file__", here)) + os.sep + "importlib",
     )
     frames = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
-    summary.stack = traceback.StackSummary.from_list(frames[-12:])
-    return "".join(summary.format()).rstrip()[-4_000:]
+    # Where it was called and where it was raised. A library's frames between say little.
+    summary.stack = traceback.StackSummary.from_list(frames[:2] + frames[2:][-2:])
+    return "".join(summary.format(chain=len(frames) < 3)).rstrip()[-4_000:]
 
 
 def _check_signature(function: Any) -> None:
