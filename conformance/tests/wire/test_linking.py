@@ -188,3 +188,11 @@ def test_a_router_that_is_shown_the_question_does_not_take_the_blame():
 def test_a_window_may_slide_past_its_own_summary():
     asks = [ask.but(history=(SUMMARY, *ask.history)) for ask in conversation()[:3]]
     assert kinds(audited(asks + conversation()[3:])) == set()
+
+
+def test_a_loop_that_writes_its_steps_as_the_models_text_is_judged():
+    asks = [
+        Ask((user("Go."), *(reply(f"Step {n}.") for n in range(k))), tools=()) for k in range(4)
+    ]
+    assert audited(asks)["stable-head"].checked == 3
+    assert having(audited(head_tells_the_time(asks)), "fail") == {"stable-head"}

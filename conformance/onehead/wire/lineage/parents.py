@@ -44,6 +44,8 @@ class Index:
         stem = request.stem
         if request.history_hidden and not (request.follows or request.head_hidden):
             return Link(request)
+        if resumed := self._resumed(request, stem):
+            return resumed
         if twin := self._twin(request, stem):
             return Link(request, twin, "retry", len(stem))
         if before := self._links.get(request.follows) if request.follows else None:
@@ -75,6 +77,22 @@ class Index:
 
     def _under(self, *key: Hashable) -> list[Link]:
         return self._filed.get(hash(key), [])[: -CANDIDATES - 1 : -1]
+
+    def _resumed(self, request: Request, stem: Parts) -> Link | None:
+        """A request whose reply this one ends with: a paused turn, or a step of a text loop."""
+        history = request.history
+        found = [
+            link
+            for link in (self._under("stem", hash(stem)) if len(stem) < len(history) else ())
+            if not link.continued
+            and len(sent := link.request.history) < len(history)
+            and history[: len(sent)] == sent
+            and same_agent(link.request, request)
+        ]
+        if not found:
+            return None
+        best = max(found, key=lambda link: _fitness(link, request))
+        return Link(request, best, "exact", len(stem), weak=not last_reply(best.request.history)[1])
 
     def _twin(self, request: Request, stem: Parts) -> Link | None:
         for twin in self._under("stem and setup", hash(stem), request.setup)[:1]:

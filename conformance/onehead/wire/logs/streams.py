@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 GZIP_MAGIC = b"\x1f\x8b"
 CHUNK = 1 << 18
+_SLICE = 1 << 13
+_TOO_PACKED = f"unpacks to more than the limit of {GZIP_RATIO} times its size"
 
 
 class _Chunks(io.RawIOBase):
@@ -69,18 +71,24 @@ def _look(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
 
 
 def _unpacked(chunks: Iterator[bytes], warnings: list[str]) -> Iterator[bytes]:
-    packed = _Chunks(chunks)
+    # In small slices, so that what gzip has taken is close to what it has used.
+    packed = _Chunks(c[at : at + _SLICE] for c in chunks for at in range(0, len(c), _SLICE))
+    held: list[bytes] = []
     size = 0
     try:
         with gzip.GzipFile(fileobj=packed) as file:
             while chunk := file.read1(CHUNK):
                 size += len(chunk)
-                if size > max(GZIP_GRACE, GZIP_RATIO * packed.given):
-                    raise Unreadable(
-                        f"unpacks to more than the limit of {GZIP_RATIO} times its size"
-                    )
-                yield chunk
+                held.append(chunk)
+                # Nothing is parsed before the ratio is known, so a refusal comes at once.
+                if size <= GZIP_GRACE:
+                    continue
+                if size > GZIP_RATIO * packed.given:
+                    raise Unreadable(_TOO_PACKED)
+                yield from held
+                held.clear()
     except EOFError:
         warnings.append("is a gzip file that is cut off; what it holds was read")
     except (gzip.BadGzipFile, zlib.error):
         raise Unreadable("is a damaged gzip file") from None
+    yield from held
