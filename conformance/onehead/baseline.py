@@ -25,6 +25,8 @@ class Entry:
     reason: str
     message: str
     witness: dict[str, Json]
+    own_python: bool = False
+    """The target ran under --python, so its module cannot be looked for from here."""
 
 
 class Baseline:
@@ -60,7 +62,11 @@ class Baseline:
             witness = finding.case or {"file": finding.file, "request": finding.request}
             reason = reasons.get(finding.cause, "")
             owner = (setup.command, self._identity(setup))
-            self.entries.append(Entry(*owner, finding.cause, reason, finding.message, witness))
+            own_python = bool(setup.options.get("python"))
+            own_python = own_python and not setup.configured and ".py:" not in setup.name
+            self.entries.append(
+                Entry(*owner, finding.cause, reason, finding.message, witness, own_python)
+            )
 
     def save(self) -> None:
         ordered = sorted(self.entries, key=lambda entry: (entry.command, entry.target, entry.cause))
@@ -81,7 +87,7 @@ class Baseline:
         return setup.name
 
     def _exists(self, entry: Entry) -> bool:
-        if entry.target in self._config.names(entry.command):
+        if entry.own_python or entry.target in self._config.names(entry.command):
             return True
         try:
             first_word = shlex.split(entry.target)[0]
@@ -126,6 +132,7 @@ def _entry(row: Json) -> Entry:
         row.get("reason", ""),
         row.get("message", ""),
         row["witness"],
+        row.get("own_python", False),
     )
 
 
@@ -139,4 +146,4 @@ def _row(entry: Entry) -> Json:
         "reason": entry.reason,
         "message": entry.message,
         "witness": entry.witness,
-    }
+    } | ({"own_python": True} if entry.own_python else {})

@@ -10,7 +10,9 @@ from onehead.errors import CouldNotCheck
 from onehead.model import Examination, Finding, Report, Result, Status
 
 STALE = "stale-baseline-entry"
-_HOW_TO_REMOVE = "Delete the entry, or run the same command with --update-baseline."
+_HOW_TO_REMOVE = (
+    "Delete the entry, or run with --update-baseline (in pytest, --onehead-update-baseline)."
+)
 
 
 @dataclass(frozen=True)

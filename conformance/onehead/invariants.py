@@ -52,7 +52,7 @@ def violations(
         diagnosis = Diagnosis(Lab(target, chosen), no_progress, shrinks=False)
         session = Session(target, chosen, diagnosis, no_progress)
         session.stage("", [case, case])
-        diagnosis.add_all(session.signs, ignored=())
+        diagnosis.add_all(session.signs)
     findings = {fault.cause[:2]: fault.finding() for fault in diagnosis.faults}.values()
     return [
         Violation(f.cause.requirement, f.message, f.severity, plain(finding_lines(f)))

@@ -24,6 +24,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "of a configured target. May be repeated.",
     )
     group.addoption("--onehead-profile", metavar="NAME", help="exact (the default) or openai.")
+    group.addoption(
+        "--onehead-update-baseline",
+        action="store_true",
+        help="Make today's failures the known ones. Not with pytest-xdist.",
+    )
 
 
 @pytest.hookimpl(wrapper=True)

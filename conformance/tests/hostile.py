@@ -5,9 +5,8 @@ from onehead.model import Bar, Cause, Examination, Finding, Row, Strip
 
 TEXT = (
     "::error::forged ##[error]x </pre><script>document.title='ran'</script><img src=x> "
-    "``` ` a|b "
-    "\\| [link](http://localhost/) **bold** &amp; ]]> [red]rich[/red] \x1b[2J\x00\x07\x85\u202e\ud800"
-    "\r\n::stop-commands::x\n# heading\n```\n%0A"
+    "``` ` a|b \\| [link](http://localhost/) **bold** &amp; ]]> [red]rich[/red] "
+    "\x1b[2J\x00\x07\x85\u202e\ud800\r\n::stop-commands::x\n# heading\n```\n%0A"
 )
 
 

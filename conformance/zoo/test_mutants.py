@@ -10,9 +10,7 @@ from onehead import spec
 
 # A copy under another name, since the suite takes its own idea of a head from the original.
 SUITE = f"""
-import json
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 import mutated
@@ -25,7 +23,7 @@ def test_function():
 
 
 def test_stamp_vectors():
-    for vector in json.loads(Path({str(spec.FOLDER / "vectors/stamp.json")!r}).read_bytes())["vectors"]:
+    for vector in {spec.read("vectors/stamp.json")["vectors"]!a}:
         moment = datetime.fromisoformat(vector["received_at"])
         assert mutated.stamp(vector["text"], moment) == vector["result"]
         with pytest.raises(ValueError, match="^received_at needs a time zone"):

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from onehead.baseline import Entry
@@ -82,7 +82,7 @@ class Diagnosis:
             for fault in self._fatal
         )
 
-    def add_all(self, signs: Sequence[Sign], ignored: Collection[str]) -> None:
+    def add_all(self, signs: Sequence[Sign]) -> None:
         unstable = [
             s for s in signs if s.violation.requirement == "stable-head" and not s.call.doubtful
         ]
@@ -96,7 +96,7 @@ class Diagnosis:
                 and "content" in keys
             ) or (violation.requirement == "head-shape" and violation.keys <= keys):
                 self.blamed_on_stable_head[violation.requirement] += 1
-            elif violation.requirement not in ignored:
+            else:
                 self.add(sign)
 
     def add(self, sign: Sign) -> None:

@@ -41,16 +41,17 @@ def examine_target(
     target: Target, options: Options, known: Sequence[Entry], progress: Progress
 ) -> Examination:
     profile = profile_named(options.get("profile", "exact"))
-    seed, ignored = options.get("seed", 0), options.get("ignore", ())
+    seed = options.get("seed", 0)
     diagnosis = Diagnosis(Lab(target, profile), progress)
     session = Session(target, profile, diagnosis, progress)
     plan = Plan(session, target, profile)
+    progress("drawing cases")
     plan.begin(seed, options.get("examples", DEFAULT_EXAMPLES))
-    diagnosis.replay([entry for entry in known if entry.cause.requirement not in ignored])
+    diagnosis.replay(known)
     plan.carry_out()
     if not session.cases:
         raise CouldNotCheck(f"to_native refused every case. The first:\n{session.refusals[0]}")
-    diagnosis.add_all(session.signs, ignored)
+    diagnosis.add_all(session.signs)
     examination = Examination("check", "", session.cases, profile=profile.name, seed=seed)
     examination.checked = dict(session.checked - diagnosis.blamed_on_stable_head)
     examination.findings = [fault.finding() for fault in diagnosis.faults]

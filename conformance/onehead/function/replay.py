@@ -10,11 +10,12 @@ from onehead.baseline import Entry
 from onehead.config import Config, Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.files import read_json
-from onehead.function.case import Case
+from onehead.function.case import PLAIN_BLOCK, Case
 from onehead.function.diagnosis import Fault
 from onehead.function.engine import open_target
 from onehead.function.lab import Lab
 from onehead.function.profiles import profile_named
+from onehead.function.targets.base import SETTINGS
 from onehead.function.witness import Sign
 from onehead.model import Cause, Examination, Finding, Json, Progress
 from onehead.text import counted
@@ -53,42 +54,35 @@ class SavedReport:
         saved += [(entry.cause, Case.from_json(entry.witness)) for entry in known]
         if sum(step.times for _, case in saved for step in case.before) > MOST_CALLS:
             raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
-        examination = Examination("check", setup.name, profile=profile.name)
-        checked: Counter[str] = Counter()
-        found: dict[Cause, Finding] = {}
         with closing(open_target(setup)) as target:
-            lab = Lab(target, profile)
-            lab.run(
-                Case(profile.plain_messages, "a"), fresh=True
-            )  # Tells "will not load" from "fails".
-            for cause, case in saved:
-                progress(f"replaying {cause.requirement}")
-                movable = target.moves_clock or case.setting in (
-                    None,
-                    "other-zone",
-                    "second-process",
-                )
-                judgement = lab.run(case, fresh=True)
-                if not movable:
-                    examination.not_tried["stable-head"] = [
-                        "a moved clock, as an adapter's cannot be moved"
-                    ]
-                checked.update(judgement.checked)
-                examination.cases += not judgement.call.reply.refused
-                for violation in judgement.violations:
-                    witness = Sign(violation, judgement.call, [])
-                    own = Cause(violation.requirement, violation.kind, cause.trigger)
-                    if violation.requirement == cause.requirement:
-                        found.setdefault(own, Fault(own, witness, None).finding())
-        examination.findings = list(found.values())
-        examination.checked = {
-            name: checked[name] for name in {cause.requirement for cause, _ in saved}
-        }
-        examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
-        examination.notes.append(
-            f"Replayed {counted(len(saved), 'saved case')}. This is not a full check."
-        )
-        return examination
+            return _run(Lab(target, profile), saved, progress)
+
+
+def _run(lab: Lab, saved: list[tuple[Cause, Case]], progress: Progress) -> Examination:
+    examination = Examination("check", "", profile=lab.profile.name)
+    aimed_at = {cause.requirement for cause, _ in saved}
+    checked: Counter[str] = Counter()
+    found: dict[Cause, Finding] = {}
+    # The plain call comes first, to tell a target that will not run from one that fails.
+    lab.run(Case(lab.profile.plain_messages, PLAIN_BLOCK), fresh=True)
+    for cause, case in saved:
+        progress(f"replaying {cause.requirement}")
+        judgement = lab.run(case, fresh=True)
+        if case.setting and SETTINGS[case.setting].clock_shift and not lab.target.moves_clock:
+            examination.not_tried["stable-head"] = ["a moved clock, as an adapter's cannot be"]
+        checked.update(name for name in judgement.checked if name in aimed_at)
+        examination.cases += not judgement.call.reply.refused
+        own = [v for v in judgement.violations if v.requirement == cause.requirement]
+        # While the saved fault stands, the others may be its echoes.
+        others = [v for v in judgement.violations if v.requirement not in aimed_at]
+        for violation in own or others:
+            key = Cause(violation.requirement, violation.kind, cause.trigger)
+            found.setdefault(key, Fault(key, Sign(violation, judgement.call, []), None).finding())
+    examination.findings = list(found.values())
+    examination.checked = dict(checked)
+    examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
+    examination.notes.append(f"Replayed {counted(len(saved), 'saved case')}: not a full check.")
+    return examination
 
 
 def _saved(part: Json) -> list[tuple[Cause, Case]]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
-from itertools import cycle, islice
+from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -11,6 +12,7 @@ from onehead.config import Setup
 from onehead.errors import CouldNotCheck
 from onehead.function.case import Case
 from onehead.function.cases.blocks import ORDINARY
+from onehead.function.cases.conversations import chat
 from onehead.function.engine import open_target
 from onehead.function.profiles import Profile, profile_named
 from onehead.function.targets.base import Target
@@ -39,9 +41,7 @@ class _Stopwatch:
 
 def benchmark_items(parent: pytest.Collector, suite: Suite) -> Iterator[pytest.Item]:
     def reference() -> AbstractContextManager[Target]:
-        return closing(
-            open_target(Setup("check", _REFERENCE, {"target": _REFERENCE}, suite.folder))
-        )
+        return closing(open_target(Setup("check", _REFERENCE, {"target": _REFERENCE}, Path.cwd())))
 
     for size in ROUNDS:
         for who, opener in (("target", suite.target), ("reference", reference)):
@@ -69,16 +69,9 @@ def _measure(opener: _Opener, profile: Profile, size: int) -> list[float]:
     with opener() as target:
         instance = target.start()
         instance.call(Case(profile.plain_messages, ORDINARY))
-        reply = instance.time(Case(_history(profile, size), ORDINARY), ROUNDS[size])
+        reply = instance.time(Case(chat(profile, size), ORDINARY), ROUNDS[size])
     if reply.trouble or reply.refused:
         pytest.skip(inert(f"not timed at {size:,} messages: {reply.error[-200:]}"))
     if not reply.seconds:
         pytest.skip('not timed: the adapter leaves out "seconds"')
     return reply.seconds
-
-
-def _history(profile: Profile, size: int) -> list[Any]:
-    roles = islice(cycle(("user", "assistant")), size)
-    return profile.in_order(
-        [profile.message(role, f"Message {n}.") for n, role in enumerate(roles)]
-    )

@@ -1,5 +1,6 @@
 """The tests that the plugin collects: one for each requirement."""
 
+import os
 import shlex
 import warnings
 from collections.abc import Iterator
@@ -25,6 +26,9 @@ class Conformance(pytest.Collector):
     suite: Suite
 
     def collect(self) -> Iterator[pytest.Item]:
+        self.suite.updating = self.config.getoption("onehead_update_baseline")
+        if self.suite.updating and hasattr(self.config, "workerinput"):
+            raise self.CollectError("workers would overwrite each other's baseline: add -n 0")
         for name in spec.REQUIREMENTS:
             yield Requirement.from_parent(self, name=name)
         if self.config.getoption("benchmark_only", default=False):
@@ -110,5 +114,6 @@ def from_attribute(parent: pytest.Collector, name: str, suite: object) -> Confor
         return None
     collector = Conformance.from_parent(parent, name=name)
     collector.suite = suite
+    suite.address_in_tests = f"{os.path.relpath(parent.path).replace(os.sep, '/')}:{name}"
     suite.again = shlex.join(["pytest", collector.nodeid])
     return collector

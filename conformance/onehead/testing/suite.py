@@ -26,13 +26,14 @@ class Suite:
 
     def __init__(self, choose: Callable[[Config], Setup]) -> None:
         self._choose = choose
-        self.folder = Path.cwd()
-        """Where the search for the configuration starts."""
         self.again = ""
+        self.updating = False
+        self.address_in_tests = ""
+        """The file and variable that hold it, as `tests/test_context.py:test_context`."""
 
     @cached_property
     def _config(self) -> Config:
-        return config.load(start=self.folder)
+        return config.load()
 
     @cached_property
     def setup(self) -> Setup:
@@ -40,7 +41,10 @@ class Suite:
 
     @cached_property
     def report(self) -> Report:
-        return Run(self._config).reports([self.setup], self._examine)[0]
+        run = Run(self._config, updating=self.updating)
+        (report,) = run.reports([self.setup], self._examine)
+        run.save()
+        return report
 
     @contextmanager
     def target(self) -> Iterator[Target]:
@@ -66,9 +70,12 @@ class CallableSuite(Suite):
         self._function = function
         self._glue = glue
         self._address = _address(function, glue)
-        name = getattr(function, "__qualname__", type(function).__name__)
-        typed = ":".join(self._address or (getattr(function, "__module__", ""), name))
-        super().__init__(lambda configuration: configuration.unnamed("check", typed, flags))
+        self._flags = flags
+        super().__init__(self._unnamed)
+
+    def _unnamed(self, configuration: Config) -> Setup:
+        name = ":".join(self._address) if self._address else self.address_in_tests
+        return configuration.unnamed("check", name, self._flags)
 
     @contextmanager
     def target(self) -> Iterator[Target]:

@@ -66,6 +66,11 @@ def test_strict_ignore_and_require(project):
     assert "clock-once is required, and was skipped" in ignored.out
 
 
+def test_an_ignored_fault_has_no_echo_under_another_id(project):
+    target = project.function("return sound(sound(messages, block), block)")
+    assert project.check(target, "--ignore", "one-head").code == 0
+
+
 def test_a_run_that_checked_nothing_is_an_error(project):
     names = [line.split()[0] for line in project.run([*ONEHEAD, "explain"]).out.splitlines()[:12]]
     outcome = project.check(REFERENCE, *(f"--ignore={name}" for name in names))

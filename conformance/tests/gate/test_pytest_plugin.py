@@ -58,6 +58,20 @@ def test_conformance_of_a_function_and_of_a_closure_with_a_baseline(project):
     assert outcome.out.count("not tried: another process") == 1
 
 
+def test_closures_get_baseline_entries_of_their_own(project):
+    source = """
+        import onehead
+        from onehead_reference import with_system_block as sound
+        test_first = onehead.conformance(lambda m, b: [*sound(m, b), "tick"], examples=0)
+        test_second = onehead.conformance(lambda m, b: sound(m, b), examples=0)
+    """
+    project.write("tests/test_it.py", source)
+    assert "1 xfailed" in project.pytest("--onehead-update-baseline").out
+    (entry,) = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())["entries"]
+    assert entry["target"] == "tests/test_it.py:test_first"
+    assert project.check("onehead_reference:with_system_block").code == 0
+
+
 def test_the_plugin_imports_nothing_in_a_run_that_does_not_use_it(project):
     source = """
         import sys

@@ -67,6 +67,12 @@ def drops_unknown_fields(messages, block):
     return chat([{k: v for k, v in m.items() if k in known} for m in messages], block)
 
 
+def keeps_only_the_last_five_images(messages, block):
+    """Fails history-intact under openai."""
+    old = [index for index, m in enumerate(messages) if "image_url" in json.dumps(m)][:-5]
+    return chat([m for index, m in enumerate(messages) if index not in old], block)
+
+
 def drops_thinking(messages, block):
     """Fails history-intact."""
 

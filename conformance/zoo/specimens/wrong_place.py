@@ -154,6 +154,12 @@ def reminds_after_a_thousand_messages(messages, block):
     return sound(messages, block) + [{"role": "user", "content": "Focus."}] * (len(messages) > 1000)
 
 
+def reminds_on_every_fiftieth_message(messages, block):
+    """Fails no-append."""
+    due = bool(messages) and len(messages) % 50 == 0
+    return sound(messages, block) + [{"role": "user", "content": "Focus."}] * due
+
+
 def greets_an_empty_conversation(messages, block):
     """Fails no-append under openai."""
     return chat(messages or [{"role": "user", "content": "Hello."}], block)

@@ -72,6 +72,7 @@ WORDS = [
     *("null", "None", "none", "NULL", "nil", "undefined", "false", "False", "true", "NaN", "no"),
     *("off", "0", "0.0", "-1", "007", "1e3", "[]", "N/A", "default", "empty", "[object Object]"),
     *("__proto__", "constructor", "toString", "hasOwnProperty", "length", "user", "MiXeD cAsE"),
+    "README.md",
 ]
 
 HEADERS = [

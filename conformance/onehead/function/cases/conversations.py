@@ -1,10 +1,12 @@
 """Conversations that set off what a well-meaning author might add to the function."""
 
+import json
 from collections.abc import Iterator
 from functools import cache
 
 from onehead.function.cases.blocks import ORDINARY
 from onehead.function.profiles import Profile
+from onehead.function.profiles.base import IMAGE_DATA
 from onehead.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
 
@@ -80,5 +82,23 @@ def large(profile: Profile) -> Iterator[list[Json]]:
     ]
     yield profile.in_order([question, *old_and_new])
     yield [message("user", lines[:140_000]), message("assistant", lines[:70_000])]
+    pictures = [turn for turn in turns(profile) if IMAGE_DATA in json.dumps(turn)]
+    yield json.loads(json.dumps(pictures[0]).replace(IMAGE_DATA, "AAAA" * 75_000))
+    yield chat(profile, 2_101)
+
+
+def counted(profile: Profile) -> Iterator[list[Json]]:
+    """For a function that acts on every nth message or step, or on the nth of a kind."""
+    talk = chat(profile, 1_024)
+    for length in (*range(2, 65), 99, 100, 128, 199, 200, 256, 500, 512, 1_000, 1_024):
+        yield talk[:length]
+    loop = [m for number in range(32) for m in profile.tool_step(number, [f"line {number}"])]
+    for steps in range(2, 33):
+        yield profile.in_order([talk[0], *loop[: 2 * steps]])
+    for turn in turns(profile):
+        yield profile.in_order(turn * 12)
+
+
+def chat(profile: Profile, length: int) -> list[Json]:
     roles = ("user", "assistant")
-    yield profile.in_order([message(roles[number % 2], f"m{number}") for number in range(2_101)])
+    return profile.in_order([profile.message(roles[n % 2], f"m{n}") for n in range(length)])

@@ -21,6 +21,7 @@ def triggers(profile: Profile) -> Iterator[Case]:
     yield from (Case(plain, block) for block in (*blocks.BLANKS, *blocks.TEXTS, *blocks.huge()))
     for messages in (*conversations.small(profile), *conversations.large(profile)):
         yield from (Case(messages, block) for block in _ONE_OF_EACH_CLASS)
+    yield from (Case(messages, blocks.ORDINARY) for messages in conversations.counted(profile))
     yield from (Case([], block) for block in ("\n", "\u3000", PLAIN_BLOCK))
     again = Case(plain, PLAIN_BLOCK)
     yield from [again] * 110

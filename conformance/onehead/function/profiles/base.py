@@ -8,6 +8,8 @@ from onehead.function.case import PLAIN_TEXT
 from onehead.model import Json, Severity
 from onehead_reference import is_blank
 
+IMAGE_DATA = "iVBORw0KGgo="
+
 
 class Profile(ABC):
     name: str

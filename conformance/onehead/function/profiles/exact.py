@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from onehead.function.profiles.base import Profile
+from onehead.function.profiles.base import IMAGE_DATA, Profile
 from onehead.function.values import ABSENT, same
 from onehead.model import Json
 from onehead.text import show
 from onehead_reference import system_block_message
 
-_IMAGE = {"type": "image", "data": "iVBORw0KGgo=", "mimeType": "image/png"}
+_IMAGE = {"type": "image", "data": IMAGE_DATA, "mimeType": "image/png"}
 _START_MILLISECONDS = 1_700_000_000_000
 _ANY_VALUES: list[Json] = [
     *(None, True, False, 0, 1, -1, 0.5, 123_456_789_012_345, "", "text", [], {}),

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from onehead.function.profiles.base import Profile
+from onehead.function.profiles.base import IMAGE_DATA, Profile
 from onehead.function.values import content_text, role_of
 from onehead.model import Json
 from onehead.text import show
 
 _HEAD_ROLES = ("system", "developer", "user")
 _OWNERS = {"tool_calls": "assistant", "refusal": "assistant", "tool_call_id": "tool"}
-_IMAGE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgo="}}
+_IMAGE = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{IMAGE_DATA}"}}
 
 
 class OpenAI(Profile):

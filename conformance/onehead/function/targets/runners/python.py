@@ -40,6 +40,7 @@ def load_module(place: str) -> ModuleType:
         names.insert(0, package)
     if len(names) > 1 and not any("." in name for name in names) and names[0] not in sys.modules:
         sys.path.insert(0, folder)
+        sys.path.append(os.path.dirname(path))
         return importlib.import_module(".".join(name for name in names if name != "__init__"))
     sys.path.insert(0, os.path.dirname(path))
     return module_at(names[-1] if names[-1] not in sys.modules else "_onehead_target", path)

@@ -1,0 +1,103 @@
+"""Whole commands, start-up included. Each round runs the two that are compared, back to back."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import onehead_reference
+from project import ONEHEAD, ROOT, missing
+
+ROUNDS = int(os.environ.get("ONEHEAD_ROUNDS", "7"))
+ZOO = ROOT / "conformance/zoo/specimens"
+CHECK = [*ONEHEAD, "check"]
+REFERENCE = [*CHECK, "onehead_reference:with_system_block"]
+BASELINE = [sys.executable, "-m", "pytest", "-q", "-c", os.devnull, "-p", "no:cacheprovider"]
+TYPESCRIPT = """export function build<T>(messages: T[], block: string | null): unknown[] {
+  const head = { role: "user", content: `[SYSTEM_INSTRUCTIONS]\\n\\n${block}`, timestamp: 0 };
+  return [...(block?.trim() ? [head] : []), ...messages];
+}"""
+
+
+@pytest.fixture
+def compare(benchmark, tmp_path):
+    def run(command, code, times):
+        target = {"TARGET": f"{onehead_reference.__file__}:with_system_block"}
+        started = time.perf_counter()
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | target, capture_output=True)
+        times.append(time.perf_counter() - started)
+        assert done.returncode == code, done.stdout + done.stderr
+
+    def compare(command, against, code=0):
+        ours, theirs = [], []
+        benchmark.pedantic(
+            lambda: run(command, code, ours),
+            setup=lambda: run(against, 0, theirs),
+            rounds=ROUNDS,
+            warmup_rounds=1,
+        )
+        seconds, other = statistics.median(ours[1:]), statistics.median(theirs[1:])
+        benchmark.extra_info.update(
+            ratio=round(seconds / other, 2), seconds=round(seconds, 2), against=round(other, 2)
+        )
+
+    return compare
+
+
+def test_the_reference_against_the_plain_suite(compare):
+    # No plugin but its own is loaded, so that the plain suite is as quick as it can be.
+    plugins = ["--disable-plugin-autoload", "-p", "_hypothesis_pytestplugin"]
+    compare(REFERENCE, [*BASELINE, *plugins, Path(__file__).with_name("plain_hypothesis.py")])
+
+
+@pytest.mark.parametrize(
+    "specimen",
+    [
+        "wrong_place.py:appends_a_clock",
+        "wrong_history.py:keeps_the_last_thousand",
+        "wrong_head.py:cuts_a_huge_block",
+        "wrong_head.py:caches_by_the_start_of_the_block",
+    ],
+)
+def test_a_failing_check_against_a_passing_one(compare, specimen):
+    compare([*CHECK, f"{ZOO / specimen}"], REFERENCE, code=1)
+
+
+@pytest.mark.parametrize(
+    ("program", "file"), [(sys.executable, "py"), ("node", "mjs")], ids=["python", "node"]
+)
+def test_an_adapter_against_python(compare, program, file):
+    compare(
+        [*CHECK, "--", program, ROOT / f"conformance/examples/adapters/adapter.{file}"], REFERENCE
+    )
+
+
+@pytest.mark.parametrize("loader", ["jiti", "tsx"])
+def test_typescript_against_python(compare, tmp_path, loader):
+    installed = ROOT / ".cache" / loader / "node_modules"
+    if not installed.is_dir():
+        missing(f"needs npm install --prefix .cache/{loader} {loader}")
+    tmp_path.joinpath("node_modules").symlink_to(installed)
+    tmp_path.joinpath("t.ts").write_text(TYPESCRIPT, "utf-8")
+    compare([*CHECK, "t.ts:build"], REFERENCE)
+
+
+def test_memory_of_all_processes_together(benchmark):
+    def peak():
+        most = 0
+        with psutil.Popen(REFERENCE, stdout=subprocess.DEVNULL) as run:
+            while run.poll() is None:
+                try:
+                    most = max(most, sum(p.memory_info().rss for p in (run, *run.children())))
+                except psutil.Error:
+                    continue
+                time.sleep(0.005)
+        assert run.returncode == 0
+        return most
+
+    benchmark.extra_info["megabytes"] = round(benchmark.pedantic(peak) / 1e6)

@@ -1,0 +1,89 @@
+"""Holds the specification's text, its data and the suite together."""
+
+import json
+import re
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import onehead
+from onehead import spec
+from onehead.function.case import Case, Reply
+from onehead.function.judge import Judge
+from onehead.function.profiles import PROFILES
+from onehead.function.rules import INVARIANTS
+from onehead.function.targets.base import SETTINGS
+from onehead_reference import is_blank
+from project import fits
+
+TEXT = (spec.FOLDER / "SPEC.md").read_text("utf-8")
+SECTIONS = dict(re.findall(r"^#+ (.+)\n((?:(?!#).*\n)*)", TEXT, re.MULTILINE))
+
+
+def example(heading):
+    (block,) = re.findall(r"```jsonl\n(.*?)```", SECTIONS[heading], re.DOTALL)
+    return [json.loads(line) for line in block.splitlines()]
+
+
+@pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)
+def test_the_example_breaks_its_own_requirement(rule):
+    lines = example(rule.id)
+    if rule.function is None:
+        broken = {result.id for result in onehead.audit(lines).requirements if result.findings}
+    else:
+        replies = iter(lines)
+
+        def ask(case):
+            # A control call, with another block, gets a sound answer.
+            if case.block != lines[0]["block"]:
+                return Reply([{"role": "system", "content": case.block}, *case.messages])
+            return Reply.from_json(next(replies))
+
+        judge = Judge(PROFILES["openai"], ask)
+        judgements = [judge.judge(Case.from_json(line)) for line in lines]
+        broken = {violation.requirement for each in judgements for violation in each.violations}
+    assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
+
+
+@pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)
+def test_a_requirement_has_its_checks_or_a_stated_exclusion(rule):
+    assert (rule.id in {invariant.requirement for invariant in INVARIANTS}) == bool(rule.function)
+    assert bool(rule.exclusion) == (rule.function is None or rule.wire is None)
+    section = " ".join(SECTIONS[rule.id].split())
+    for sentence in filter(None, (rule.function, rule.wire)):
+        assert "MUST" in sentence
+        assert sentence in section
+
+
+def test_no_normative_sentence_stands_outside_a_requirement():
+    others = [text for heading, text in SECTIONS.items() if heading not in spec.REQUIREMENTS]
+    lines = [
+        line for text in others for line in text.splitlines() if re.search("MUST|SHOULD", line)
+    ]
+    assert [line[:16] for line in lines] == ["Breaking a MUST ", "| `fresh-list` |"]
+    assert f"version {spec.VERSION}" in TEXT.partition("\n")[0]
+
+
+def test_the_protocols_example_fits_its_schema():
+    assert all(fits(line, "protocol") for line in example("The adapter protocol"))
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_vectors_fit_their_schema_and_their_profile(name):
+    document = spec.read(f"vectors/{name}.json")
+    assert fits(document, "vectors")
+    vectors = document["vectors"]
+    assert len({vector["name"] for vector in vectors}) == len(vectors)
+    for vector in vectors:
+        assert vector["requirement"] in spec.REQUIREMENTS
+        assert vector["head"] == (not is_blank(vector["block"]))
+        assert PROFILES[name].blankness(vector["block"]) is not None
+
+
+def test_the_schemas_are_sound():
+    for path in (spec.FOLDER / "schemas").iterdir():
+        Draft202012Validator.check_schema(spec.read(f"schemas/{path.name}"))
+    assert fits(spec.read("vectors/stamp.json"), "stamp-vectors")
+    cases = [spec.read(f"schemas/{n}.schema.json")["$defs"]["case"] for n in ("report", "baseline")]
+    assert cases[0] == cases[1]
+    assert set(cases[0]["properties"]["setting"]["enum"]) == set(SETTINGS)
