@@ -71,13 +71,14 @@ def test_audit_takes_at_most_twice_the_time_of_parsing(benchmark, make_log):
 
 
 def test_audit_of_a_large_log_is_linear_and_fits_in_300_mb(benchmark, make_log):
-    small_log = make_log(LARGE // 10)
-    small = best([audit(small_log) for _ in range(3)])
-    large = benchmark.pedantic(audit, [make_log(LARGE)])
+    """Parsing is linear, so the same ratio to it at ten times the size shows that audit is."""
+    log = make_log(LARGE)
+    parsing = cost_of("-c", PARSE_ONLY, log)
+    large = benchmark.pedantic(audit, [log])
     benchmark.extra_info.update(
-        cpu_ratio_at_ten_times_the_size=round(large.cpu_seconds / small.cpu_seconds, 1),
+        cpu_ratio=round(large.cpu_seconds / parsing.cpu_seconds, 2),
         megabytes=round(large.megabytes),
     )
     print(f"\n{LARGE} MB: {benchmark.extra_info}")
-    assert large.cpu_seconds <= 15 * small.cpu_seconds
+    assert large.cpu_seconds <= 2 * parsing.cpu_seconds
     assert large.megabytes < 300

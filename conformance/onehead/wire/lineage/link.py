@@ -20,12 +20,21 @@ class Link:
     side: bool = False
     continued: bool = False
     """A later request has it as its parent."""
-    root: "Link" = field(init=False)
-    """The first request of its conversation."""
-    first_try: "Link" = field(init=False)
+    # None stands for itself. A cycle would keep a whole log in memory while reports are written.
+    _root: "Link | None" = field(init=False, default=None)
+    _first_try: "Link | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
-        self.root = self.parent.root if self.parent else self
-        self.first_try = self.parent.first_try if self.parent and self.basis == "retry" else self
         if self.parent:
             self.parent.continued = True
+            self._root = self.parent.root
+            self._first_try = self.parent.first_try if self.basis == "retry" else None
+
+    @property
+    def root(self) -> "Link":
+        """The first request of its conversation."""
+        return self._root or self
+
+    @property
+    def first_try(self) -> "Link":
+        return self._first_try or self

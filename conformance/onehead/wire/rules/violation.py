@@ -140,7 +140,7 @@ FAULTS = {
     "history-forgotten": Fault(
         "history-intact",
         "fail",
-        "a new turn is sent without the one before it, and with no summary",
+        "a new turn is sent without the last one or without its answer, and with no summary",
         "The agent cannot know what it has just said. Store each turn, the reply included, and "
         "pass the stored history to the next call.",
     ),
