@@ -49,4 +49,4 @@ def reached(report):
 
 
 def gist(examination):
-    return [(f.cause.kind, f.severity, f.request, f.count) for f in examination.findings]
+    return sorted((f.cause.kind, f.severity, f.request, f.count) for f in examination.findings)

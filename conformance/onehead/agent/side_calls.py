@@ -49,8 +49,9 @@ def _asks_for_title(ask: Ask, earlier: Sequence[Ask]) -> bool:
 
 
 def _asks_for_summary(ask: Ask, earlier: Sequence[Ask]) -> bool:
-    opens_a_turn = ask.last_turns.isdisjoint(earlier[-1].turns) or not ask.answered_turns
-    if len(ask.last_turns) == 1 and opens_a_turn:
+    if len(ask.turns) == 1 and not ask.answered_turns:
+        return False
+    if len(ask.last_turns) == 1 and ask.last_turns.isdisjoint(earlier[-1].turns):
         # Beside a new turn, the word introduces a summary that the agent already has.
         return False
     # A reminder to summarise a tool's result must not pass for a side call: it is a fault.

@@ -28,6 +28,7 @@ FAULTS = {
     "appends-clock": "no-append",
     "appends-reminder": "no-append",
     "appends-clock compacts": "no-append",
+    "appends-clock router": "no-append",
     "clock-in-head": "stable-head",
     "clock-in-head title-first": "stable-head",
     "counter-in-head": "stable-head",
