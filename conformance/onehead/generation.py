@@ -1,5 +1,6 @@
 """Runs Hypothesis the same way everywhere, whatever profile the user's own tests have loaded."""
 
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -30,10 +31,28 @@ def generation_settings(
 def temporary_home() -> Iterator[None]:
     """Keep Hypothesis's caches out of the user's folder."""
     usual = storage_directory(intent_to_write=False)
-    with tempfile.TemporaryDirectory(prefix="onehead-") as folder:
+    with tempfile.TemporaryDirectory(prefix="onehead-") as folder, _no_scan_for_constants():
         set_hypothesis_home_dir(folder)
         try:
             yield
         finally:
             # Newer versions of Hypothesis wrap the path.
             set_hypothesis_home_dir(getattr(usual, "path", usual))  # type: ignore[arg-type]
+
+
+@contextmanager
+def _no_scan_for_constants() -> Iterator[None]:
+    """Hypothesis parses every local module for values to draw, and has no setting against it.
+
+    With no cache that is slow, and it makes a seed's cases depend on what was imported.
+    """
+    internals = vars(sys.modules.get("hypothesis.internal.conjecture.providers", sys))
+    if not {"_get_local_constants", "_local_constants"} <= internals.keys():
+        yield
+        return
+    scan = internals["_get_local_constants"]
+    internals["_get_local_constants"] = lambda: internals["_local_constants"]
+    try:
+        yield
+    finally:
+        internals["_get_local_constants"] = scan

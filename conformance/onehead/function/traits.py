@@ -5,6 +5,7 @@ traits, and breaks the same rule in the same way, is taken to show the same faul
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from onehead.function.case import PLAIN_BLOCK, PLAIN_TEXT, Case
@@ -17,17 +18,15 @@ _USUAL_KEYS = frozenset({"role", "content", "timestamp"})
 PLAIN_BLOCKS = {"text": PLAIN_BLOCK, "null": None, "empty": "", "whitespace": " "}
 WIDE_CLASSES = {"any": tuple(PLAIN_BLOCKS), "any blank": ("null", "empty", "whitespace")}
 """For a fault that shows in each of these classes of block, and so is one finding."""
-_IMPLIED = {
-    "many messages": "several messages",
-    "a long text": "certain text",
-    "the header": "certain text",
-}
-_IN_BLOCK = {
+_CERTAIN_TEXT = "certain text"
+_CHARACTERS = {
     "whitespace": re.compile(r"[ \t]"),
     "line ends": re.compile(r"[\n\r]"),
     "control characters": re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"),
     "non-ASCII": re.compile(r"[^\x00-\x7f]"),
     "punctuation": re.compile(r"[!-/:-@\[-`{-~]"),
+}
+_IN_BLOCK = _CHARACTERS | {
     "certain letters or digits": re.compile(rf"[^\W_{PLAIN_BLOCK}]", re.ASCII),
 }
 
@@ -45,7 +44,11 @@ class Traits(NamedTuple):
         )
 
     def __str__(self) -> str:
-        traits = self.history - {_IMPLIED[name] for name in self.history if name in _IMPLIED}
+        traits = set(self.history)
+        if "many messages" in traits:
+            traits.discard("several messages")
+        if any(name.endswith(("a text", "long text", "header")) for name in traits):
+            traits.discard(_CERTAIN_TEXT)
         block = f" with {', '.join(sorted(self.block))}" if self.block else ""
         history = f"; history with {', '.join(sorted(traits))}" if traits else ""
         return f"{self.block_class} block{block}{history}"
@@ -102,11 +105,23 @@ def _message_traits(message: Json) -> set[str]:
         found.add("other fields")
     if message.get("timestamp", 1) != 1:
         found.add("certain timestamps")
-    for text in strings(content):
-        if text and text != PLAIN_TEXT:
-            found.add("certain text")
-        if len(text) > _LONG_TEXT:
-            found.add("a long text")
-        if SYSTEM_INSTRUCTIONS_HEADER in text:
-            found.add("the header")
+    parts = content if isinstance(content, list) else [content]
+    for text in strings([_without_type(part) for part in parts]):
+        found |= _text_traits(text)
     return found
+
+
+def _without_type(part: Json) -> Json:
+    return (
+        [value for key, value in part.items() if key != "type"] if isinstance(part, dict) else part
+    )
+
+
+@lru_cache(maxsize=256)
+def _text_traits(text: str) -> frozenset[str]:
+    if text in ("", PLAIN_TEXT):
+        return frozenset()
+    found = {f"{name} in a text" for name, pattern in _CHARACTERS.items() if pattern.search(text)}
+    found |= {"a long text"} if len(text) > _LONG_TEXT else set()
+    found |= {"the header"} if SYSTEM_INSTRUCTIONS_HEADER in text else set()
+    return frozenset({_CERTAIN_TEXT, *found})
