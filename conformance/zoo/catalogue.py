@@ -6,7 +6,7 @@ from pathlib import Path
 
 from onehead.config import Config
 from onehead.function.engine import examine
-from onehead.model import Report
+from onehead.model import Cause, Report
 from onehead.runs import Run
 
 FOLDER = Path(__file__).with_name("specimens")
@@ -25,16 +25,20 @@ class Specimen:
     expected: dict[str, str]
     """The status of each requirement that does not pass."""
 
-    def check(self, seed: int = 0) -> Report:
+    def check(self, seed: int = 0, examples: int | None = None) -> Report:
         config = Config(FOLDER)
         target = f"{FOLDER / self.file}:{self.name}"
-        flags = {"target": target, "profile": self.profile, "seed": seed}
+        flags = {"target": target, "profile": self.profile, "seed": seed, "examples": examples}
         return Run(config).reports([config.unnamed("check", target, flags)], examine)[0]
 
 
 def outcome(report: Report) -> dict[str, str]:
     found: dict[str, str] = {r.id: r.status for r in report.requirements if r.findings}
     return found | ({"error": report.examination.errors[0]} if report.examination.errors else {})
+
+
+def causes(report: Report) -> set[Cause]:
+    return {finding.cause for finding in report.examination.findings}
 
 
 def _specimen(file: str, claim: re.Match[str]) -> Specimen:

@@ -7,7 +7,7 @@ import os
 import re
 
 import pytest
-from catalogue import FOLDER, SPECIMENS, outcome
+from catalogue import FOLDER, SPECIMENS, causes, outcome
 
 from onehead import spec
 
@@ -24,6 +24,9 @@ RUNS = [
 def test_verdict(specimen, seed):
     report = specimen.check(seed)
     assert outcome(report) == specimen.expected, str(report)
+    if seed:
+        # What a baseline would store must not depend on the seed either.
+        assert causes(report) == causes(specimen.check(examples=0))
 
 
 def test_every_check_has_a_fault_that_trips_it():

@@ -1,46 +1,20 @@
 """Sorts a run's violations by cause, and finds a witness for each cause that is new."""
 
 import time
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from onehead.baseline import Entry
-from onehead.function import evidence
 from onehead.function.case import Case
+from onehead.function.fault import Fault
 from onehead.function.lab import Lab
 from onehead.function.traits import PLAIN_BLOCKS, WIDE_CLASSES, TraitReader, Traits
 from onehead.function.witness import Search, Sign, sign_in
-from onehead.model import Cause, Finding, Progress
+from onehead.model import Cause, Progress
 
 _OF_THE_HEAD = ("verbatim-block", "head-shape")
-_OF_PLACES = ("one-head", "no-append", "history-intact", "blank-passthrough")
-_READ_ALIGNMENT = (*_OF_PLACES, *_OF_THE_HEAD, "stable-head", "head-survives")
 _MOST_FATAL = {"hung": 3, "crashed": 12}
 _SHRINKING_SECONDS = 30.0
-
-
-@dataclass
-class Fault:
-    cause: Cause
-    witness: Sign
-    scope: Traits | None
-    """The traits that set it off. None if that takes earlier calls, and so any case may show it."""
-    count: int = 0
-    is_new: bool = True
-
-    def finding(self) -> Finding:
-        violation, call = self.witness.violation, self.witness.call
-        return Finding(
-            self.cause,
-            violation.message,
-            violation.severity,
-            max(1, self.count),
-            evidence.rows(call, violation),
-            violation.advice,
-            call.reply.error,
-            call.case.to_json(),
-        )
 
 
 class Diagnosis:
@@ -50,10 +24,11 @@ class Diagnosis:
         self._traits = TraitReader()
         self._fatal: list[Fault] = []
         self._seconds_left = _SHRINKING_SECONDS if shrinks else 0.0
-        self._unstable_kinds: set[tuple[str, str]] = set()
+        self._blamed_elsewhere: set[tuple[str, str]] = set()
         self.faults: list[Fault] = []
         self.mended: set[Cause] = set()
-        self.blamed_on_stable_head: Counter[str] = Counter()
+        self.withheld: set[str] = set()
+        """Requirements that were broken where stable-head took the blame, and so did not pass."""
         self.gave_up = False
 
     def replay(self, known: Sequence[Entry]) -> None:
@@ -83,33 +58,30 @@ class Diagnosis:
         )
 
     def add_all(self, signs: Sequence[Sign]) -> None:
-        unstable = [
-            s for s in signs if s.violation.requirement == "stable-head" and not s.call.doubtful
+        """A head that drifts is often wrong in other ways too. stable-head takes the blame."""
+        drifts = [
+            sign for sign in signs if sign.name[0] == "stable-head" and not sign.call.doubtful
         ]
-        blocks = {sign.call.block for sign in unstable}
-        keys = {key for sign in unstable for key in sign.violation.keys}
+        keys = {key for sign in drifts for key in sign.violation.keys}
+        blocks = {sign.call.block for sign in drifts if "content" in sign.violation.keys}
         for sign in sorted(signs, key=self._simplicity):
-            violation = sign.violation
-            if (
-                violation.requirement == "verbatim-block"
-                and sign.call.block in blocks
-                and "content" in keys
-            ) or (violation.requirement == "head-shape" and violation.keys <= keys):
-                self.blamed_on_stable_head[violation.requirement] += 1
+            requirement = sign.violation.requirement
+            if (requirement == "verbatim-block" and sign.call.block in blocks) or (
+                requirement == "head-shape" and sign.violation.keys <= keys
+            ):
+                self.withheld.add(requirement)
             else:
                 self.add(sign)
 
     def add(self, sign: Sign) -> None:
-        violation = sign.violation
-        name = (violation.requirement, violation.kind)
-        if name in self._unstable_kinds:
-            self.blamed_on_stable_head[violation.requirement] += 1
+        violation, name, traits = sign.violation, sign.name, self._traits(sign.call.case)
+        if name in self._blamed_elsewhere:
             return
         alike = [fault for fault in self.faults if fault.cause[:2] == name]
-        if fault := next((fault for fault in alike if self._explains(fault, sign)), None):
+        if fault := next((fault for fault in alike if fault.explains(sign, traits)), None):
             fault.count += 1
             return
-        if sign.call.doubtful and any(self._may_echo(fault, sign) for fault in self.faults):
+        if any(fault.may_echo_as(sign, traits) for fault in self.faults):
             return
         self._progress(f"shrinking a failure of {violation.requirement}")
         started = time.monotonic()
@@ -119,16 +91,16 @@ class Diagnosis:
         self._seconds_left -= time.monotonic() - started
         if witness is None and violation.requirement == "head-survives":
             # Its own conversation does not show it, and one-head has the same call.
-            self._unstable_kinds.add(name)
+            self._blamed_elsewhere.add(name)
         elif witness and name[0] in _OF_THE_HEAD and witness.call.case.before:
-            self._unstable_kinds.add(name)
+            self._blamed_elsewhere.add(name)
             self._blame_stable_head(witness)
         else:
             self._record(witness or sign, repeats=witness is not None)
 
     def _blame_stable_head(self, witness: Sign) -> None:
         """A head that is wrong only after other calls is not the one that a fresh process gives."""
-        self.blamed_on_stable_head[witness.violation.requirement] += 1
+        self.withheld.add(witness.violation.requirement)
         if any(fault.cause.requirement == "stable-head" for fault in self.faults):
             return
         case = witness.call.case
@@ -142,7 +114,7 @@ class Diagnosis:
         scope = self._scope(witness) if repeats else None
         if scope and self._seconds_left > 0:
             scope = self._widened(scope, witness)
-        trigger = "an edited result" if _needs_an_edit(witness) else str(scope or "earlier calls")
+        trigger = "an edited result" if witness.needs_an_edit else str(scope or "earlier calls")
         if not repeats:
             message = f"{violation.message}, though not when the calls were made again"
             witness = replace(witness, violation=replace(violation, message=message))
@@ -162,38 +134,22 @@ class Diagnosis:
 
     def _scope(self, witness: Sign) -> Traits | None:
         case = witness.call.case
-        is_pair = witness.violation.requirement == "stable-head" and [
-            (step.block, step.times) for step in case.before
-        ] == [(case.block, 1)]
+        earlier = [(step.block, step.times) for step in case.before]
+        is_pair = witness.name[0] == "stable-head" and earlier == [(case.block, 1)]
         return self._traits(case) if is_pair or not case.before else None
 
     def _widened(self, scope: Traits, witness: Sign) -> Traits:
-        case, violation = witness.call.case, witness.violation
+        case = witness.call.case
         if scope.block or witness.is_fatal or not case.stands_alone:
             return scope
-        name = (violation.requirement, violation.kind)
         shown = {
             block_class
             for block_class, block in PLAIN_BLOCKS.items()
-            if sign_in(self._lab.run(Case(case.messages, block), fresh=False), *name)
+            if sign_in(self._lab.run(Case(case.messages, block), fresh=False), *witness.name)
         }
         fitting = (wide for wide, classes in WIDE_CLASSES.items() if shown >= set(classes))
         widened = scope._replace(block_class=next(fitting, scope.block_class))
         return widened if widened.within(scope) else scope
-
-    def _explains(self, fault: Fault, sign: Sign) -> bool:
-        if _needs_an_edit(fault.witness):
-            return sign.follows_an_edit
-        return fault.scope is None or fault.scope.within(self._traits(sign.call.case))
-
-    def _may_echo(self, fault: Fault, sign: Sign) -> bool:
-        """Whether the sign's case sets off a fault that puts messages out of place."""
-        if not (_is_about_places(fault.witness) and sign.violation.requirement in _READ_ALIGNMENT):
-            return False
-        scope, traits = fault.scope, self._traits(sign.call.case)
-        if scope and scope.block_class == "text" and not scope.block:
-            return scope.history <= traits.history
-        return scope is None or scope.within(traits)
 
     def _simplicity(self, sign: Sign) -> tuple[int, ...]:
         """Simple cases first: their witnesses explain the rest. A moved clock repeats best."""
@@ -205,20 +161,6 @@ class Diagnosis:
             sign.follows_an_edit and sign.violation.requirement == "stable-head",
             len(traits.block) + len(traits.history),
             traits.block_class != "text",
-            case.setting != "over-a-year-later",
+            case.setting is None,
             len(case.messages) + len(case.block or ""),
         )
-
-
-def _is_about_places(witness: Sign) -> bool:
-    violation = witness.violation
-    return (
-        violation.requirement in _OF_PLACES
-        and violation.severity == "fail"
-        and witness.call.parts is not None
-    )
-
-
-def _needs_an_edit(witness: Sign) -> bool:
-    before = witness.call.case.before
-    return witness.violation.requirement == "stable-head" and len(before) == 1 and before[0].spoil

@@ -53,8 +53,12 @@ def examine_target(
         raise CouldNotCheck(f"to_native refused every case. The first:\n{session.refusals[0]}")
     diagnosis.add_all(session.signs)
     examination = Examination("check", "", session.cases, profile=profile.name, seed=seed)
-    examination.checked = dict(session.checked - diagnosis.blamed_on_stable_head)
+    examination.checked = dict(session.checked)
     examination.findings = [fault.finding() for fault in diagnosis.faults]
+    for name in diagnosis.withheld - {
+        finding.cause.requirement for finding in examination.findings
+    }:
+        examination.checked[name] = 0
     examination.mended = diagnosis.mended
     examination.details = {"source": target.source, "set_aside": len(session.refusals)}
     examination.not_tried["stable-head"] = plan.not_tried
@@ -71,7 +75,7 @@ def _say_why_skipped(examination: Examination, session: Session) -> None:
     for name in _OF_THE_HEAD:
         had_heads = bool(session.judge.sightings)
         examination.skipped[name] = (
-            "not judged: an earlier requirement takes the blame for the head"
+            "not judged: an earlier requirement takes the blame for the wrong head"
             if had_heads and name != "head-survives"
             else "never exercised: there was no single head to judge"
         )

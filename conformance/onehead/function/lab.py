@@ -1,9 +1,12 @@
 """Runs one case at a time, away from the process that is being checked."""
 
+import time
+
 from onehead.function.case import Case, Reply
 from onehead.function.judge import Judge, Judgement
 from onehead.function.profiles import Profile
 from onehead.function.targets.base import SETTINGS, USUAL, Instance, Target
+from onehead.function.today import wait_for_another_second
 
 
 class Lab:
@@ -35,4 +38,6 @@ class Lab:
         for step in case.before:
             for _ in range(step.times):
                 judge.observe(step)
+        if case.setting and not self.target.moves_clock:
+            wait_for_another_second(int(time.time()))
         return judge.judge(case)

@@ -11,8 +11,8 @@ from onehead.config import Config, Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.files import read_json
 from onehead.function.case import PLAIN_BLOCK, Case
-from onehead.function.diagnosis import Fault
 from onehead.function.engine import open_target
+from onehead.function.fault import Fault
 from onehead.function.lab import Lab
 from onehead.function.profiles import profile_named
 from onehead.function.targets.base import SETTINGS

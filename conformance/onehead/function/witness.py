@@ -28,12 +28,23 @@ class Sign:
     position: int = 0
 
     @property
+    def name(self) -> tuple[str, str]:
+        return self.violation.requirement, self.violation.kind
+
+    @property
+    def needs_an_edit(self) -> bool:
+        """Of a witness: whether it is a caller's edit that makes the head drift."""
+        before = self.call.case.before
+        return self.name[0] == "stable-head" and len(before) == 1 and before[0].spoil
+
+    @property
     def is_fatal(self) -> bool:
         return self.call.reply.trouble in ("hung", "crashed")
 
     @property
     def follows_an_edit(self) -> bool:
-        return self.call.earlier is not None and self.call.earlier.spoiled
+        earlier = self.call.earlier
+        return earlier is not None and earlier.spoiled and self.call.case.setting is None
 
 
 def sign_in(judgement: Judgement, requirement: str, kind: str) -> Sign | None:
@@ -69,9 +80,7 @@ class Search:
         return self._shown
 
     def _shows(self, case: Case, *, fresh: bool, timeout: float | None = None) -> bool:
-        violation = self._sign.violation
-        judgement = self._lab.run(case, fresh=fresh, timeout=timeout)
-        found = sign_in(judgement, violation.requirement, violation.kind)
+        found = sign_in(self._lab.run(case, fresh=fresh, timeout=timeout), *self._sign.name)
         self._shown = found or self._shown
         return found is not None
 
@@ -140,14 +149,12 @@ class Search:
 
     def _by_repeating(self) -> bool:
         """Finds a fault that waits for the nth call, at the cost of one start."""
-        violation, profile = self._sign.violation, self._lab.profile
-        case = Case(profile.plain_messages, self._sign.call.block and PLAIN_BLOCK)
-        if self._sign.call.block is None:
-            case = replace(case, block=self._alone.block)
+        block = self._alone.block if self._sign.call.block is None else PLAIN_BLOCK
+        case = Case(self._lab.profile.plain_messages, block)
         self._lab.refresh()
         judge = self._lab.judge()
         for count in range(self._sign.position + 2):
-            found = sign_in(judge.judge(case), violation.requirement, violation.kind)
+            found = sign_in(judge.judge(case), *self._sign.name)
             if found:
                 before = (replace(case, times=count),) if count else ()
                 self._shown = replace(

@@ -78,13 +78,23 @@ def test_todays_date_is_found_where_the_clock_cannot_be_moved(project):
     assert "today's date" in outcome["stable-head"]["findings"][0]["message"]
 
 
+def test_a_ticking_clock_in_an_adapter_has_a_witness_of_two_calls(project):
+    seconds = "{datetime.datetime.now(datetime.timezone.utc):%S}"
+    project.write("a.py", PLAIN_ADAPTER.replace("SUFFIX", f" {seconds}"))
+    outcome = project.check("--profile", "openai", "--", sys.executable, "a.py")
+    (finding,) = outcome["stable-head"]["findings"]
+    assert (len(finding["case"]["before"]), finding["trigger"]) == (1, "text block")
+
+
 @pytest.mark.parametrize(
     "clock", ["date.today().year", "datetime.utcnow().year", "time.gmtime()[0]"]
 )
 def test_every_python_clock_is_moved(project, clock):
     body = f"return sound(messages, block if is_blank(block) else f'{{block}} {{{clock}}}')"
     target = project.function(body, before="import time; from datetime import *; import time")
-    assert project.check(target).having("fail") == ["stable-head"]
+    outcome = project.check(target)
+    assert outcome.having("fail") == ["stable-head"]
+    assert outcome["head-shape"]["status"] == "skip"
 
 
 def test_another_interpreter_needs_nothing_of_ours(project):

@@ -15,7 +15,9 @@ MARK = b"\n\x1eonehead "
 
 def sibling(name: str) -> Any:
     """Loaded by path, since this folder must not be where the target looks for modules."""
-    return module_at(f"_onehead_{name}", os.path.join(os.path.dirname(__file__), f"{name}.py"))
+    if "_onehead" not in sys.modules:
+        module_at("_onehead", os.path.join(os.path.dirname(__file__), "__init__.py"))
+    return importlib.import_module(f"_onehead.{name}")
 
 
 def module_at(name: str, path: str) -> ModuleType:
@@ -79,6 +81,8 @@ def main() -> None:
         replies.write(MARK + line.encode() + b"\n")
         replies.flush()
 
+    if sys.version_info < (3, 8):  # noqa: UP036
+        return send(json.dumps({"unfit": f"{sys.executable} is older than Python 3.8"}))
     here = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
     place, name = sys.argv[1:]

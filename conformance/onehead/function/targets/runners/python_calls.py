@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import functools
+import importlib
 import inspect
 import json
 import os
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
+
+from .python_objects import dumps, identities, overwrite, snapshot
 
 _TIMING_SECONDS = 1.0
 
@@ -53,13 +55,13 @@ class Caller:
         try:
             argument = self._argument(request)
             if self._is_native:
-                reply["given"] = json.loads(_dumps(self._from_native(argument)))
+                reply["given"] = json.loads(dumps(self._from_native(argument)))
         except Exception as error:
-            return _dumps({**reply, "refused": True, "error": traceback_of(error)})
+            return dumps({**reply, "refused": True, "error": traceback_of(error)})
         first, self._has_answered = not self._has_answered, True
         try:
             if request.get("rounds"):
-                return _dumps(
+                return dumps(
                     {"id": request["id"], "result": [], "seconds": self._time(argument, request)}
                 )
             return self._watch(argument, request, reply)
@@ -70,7 +72,7 @@ class Caller:
                 reply["unfit"] = (
                     "the function takes (block, messages). It must take (messages, block)."
                 )
-            return _dumps(
+            return dumps(
                 {"id": request["id"], **reply, "result": None, "error": traceback_of(error)}
             )
 
@@ -83,16 +85,16 @@ class Caller:
             self._conversation, self._stored = conversation, []
         kept = 0
         with contextlib.suppress(Exception):
-            while _dumps(self._stored[kept]) == _dumps(messages[kept]):
+            while dumps(self._stored[kept]) == dumps(messages[kept]):
                 kept += 1
         self._stored[kept:] = messages[kept:]
         return self._stored
 
     def _watch(self, argument: Any, request: dict[str, Any], reply: dict[str, Any]) -> str:
         given = list(argument) if request.get("spoil") else []
-        before = _snapshot(argument) if self._is_native else None
+        before = snapshot(argument) if self._is_native else None
         result = self._call(argument, request["block"])
-        if self._is_native and (after := _snapshot(argument)) != before:
+        if self._is_native and (after := snapshot(argument)) != before:
             reply["native"] = [before, after]
         listed = isinstance(result, (list, tuple))
         seen = {
@@ -103,9 +105,9 @@ class Caller:
             "same_list": result is argument,
             "spoiled": bool(request.get("spoil")) and listed,
         }
-        line = _dumps({**reply, **seen})
+        line = dumps({**reply, **seen})
         if seen["spoiled"] and result and result[0] is not None:
-            _overwrite(result[0], _identities(given))
+            overwrite(result[0], identities(given))
         return line
 
     def _call(self, first: Any, second: Any) -> Any:
@@ -140,12 +142,7 @@ class Caller:
 def traceback_of(error: BaseException) -> str:
     """The target's own frames, and none of ours or of the import system."""
     summary = traceback.TracebackException.from_exception(error)
-    here = os.path.dirname(__file__)
-    hidden = (
-        here,
-        "<frozen ",
-        os.path.dirname(getattr(contextlib, "__file__", here)) + os.sep + "importlib",
-    )
+    hidden = (os.path.dirname(__file__), os.path.dirname(importlib.__file__), "<frozen ")
     frames = [frame for frame in summary.stack if not frame.filename.startswith(hidden)]
     # Where it was called and where it was raised. A library's frames between say little.
     summary.stack = traceback.StackSummary.from_list(frames[:2] + frames[2:][-2:])
@@ -173,70 +170,3 @@ def _check_signature(function: Any) -> None:
 
 def _unchanged(messages: Any) -> Any:
     return messages
-
-
-def _not_json(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return dict(value)
-    # A repr with an address in it would differ from call to call for no reason of the target's.
-    text = repr(value)
-    return f"<{type(value).__name__}>" if " at 0x" in text else f"<{text[:500]}>"
-
-
-_dumps = json.JSONEncoder(default=_not_json, separators=(",", ":")).encode
-
-
-def _fields(value: Any) -> dict[Any, Any]:
-    """What a container or object holds, without private attributes and lazy caches."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, (list, tuple)):
-        return dict(enumerate(value))
-    if callable(value) or inspect.ismodule(value):
-        return {}
-    names = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
-    return {
-        name: getattr(value, name, None)
-        for name in names
-        if not name.startswith("_")
-        and not isinstance(vars(type(value)).get(name), functools.cached_property)
-    }
-
-
-def _snapshot(value: Any, within: tuple[int, ...] = ()) -> Any:
-    if value is None or isinstance(value, (str, int, float)):
-        return value
-    if id(value) in within or len(within) > 60:
-        return None
-    inner = {
-        str(key): _snapshot(item, (*within, id(value))) for key, item in _fields(value).items()
-    }
-    if isinstance(value, (list, tuple)):
-        return list(inner.values())
-    return inner if inner or isinstance(value, Mapping) else _not_json(value)
-
-
-def _identities(value: Any, found: set[int] | None = None) -> set[int]:
-    found = set() if found is None else found
-    if id(value) not in found:
-        found.add(id(value))
-        for item in _fields(value).values():
-            _identities(item, found)
-    return found
-
-
-def _overwrite(value: Any, spared: set[int]) -> None:
-    """Edit the head's texts in place. What it shares with the history is left alone."""
-    if id(value) in spared or isinstance(value, str):
-        return
-    spared.add(id(value))
-    for key, item in _fields(value).items():
-        if not isinstance(item, str):
-            _overwrite(item, spared)
-        elif key not in ("role", "type"):
-            # A head that cannot be edited is safe to share.
-            with contextlib.suppress(Exception):
-                if isinstance(value, (Mapping, list)):
-                    value[key] = "edited by the caller"  # type: ignore[index]
-                else:
-                    setattr(value, key, "edited by the caller")
