@@ -28,12 +28,13 @@ _DATE = (
     r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d"
     rf"|{_MONTH} {{1,2}}{_DAY}\b(?:,? \d{{4}})?|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?"
 )
+_AGO = r"\d+ ?(?:[smhd]|(?:sec(?:ond)?|min(?:ute)?|hour|day|week)s?) ago\b"
 _EPOCH = r"1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?"
 _CLOCK = re.compile(
     r"(?=[\dADFJMNOSTW])(?<![0-9A-Za-z])"
-    rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_WEEKDAY})(?!\d)"
+    rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_AGO}|{_WEEKDAY})(?!\d)"
 )
-_WORD = re.compile(r"[\w-]+(?:(?<=\d)[.,]\d+)*")
+_WORD = re.compile(r"[\w+/-]+==?(?![\w\"'])|[\w-]+(?:(?<=\d)[.,]\d+)*")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _DIGIT = re.compile(r"\d")
 _SAYS_NOW = re.compile(

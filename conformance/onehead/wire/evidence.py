@@ -133,10 +133,11 @@ def _pair(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
 
 
 def _copies(request: Request, copy: Part) -> list[int]:
+    quoted = [part for part in request.head if part.text.strip() and part.text in copy.text]
     return [
         index
         for index, part in enumerate(request.parts)
-        if part.wording == copy.wording or (part.blocks and copy.blocks)
+        if part.wording == copy.wording or (part.blocks and copy.blocks) or part in quoted
     ]
 
 

@@ -91,6 +91,7 @@ class Judge:
         if blamed:
             step.violations.append(blamed)
             step.past = replace(step.past, core=new.head, head_lost=blamed.kind == "head-lost")
+        step.violations += filter(None, [head.head_in_new_text(old, new)])
         if old.cache != new.cache:
             step.excuse = "change of model"
             step.past = _Past(new.head)
@@ -174,6 +175,8 @@ def _drop_echoes(steps: list[Step]) -> None:
         own = {violation.kind for violation in step.violations}
         if own & {"head-twice", "head-in-history", "head-in-chain", "block-twice"}:
             echoes |= {"head-grows", "head-edited", "head-keeps-changing"}
+        if "result-without-call" in own:
+            echoes |= {"rewritten", "output-pruned", "steps-dropped"}
         if "head-lost" in own:
             echoes.add("block-missing")
         step.violations = [v for v in step.violations if v.kind not in echoes]

@@ -58,6 +58,9 @@ def _item(kind: str, item: Body) -> Piece:
     content = base.without(item, _BOOKKEEPING)
     if kind == "compaction":
         return base.opaque("user", content, "summary")
+    if item.get("execution") == "server":
+        # The provider ran this tool itself, so the output too is a piece of the reply.
+        return base.opaque("assistant", content)
     if call_id and kind.endswith("_output"):
         return base.result(call_id, item.get("output", content))
     if call_id:

@@ -1,6 +1,7 @@
 """When two parts or two heads may be the same one, changed."""
 
 import re
+from itertools import takewhile
 
 from onehead.wire.drift import VOLATILE, differ_in_clocks, drift
 from onehead.wire.marks import holds_summary
@@ -9,6 +10,9 @@ from onehead.wire.request import Request
 
 _SUMMARY = re.compile(
     r"summar(?:y|i[sz]ed)|compact(?:ed|ion)|condensed|\brecap\b|conversation so far", re.IGNORECASE
+)
+_THE_PAST = re.compile(
+    r"conversation|history|context|session|earlier|previous|prior|so far|compact", re.IGNORECASE
 )
 
 
@@ -69,3 +73,22 @@ def is_summary(part: Part) -> bool:
         return part.kind == "summary"
     text = part.text
     return holds_summary(text) or _SUMMARY.search(text, 0, 400) is not None
+
+
+def leading_summary(history: Parts) -> Part | None:
+    """What stands for earlier turns. A user who only asks for "a summary" names no past."""
+    opening = history[:1] + tuple(takewhile(lambda part: part.role == "user", history))[1:]
+    for part in filter(is_summary, opening):
+        if (
+            part.kind == "summary"
+            or holds_summary(part.text)
+            or _THE_PAST.search(part.text, 0, 400)
+        ):
+            return part
+    return None
+
+
+def compacts(old: Request, new: Request) -> bool:
+    """Whether `new` has the same tools, and starts from a summary that `old` did not have."""
+    summary = leading_summary(new.stem)
+    return old.tools == new.tools and summary is not None and summary not in old.history

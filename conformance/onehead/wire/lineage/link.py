@@ -20,13 +20,19 @@ class Link:
     side: bool = False
     continued: bool = False
     """A later request has it as its parent."""
+    carried_on: bool = False
+    """That request has the same tools, or with none the same head, unlike most side calls."""
     # None stands for itself. A cycle would keep a whole log in memory while reports are written.
     _root: "Link | None" = field(init=False, default=None)
     _first_try: "Link | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         if self.parent:
+            old, new = self.parent.request, self.request
             self.parent.continued = True
+            self.parent.carried_on |= (
+                old.tools == new.tools if old.tools else old.setup == new.setup
+            )
             self._root = self.parent.root
             self._first_try = self.parent.first_try if self.basis == "retry" else None
 

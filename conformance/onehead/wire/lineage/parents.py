@@ -7,7 +7,7 @@ looked up by digest. Grouping by head instead would hide the very faults that ar
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from onehead.wire.lineage.likeness import is_summary, lost_some_head, resembles, same_agent
+from onehead.wire.lineage.likeness import leading_summary, lost_some_head, resembles, same_agent
 from onehead.wire.lineage.link import Basis, Link
 from onehead.wire.parts import Parts, shared_start
 from onehead.wire.request import Request, last_reply
@@ -54,7 +54,7 @@ class Index:
         found = self._extended(request, stem, range(len(stem) - 1, end, -1)[:CANDIDATES])
         if end and not found:
             found = self._orphaning(request, stem, start, end) or self._claimed(request, start, end)
-        return found or Link(request)
+        return found or self._compacted(request, start if end else len(stem)) or Link(request)
 
     def _claimed(self, request: Request, start: int, end: int) -> Link | None:
         claim = request.history[:start]
@@ -66,7 +66,7 @@ class Index:
             return _linked(request, exact, "exact", start)
         if near := near or self._same_ending(request, claim):
             return _linked(request, near, "near", start)
-        return self._after_a_gap(request, claim) or self._compacted(request, start)
+        return self._after_a_gap(request, claim)
 
     def _is_bystander(self, other: Link, request: Request, reply: Parts) -> bool:
         """A router or a guard is shown the same history, but the reply was not given to it."""
@@ -160,7 +160,7 @@ class Index:
         for link in self._under("last part", claim[-1:]) if claim else ():
             old = link.request
             tail = _tail(old.stem)
-            if link.continued or claim[-len(tail) :] != tail:
+            if link.carried_on or claim[-len(tail) :] != tail:
                 continue
             if replied and not (old.stem[0] is claim[0] and old.setup == request.setup):
                 continue
@@ -181,19 +181,29 @@ class Index:
         return None
 
     def _compacted(self, request: Request, cut: int) -> Link | None:
-        """A summary that kept nothing of the last request. Only the tools tie the two."""
-        stem = request.stem
-        if not (request.tools and stem[0].role == "user" and is_summary(stem[0])):
+        """A summary that kept nothing of the last request. Only the tools or head tie the two."""
+        summary = leading_summary(request.stem)
+        if summary is None:
             return None
-        found = [
+        # A provider's own summary leaves no doubt, and may hold instructions that we cannot read.
+        native = summary.kind == "summary"
+        if not (native or request.tools or request.head):
+            return None
+        under_way = [
             link
             for link in self._under("tools", request.tools)
-            if not (link.continued or _is_opening(link.request))
-            and link.request.stem[0] is not stem[0]
-            and (link.request.head == request.head or lost_some_head(link.request, request))
+            if not link.carried_on
+            and (native or not _is_opening(link.request))
+            and summary not in link.request.history
         ]
-        # With several under way, nothing says which one it is.
-        return Link(request, found[0], "near", cut) if len(found) == 1 else None
+        kept = [link for link in under_way if link.request.head == request.head]
+        # A conversation that ends in a side call is likelier: that call asked for the summary.
+        kept = [link for link in kept if link.continued] or kept
+        lost = [link for link in under_way if not native and lost_some_head(link.request, request)]
+        # With several under way nothing says which it is, which is no matter if all had more head.
+        if len(kept) > 1 or not (kept or lost):
+            return None
+        return Link(request, (kept or lost)[0], "near", max(cut, request.stem.index(summary) + 1))
 
 
 def _linked(request: Request, parent: Link, basis: Basis, cut: int) -> Link:
@@ -234,12 +244,17 @@ def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
     """The one with most of the past in common, and of equals the latest."""
     past, tail = set(claim[: last_reply(claim)[1]]), _tail(claim)
 
-    def closeness(link: Link) -> tuple[tuple[bool, ...], int, int, bool]:
+    def closeness(link: Link) -> tuple[int, ...]:
         stem = link.request.stem
         apart = len(past ^ set(stem[: last_reply(stem)[1]]))
-        return _fitness(link, request), -apart, shared_start(stem, claim), _tail(stem) == tail
+        # Where replies are canned and every text is stamped again, only the opening tells.
+        opens_alike = resembles(stem[0], claim[0])
+        ends_alike = _tail(stem) == tail
+        return *_fitness(link, request), -apart, opens_alike, shared_start(stem, claim), ends_alike
 
     answered = [link for link in found if not link.request.rejected]
+    if len(answered) == 1:
+        return answered[0]
     return max(answered, key=closeness, default=None)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 
-from onehead.wire.lineage.likeness import grew, heads_alike
+from onehead.wire.lineage.likeness import compacts, grew, heads_alike
 from onehead.wire.lineage.link import Link
 from onehead.wire.request import Request, last_reply
 
@@ -40,11 +40,13 @@ def _mark_branches(links: list[Link]) -> None:
             gists = [part.gist for part in stem[link.cut :] if part.role == "assistant"]
             families[link.parent.first_try][tuple(gists)].append(link)
     for parent, by_reply in families.items():
+        family = [link for group in by_reply.values() for link in group]
+        latest = max(family, key=reach.__getitem__)
+        # A compaction may drop the reply, or the head, and is still what carries on.
+        heir = latest if compacts(parent.request, latest.request) else None
         for reply, siblings in by_reply.items():
-            rivals = siblings if reply else [s for group in by_reply.values() for s in group]
-            if len(rivals) == 1:
-                continue
-            main = max(rivals, key=lambda s: (*_faithfulness(parent, s), reach[s]))
+            rivals = siblings if reply else family
+            main = heir or max(rivals, key=lambda s: (*_faithfulness(parent, s), reach[s]))
             for link in siblings:
                 # A branch that goes on is the conversation too, unless it is a sub-agent's.
                 sub_agent = link.request.tools != main.request.tools and reach[link] < reach[main]

@@ -64,10 +64,12 @@ def _lines(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
         except ValueError as error:
             blank = _skip_blank(stream)
             last = not stream.peek(1)
-            if last and _stops_short(line):
+            if not _stops_short(line):
+                yield Unreadable(_why(error), number)
+            elif last:
                 yield Flaw("is cut off, and was not read", number)
             else:
-                yield Unreadable(_why(error), number)
+                yield Unreadable("is not valid JSON: it is cut off", number)
             number += blank
 
 

@@ -46,6 +46,23 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     return None
 
 
+def head_in_new_text(old: Request, new: Request) -> Violation | None:
+    """One text may quote the head. When text after text holds it, the copies grow."""
+    for head in new.head:
+        if head.size < 2 * _WORTH_CALLING_A_COPY:
+            continue
+        added = [part for part in new.history[len(old.history) :] if _holds(part, head)]
+        if added and sum(_holds(part, head) for part in new.history) > 1:
+            return Violation("head-in-history", new=added[0])
+    return None
+
+
+def _holds(part: Part, head: Part) -> bool:
+    return (
+        part.size > head.size and part.is_prompt and not is_blank(head) and head.text in part.text
+    )
+
+
 def _repeats_lines(before: str, after: str) -> bool:
     old, new = (Counter(map(str.strip, without_clocks(t).splitlines())) for t in (before, after))
     added = new - old

@@ -49,7 +49,7 @@ def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part
     if change.compacted:
         # The request before a compaction is often the one that asked for the summary.
         change.violations = [v for v in change.violations if v.kind != "tail-dropped"]
-    elif thought and not change.trimmed:
+    elif thought and not (change.trimmed or old.held):
         change.violations.append(Violation("reasoning-dropped", old=thought))
     return change
 
@@ -57,7 +57,9 @@ def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part
 def _comparable(history: Parts, old: Request, new: Request) -> Parts:
     """Without reasoning, and without copies of the head, for which one-head takes the blame."""
     heads = {part.wording for part in old.head + new.head}
-    return tuple(p for p in history if p.kind != "reasoning" and p.wording not in heads)
+    # A server's copy of its own tools' work is fuller than what a client sends back.
+    unlike = ("reasoning", "other") if old.held else ("reasoning",)
+    return tuple(p for p in history if p.kind not in unlike and p.wording not in heads)
 
 
 class _Reading:
