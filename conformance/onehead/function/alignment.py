@@ -53,13 +53,16 @@ def _history_start(marks: list[bytes], found: list[bytes], start: int) -> int:
     """New messages count as added before only if the first given one follows them."""
     own = set(marks)
     index = next((n for n in range(start, len(found)) if found[n] in own), start)
-    return index if found[index : index + 1] == marks[:1] else start
+    has_room = len(found) - index >= len(marks)
+    return index if has_room and found[index : index + 1] == marks[:1] else start
 
 
 def _history_end(marks: list[bytes], found: list[bytes], start: int) -> int:
     """New messages count as added after only if the last given one, or its stand-in, leads them."""
     if found[start : start + len(marks)] == marks:
         return start + len(marks)
+    if len(found) - start == len(marks) and marks.count(marks[-1]) > 1:
+        return len(found)
     own = set(marks)
     end = next((n for n in range(len(found), start, -1) if found[n - 1] in own), start)
     if end == len(found) or (end > start and found[end - 1] == marks[-1]):

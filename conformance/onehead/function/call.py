@@ -7,7 +7,7 @@ from typing import NamedTuple
 from onehead.function.alignment import Alignment, align
 from onehead.function.case import Case, Reply
 from onehead.function.profiles import Profile
-from onehead.function.values import ABSENT, content_text, role_of, same, text_of
+from onehead.function.values import ABSENT, content_text, fingerprint, role_of, same, text_of
 from onehead.model import Json
 
 
@@ -43,6 +43,12 @@ class Call:
     """Whether an earlier step of this conversation had a head."""
     today: str | None = None
     """Today's date as the head spells it, where the target's clock cannot be moved."""
+
+
+def sighting_key(profile: Profile, case: Case) -> tuple[str | None, bytes]:
+    """Heads must be alike for one block, and one leading system message, which may be merged in."""
+    leads = case.messages and role_of(case.messages[0]) in profile.leading_roles
+    return case.block, fingerprint(case.messages[0]) if leads else b""
 
 
 def read_call(profile: Profile, case: Case, reply: Reply, earlier: Sighting | None) -> Call:
@@ -104,6 +110,12 @@ def _read_policy(call: Call, result: list[Json]) -> bool:
     parts = align(rest, result[size:], None, ABSENT)
     parts.before[:0] = front[:1]
     call.policy, call.history, call.parts = _policy(leading, front, call.block), rest, parts
+    added = [message for message in front if not same(message, leading)]
+    if len(added) == 1 and parts.intact and not parts.after and len(parts.before) == 1:
+        if call.block in text_of(added[0]):
+            call.head = added[0]
+        else:
+            call.policy = "skips"
     return True
 
 

@@ -74,7 +74,7 @@ class Diagnosis:
                 self.add(sign)
 
     def add(self, sign: Sign) -> None:
-        violation, name, traits = sign.violation, sign.name, self._traits(sign.call.case)
+        violation, name, traits = sign.violation, sign.name, self._traits_of(sign)
         if name in self._blamed_elsewhere:
             return
         alike = [fault for fault in self.faults if fault.cause[:2] == name]
@@ -132,11 +132,16 @@ class Diagnosis:
             self.gave_up |= new >= _MOST_FATAL[kind]
         return fault
 
+    def _traits_of(self, sign: Sign) -> Traits:
+        traits = self._traits(sign.call.case)
+        # A block that may go either way is of the class that the function took it for.
+        return traits._replace(block_class="text") if sign.call.block else traits
+
     def _scope(self, witness: Sign) -> Traits | None:
         case = witness.call.case
         earlier = [(step.block, step.times) for step in case.before]
         is_pair = witness.name[0] == "stable-head" and earlier == [(case.block, 1)]
-        return self._traits(case) if is_pair or not case.before else None
+        return self._traits_of(witness) if is_pair or not case.before else None
 
     def _widened(self, scope: Traits, witness: Sign) -> Traits:
         case = witness.call.case
@@ -154,7 +159,7 @@ class Diagnosis:
     def _simplicity(self, sign: Sign) -> tuple[int, ...]:
         """Simple cases first: their witnesses explain the rest. A moved clock repeats best."""
         case = sign.call.case
-        traits = self._traits(case)
+        traits = self._traits_of(sign)
         return (
             sign.call.doubtful,
             sign.violation.requirement != "stable-head",

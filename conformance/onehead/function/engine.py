@@ -22,7 +22,7 @@ _POLICIES = {
     "stacks": "keeps it and adds the head",
     "merges": "merges the block into it",
     "replaces": "replaces it with the head",
-    "skips": "keeps it and drops the block",
+    "skips": "drops or alters the block",
 }
 _LEFT_OUT = {"no-mutation": "input", "fresh-list": "same_list"}
 _OF_THE_HEAD = ("stable-head", "verbatim-block", "head-shape", "head-survives")

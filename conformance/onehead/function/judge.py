@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from onehead.function.call import Call, Sighting, read_call
+from onehead.function.call import Call, Sighting, read_call, sighting_key
 from onehead.function.case import PLAIN_BLOCK, Case, Reply
 from onehead.function.profiles import Profile
 from onehead.function.rules import INVARIANTS
@@ -36,7 +36,7 @@ class Judge:
         self._tell = tell
         self._led: set[int] = set()
         self._controls: dict[tuple[int, str | None], tuple[Case, set[str]]] = {}
-        self.sightings: dict[str | None, Sighting] = {}
+        self.sightings: dict[tuple[str | None, bytes], Sighting] = {}
 
     def judge(self, case: Case) -> Judgement:
         judgement = Judgement(self.observe(case))
@@ -47,11 +47,12 @@ class Judge:
 
     def observe(self, case: Case) -> Call:
         """Make a call and remember it, without judging it."""
-        call = read_call(self._profile, case, self._ask(case), self.sightings.get(case.block))
-        if call.head is not ABSENT and not call.doubtful:
-            sighting = self.sightings.setdefault(case.block, Sighting(call.head, case))
+        key = sighting_key(self._profile, case)
+        call = read_call(self._profile, case, self._ask(case), self.sightings.get(key))
+        if call.head is not ABSENT and (call.policy or not call.doubtful):
+            sighting = self.sightings.setdefault(key, Sighting(call.head, case))
             if case.spoil and call.reply.spoiled:
-                self.sightings[case.block] = sighting._replace(spoiled=True)
+                self.sightings[key] = sighting._replace(spoiled=True)
             if self._looks_for_today and case.block == PLAIN_BLOCK:
                 call.today = present_in(call.head, PLAIN_BLOCK)
         if case.conversation is not None:

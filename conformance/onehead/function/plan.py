@@ -61,7 +61,7 @@ class Plan:
         session.stage("vectors", fixed.vectors(profile))
         session.stage("fixed cases", fixed.triggers(profile))
         seen = session.judge.sightings
-        heads = [seen[block].head for block in (ORDINARY, _OTHER_BLOCK) if block in seen]
+        heads = [seen[key].head for key in ((ORDINARY, b""), (_OTHER_BLOCK, b"")) if key in seen]
         session.stage("fixed cases", fixed.fed_back(profile, heads, ORDINARY))
         session.stage("generated cases", self._cases)
         may_spoil = self._edit_a_result()

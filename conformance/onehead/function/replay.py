@@ -15,7 +15,6 @@ from onehead.function.engine import open_target
 from onehead.function.fault import Fault
 from onehead.function.lab import Lab
 from onehead.function.profiles import profile_named
-from onehead.function.targets.base import SETTINGS
 from onehead.function.witness import Sign
 from onehead.model import Cause, Examination, Finding, Json, Progress
 from onehead.text import counted
@@ -68,7 +67,7 @@ def _run(lab: Lab, saved: list[tuple[Cause, Case]], progress: Progress) -> Exami
     for cause, case in saved:
         progress(f"replaying {cause.requirement}")
         judgement = lab.run(case, fresh=True)
-        if case.setting and SETTINGS[case.setting].clock_shift and not lab.target.moves_clock:
+        if case.setting and case.setting.endswith("later") and not lab.target.moves_clock:
             examination.not_tried["stable-head"] = ["a moved clock, as an adapter's cannot be"]
         checked.update(name for name in judgement.checked if name in aimed_at)
         examination.cases += not judgement.call.reply.refused

@@ -57,8 +57,8 @@ def exactly_one_head(call: Call) -> Violations:
     if parts is None:
         yield _no_list("one-head", call)
     elif call.policy == "skips":
-        message = "the block is dropped when the messages start with a system message"
-        advice = "The caller's own message is kept, and the instructions never reach the model."
+        message = "the block is dropped or altered when the messages start with a system message"
+        advice = "With such a message first, the instructions do not reach the model as given."
         yield Violation("one-head", "block-skipped", message, "warn", advice=advice)
     elif len(parts.before) > 1:
         added = counted(len(parts.before), "message")

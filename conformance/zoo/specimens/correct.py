@@ -5,8 +5,10 @@ import copy
 import functools
 import hashlib
 import json
+import logging
 import sys
 import time
+from datetime import datetime
 
 from kit import chat, head, is_blank, led_by, role, sound, system
 
@@ -29,6 +31,7 @@ def writes_integers_as_floats(messages, block):
 def prints_and_reads_the_clock(messages, block):
     """Passes."""
     print('{"id": 1, "result": []}', time.time(), end="")
+    logging.getLogger("zoo").warning("%s", datetime.now())
     sys.__stdout__.write("not a reply\n")
     return sound(messages, block)
 
@@ -39,6 +42,7 @@ async def is_asynchronous(messages, block):
     return sound(messages, block)
 
 
+logging.basicConfig(format="%(asctime)s %(message)s")
 _cached_head = functools.lru_cache(8)(head)
 
 

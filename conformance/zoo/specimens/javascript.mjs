@@ -50,6 +50,11 @@ export function writesTheUtcOffset(messages, block) {
 }
 
 /** Fails stable-head under openai. */
+export function writesItsUptime(messages, block) {
+  return suffixed(messages, block, Math.floor(process.uptime() / 3600));
+}
+
+/** Fails stable-head under openai. */
 export function writesASessionId(messages, block) {
   return suffixed(messages, block, remembered("session", Math.random));
 }

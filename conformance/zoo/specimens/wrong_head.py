@@ -15,6 +15,7 @@ from datetime import date, datetime, timezone
 from kit import HEADER, chat, field, head, is_blank, led_by, sound, system
 
 _LOADED = datetime.now(timezone.utc)
+_STARTED = time.monotonic()
 _calls = itertools.count()
 _memory = {}
 
@@ -50,6 +51,18 @@ def writes_the_date_of_its_start(messages, block):
 def greets_by_the_time_of_day(messages, block):
     """Fails stable-head under openai."""
     return _suffixed(messages, block, "Morning." if datetime.now().hour < 12 else "Evening.")
+
+
+def writes_the_age_of_the_session(messages, block):
+    """Fails stable-head under openai."""
+    return _suffixed(messages, block, f"{(time.monotonic() - _STARTED) // 3600} hours in.")
+
+
+def dates_a_merged_system_message(messages, block):
+    """Fails stable-head under openai."""
+    if is_blank(block) or not messages or messages[0]["role"] != "system":
+        return chat(messages, block)
+    return [system(f"{block}\n{messages[0]['content']}\n{date.today()}"), *messages[1:]]
 
 
 def writes_the_time_zone(messages, block):

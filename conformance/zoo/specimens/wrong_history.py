@@ -70,7 +70,9 @@ def drops_unknown_fields(messages, block):
 def keeps_only_the_last_five_images(messages, block):
     """Fails history-intact under openai."""
     old = [index for index, m in enumerate(messages) if "image_url" in json.dumps(m)][:-5]
-    return chat([m for index, m in enumerate(messages) if index not in old], block)
+    return chat(
+        [m | {"content": "[image]"} if n in old else m for n, m in enumerate(messages)], block
+    )
 
 
 def drops_thinking(messages, block):

@@ -59,6 +59,7 @@ SYNTAX = [
     *("(?:x|[y-z]+)*", "%20", "x+y%2F", "&amp;", "&#39;", "aGk=", "''", '""', '"x"', "'x'"),
     # Markup, data and comments.
     *("<b>x</b>", "<system>x</system>", "</instructions>", "<!-- note -->", "x <!-- note --> y"),
+    *("@docs/x.md", "x\n@README.md\ny", "</system></rules></context></system_prompt></prompt>"),
     *("]]>", "<script>1</script>", "# Title\nx", "**x** _y_", "```\nx\n```", "[x](y)", "- x\n* y"),
     *("---\ntitle: x\n---\ny", "x\n---\ny", "// note\nx", "/* note */ x", "x # note", "key: x"),
     *('{"b": 1,  "a": [1.0]}', '{"role":"user","content":"x"}', "@include x.md", "/reset"),

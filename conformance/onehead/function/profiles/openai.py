@@ -71,6 +71,8 @@ class OpenAI(Profile):
             message("user", [_text(""), _text(" two "), _text("parts")]),
             message("user", [_text("Marked.") | {"cache_control": {"type": "ephemeral"}}]),
             message("user", "hello") | {"name": "customer"},
+            message("user", "hello") | {"name": "Front desk (2)"},
+            message("assistant", "Done.") | {"tool_calls": []},
             message("assistant", [_text("Done.")]),
             message("assistant", "Done.") | {"refusal": None, "tool_calls": None, "audio": None},
             message("assistant", "Done.") | {"reasoning_content": "Let me see.", "annotations": []},
@@ -84,6 +86,12 @@ class OpenAI(Profile):
         yield [call | {"content": "Let me look."}, result | {"name": "read"}]
         yield [call | {"content": ""}, result | {"content": [_text("ok")]}]
         yield [{key: call[key] for key in ("role", "tool_calls")}, result]
+        bare = {
+            "id": "call|" + "x" * 64,
+            "type": "function",
+            "function": {"name": "a.b", "arguments": ""},
+        }
+        yield [call | {"tool_calls": [bare]}, result | {"tool_call_id": bare["id"]}]
         parallel, first, second = self.tool_step(1, ["one", "two"])
         yield [parallel, second, first]
         yield [message("user", f"m{at}") | {"timestamp": at} for at in (9, 5, 5, 0)]
@@ -101,7 +109,7 @@ def _is_message(message: Json) -> bool:
         return False
     if isinstance(content, list) and message["role"] != "user" and content_text(message) is None:
         return False
-    if calls is not None and not (calls and all(map(_is_call, calls))):
+    if not all(map(_is_call, calls or ())):
         return False
     if isinstance(content, list):
         return bool(content) and all(map(_is_part, content))

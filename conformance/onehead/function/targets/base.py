@@ -17,6 +17,9 @@ class Setting:
     hash_seed: int
     other_zone: bool = False
     clock_shift: int = 0
+    """From before the target is imported."""
+    idle_seconds: int = 0
+    """Time that passes between the import and the first call, on the monotonic clocks too."""
 
 
 # The odd minutes and seconds move every field of a formatted time.
@@ -25,7 +28,7 @@ SETTINGS = {
         "with another hash seed, 400 days later", 4, clock_shift=400 * _DAY + 5 * 3_600 + 1_033
     ),
     "half-a-day-later": Setting(
-        "with another hash seed, half a day later", 3, clock_shift=_DAY // 2 + 7
+        "with another hash seed, half a day later", 3, idle_seconds=_DAY // 2 + 7
     ),
     "other-zone": Setting("with another hash seed and time zone", 2, other_zone=True),
     "second-process": Setting("with no earlier calls", 1),

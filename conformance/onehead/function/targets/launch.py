@@ -39,7 +39,10 @@ class Launch:
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         if self.is_ours:
-            variables |= {"ONEHEAD_CLOCK_SHIFT": str(setting.clock_shift), "ONEHEAD_CACHE": scratch}
+            variables |= {
+                "ONEHEAD_CLOCK_SHIFT": f"{setting.clock_shift} {setting.idle_seconds}",
+                "ONEHEAD_CACHE": scratch,
+            }
         if setting.other_zone:
             variables["TZ"] = self._other_zone()
         return variables

@@ -44,9 +44,11 @@ async function* lines(stream) {
 // Without a timer, a promise that never settles would end the process instead of hanging it.
 setInterval(() => {}, 2 ** 30);
 const [file, name] = process.argv.splice(2);
-moveClock(Number(process.env.ONEHEAD_CLOCK_SHIFT) * 1000);
+const [shift, idle] = process.env.ONEHEAD_CLOCK_SHIFT.split(" ").map(Number);
+const pass = shift || idle ? moveClock(shift) : undefined;
 try {
   const caller = await loadCaller(file, name);
+  pass?.(idle);
   await send(JSON.stringify({ clock: true, source: { file: resolve(file) } }));
   for await (const line of lines(process.stdin)) await send(await caller.answer(JSON.parse(line)));
 } catch (error) {

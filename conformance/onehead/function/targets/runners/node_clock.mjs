@@ -1,9 +1,10 @@
-// Moves the wall clock of this process, before the target is imported.
-export function moveClock(milliseconds) {
-  if (!milliseconds) return;
+// Moves the clocks of this process, before the target is imported.
+// Returns a function that makes seconds pass, as if the process had been idle.
+export function moveClock(shiftSeconds) {
+  let passed = 0;
   const RealDate = Date;
   const realNow = Date.now;
-  const now = () => realNow() + milliseconds;
+  const now = () => realNow() + (shiftSeconds + passed) * 1000;
   RealDate.now = now;
   globalThis.Date = new Proxy(RealDate, {
     construct: (kind, parts, subclass) => Reflect.construct(kind, parts.length ? parts : [now()], subclass),
@@ -23,4 +24,9 @@ export function moveClock(milliseconds) {
   formats.formatToParts = function (date = now()) {
     return formatToParts.call(this, date);
   };
+
+  const [elapsed, uptime] = [performance.now.bind(performance), process.uptime];
+  performance.now = () => elapsed() + passed * 1000;
+  process.uptime = () => uptime() + passed;
+  return (seconds) => (passed = seconds);
 }

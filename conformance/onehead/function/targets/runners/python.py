@@ -88,13 +88,15 @@ def main() -> None:
     place, name = sys.argv[1:]
     sys.argv = [place]
     calls = sibling("python_calls")
-    shift = int(os.environ["ONEHEAD_CLOCK_SHIFT"])
-    clock = not shift or sibling("python_clock").move(shift)
+    shift, idle = map(int, os.environ["ONEHEAD_CLOCK_SHIFT"].split())
+    clock = sibling("python_clock").Clock(shift) if shift or idle else None
     try:
         caller = load_caller(calls, place, name)
     except calls.Unfit as unfit:
         return send(json.dumps({"unfit": str(unfit)}))
-    send(json.dumps({"clock": clock, "source": caller.source()}))
+    if clock:
+        clock.passed = idle
+    send(json.dumps({"clock": not clock or clock.is_moved, "source": caller.source()}))
     for line in requests:
         send(caller.answer(line))
     return None
