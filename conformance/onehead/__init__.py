@@ -11,7 +11,7 @@ from onehead.version import VERSION
 
 if TYPE_CHECKING:
     from onehead.errors import CouldNotCheck
-    from onehead.model import Report
+    from onehead.report import Report
     from onehead.testing.auditing import audit
     from onehead.testing.suite import conformance
 
@@ -21,7 +21,7 @@ __version__ = VERSION
 # pytest imports this package in every run, so each name is loaded on first use.
 _HOMES = {
     "CouldNotCheck": "onehead.errors",
-    "Report": "onehead.model",
+    "Report": "onehead.report",
     "audit": "onehead.testing.auditing",
     "conformance": "onehead.testing.suite",
 }

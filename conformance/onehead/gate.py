@@ -7,7 +7,8 @@ from onehead import spec
 from onehead.baseline import Entry
 from onehead.config import Options
 from onehead.errors import CouldNotCheck
-from onehead.model import Examination, Finding, Report, Result, Status
+from onehead.model import Examination, Finding, Result, Status
+from onehead.report import Report
 
 STALE = "stale-baseline-entry"
 _HOW_TO_REMOVE = (

@@ -1,6 +1,6 @@
 """What all three commands find, in the one form that every report is written from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -133,8 +133,8 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Report:
-    """The verdict on one target. `str(report)` is what the terminal shows."""
+class Ruling:
+    """The verdict on one target, under the user's flags and baseline."""
 
     examination: Examination
     requirements: tuple[Result, ...]
@@ -151,25 +151,6 @@ class Report:
     def __getitem__(self, requirement: str) -> Result:
         return {result.id: result for result in self.requirements}[requirement]
 
-    def __str__(self) -> str:
-        from onehead.reports.terminal import plain_text
 
-        return plain_text(self)
-
-    __repr__ = __str__
-
-    def to_json(self) -> dict[str, Json]:
-        """The document that `--json` writes."""
-        from onehead.reports.json_report import document
-
-        return document([self])
-
-    def assert_passed(self) -> None:
-        """Raise AssertionError, with the whole report as its text, unless the verdict is pass."""
-        __tracebackhide__ = True
-        if self.verdict != "pass":
-            raise AssertionError(f"\n{self}")
-
-
-def overall(reports: list[Report]) -> Verdict:
+def overall(reports: Iterable[Ruling]) -> Verdict:
     return max((report.verdict for report in reports), key=EXIT_CODES.__getitem__)

@@ -8,7 +8,8 @@ from onehead.baseline import Baseline, Entry, path_for
 from onehead.config import Config, Setup
 from onehead.errors import CouldNotCheck
 from onehead.gate import Policy, decide, refusal
-from onehead.model import Examination, Progress, Report, no_progress
+from onehead.model import Examination, Progress, no_progress
+from onehead.report import Report
 from onehead.text import counted
 
 Engine = Callable[[Setup, Sequence[Entry], Progress], Examination]

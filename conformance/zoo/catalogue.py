@@ -6,7 +6,8 @@ from pathlib import Path
 
 from onehead.config import Config
 from onehead.function.engine import examine
-from onehead.model import Cause, Report
+from onehead.model import Cause
+from onehead.report import Report
 from onehead.runs import Run
 
 FOLDER = Path(__file__).with_name("specimens")

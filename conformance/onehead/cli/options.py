@@ -14,7 +14,8 @@ from onehead.config import Config, Options, Setup
 from onehead.errors import CouldNotCheck
 from onehead.files import write_text
 from onehead.gate import refusal
-from onehead.model import EXIT_CODES, Command, Examination, Report, overall
+from onehead.model import EXIT_CODES, Command, Examination, overall
+from onehead.report import Report
 from onehead.reports.terminal import error_lines, print_lines, report_lines
 from onehead.runs import Engine, Run
 

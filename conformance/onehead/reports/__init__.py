@@ -1,8 +1,9 @@
 """Every report format, by the flag that asks for it. Each is a module with a `render`."""
 
+from collections.abc import Sequence
 from importlib import import_module
 
-from onehead.model import Report
+from onehead.model import Ruling
 
 FORMATS = {
     "json": ("json_report", "Write the report as JSON."),
@@ -12,6 +13,6 @@ FORMATS = {
 }
 
 
-def render(format_name: str, reports: list[Report]) -> str:
+def render(format_name: str, reports: Sequence[Ruling]) -> str:
     text: str = import_module(f"onehead.reports.{FORMATS[format_name][0]}").render(reports)
     return text

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from onehead.model import Finding, Report
+from onehead.model import Finding, Ruling
 from onehead.reports import wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, finding_lines
@@ -13,7 +13,7 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\n": "%0A"})
 _IN_PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
-def commands(report: Report) -> Iterator[str]:
+def commands(report: Ruling) -> Iterator[str]:
     if report.examination.errors:
         yield _command("error", plain(error_lines(report)), title="onehead could not check")
     for problem in report.problems:
@@ -29,7 +29,7 @@ def commands(report: Report) -> Iterator[str]:
                 )
 
 
-def _location(report: Report, finding: Finding) -> dict[str, str]:
+def _location(report: Ruling, finding: Finding) -> dict[str, str]:
     source = report.examination.details.get("source", {})
     file, line = (finding.file, finding.line) if finding.file else map(source.get, ("file", "line"))
     if not isinstance(file, str) or not os.path.isfile(file):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from onehead.model import Bar, Finding, Report, Result, Row, Strip, overall
+from onehead.model import Bar, Finding, Result, Row, Ruling, Strip, overall
 from onehead.reports import wording
 from onehead.text import counted, visible, visible_lines
 
@@ -49,7 +49,7 @@ def evidence_html(rows: Sequence[Row]) -> str:
     return "".join(blocks)
 
 
-def render(reports: list[Report]) -> str:
+def render(reports: Sequence[Ruling]) -> str:
     title = f"onehead {reports[0].examination.command}: {overall(reports)}"
     sections = (part for n, report in enumerate(reports) for part in _report(report, f"t{n}"))
     return page(title, "\n".join(sections))
@@ -69,7 +69,7 @@ def _pre(text: str) -> str:
     return "<pre>" + "\n".join(map(escape, visible_lines(text))) + "</pre>"
 
 
-def _report(report: Report, key: str) -> Iterator[str]:
+def _report(report: Ruling, key: str) -> Iterator[str]:
     examination = report.examination
     yield (
         f"<header><h1>{badge(report.verdict)} onehead {examination.command} "

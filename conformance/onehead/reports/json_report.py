@@ -1,21 +1,22 @@
 """The report for programs, as spec/schemas/report.schema.json describes it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from onehead import spec
-from onehead.model import Finding, Json, Report, Result, Status, Strip, overall
+from onehead.model import Finding, Json, Result, Ruling, Status, Strip, overall
 from onehead.version import VERSION
 
 FORMAT = 1
 _WORST_FIRST: tuple[Status, ...] = ("fail", "known", "warn", "pass", "skip")
 
 
-def render(reports: list[Report]) -> str:
+def render(reports: Sequence[Ruling]) -> str:
     return json.dumps(document(reports), indent=2) + "\n"
 
 
-def document(reports: list[Report]) -> dict[str, Json]:
+def document(reports: Sequence[Ruling]) -> dict[str, Json]:
     """Several targets give one document of the same shape, with each one's own in `targets`."""
     singles = [_single(report) for report in reports]
     if len(singles) == 1:
@@ -36,7 +37,7 @@ def document(reports: list[Report]) -> dict[str, Json]:
     }
 
 
-def _merged(reports: list[Report], results: tuple[Result, ...]) -> Result:
+def _merged(reports: Sequence[Ruling], results: tuple[Result, ...]) -> Result:
     worst = min(results, key=lambda result: _WORST_FIRST.index(result.status))
     findings = tuple(
         replace(finding, details={**finding.details, "target": report.examination.target})
@@ -46,7 +47,7 @@ def _merged(reports: list[Report], results: tuple[Result, ...]) -> Result:
     return replace(worst, checked=sum(result.checked for result in results), findings=findings)
 
 
-def _single(report: Report) -> dict[str, Json]:
+def _single(report: Ruling) -> dict[str, Json]:
     examination = report.examination
     single = {
         "format": FORMAT,

@@ -1,8 +1,9 @@
 """JUnit XML: a suite for each target and a test case for each requirement."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from onehead.model import Report, Result
+from onehead.model import Result, Ruling
 from onehead.reports import wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, result_lines
@@ -10,7 +11,7 @@ from onehead.reports.terminal import error_lines, result_lines
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render(reports: list[Report]) -> str:
+def render(reports: Sequence[Ruling]) -> str:
     root = Element("testsuites", name="onehead")
     root.extend(map(_suite, reports))
     _count(root)
@@ -18,7 +19,7 @@ def render(reports: list[Report]) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _suite(report: Report) -> Element:
+def _suite(report: Ruling) -> Element:
     examination = report.examination
     name = inert(f"onehead {examination.command} {examination.target}")
     suite = Element("testsuite", name=name, time=f"{examination.seconds:.3f}")
@@ -39,7 +40,7 @@ def _suite(report: Report) -> Element:
     return suite
 
 
-def _describe(case: Element, report: Report, result: Result) -> None:
+def _describe(case: Element, report: Ruling, result: Result) -> None:
     message = inert(wording.outcome(result))
     text = plain(result_lines(report, result))
     if result.status == "fail":

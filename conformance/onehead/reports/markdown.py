@@ -1,9 +1,9 @@
 """Markdown for a job summary. Other people's text goes only into code spans and fences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from onehead.model import Report, Status
+from onehead.model import Ruling, Status
 from onehead.reports import strips, wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, result_lines
@@ -18,7 +18,7 @@ _STATUS: dict[Status, str] = {
 _VERDICT = {"pass": _STATUS["pass"], "fail": "❌ fail", "error": "❌ error"}
 
 
-def render(reports: list[Report]) -> str:
+def render(reports: Sequence[Ruling]) -> str:
     return "\n\n".join(block for report in reports for block in _blocks(report)) + "\n"
 
 
@@ -30,7 +30,7 @@ def code(text: str) -> str:
     return f"{ticks} {drawn} {ticks}" if "`" in drawn or not drawn.strip() else f"`{drawn}`"
 
 
-def _blocks(report: Report) -> Iterator[str]:
+def _blocks(report: Ruling) -> Iterator[str]:
     examination = report.examination
     yield f"## onehead {examination.command} {code(examination.target)}: {_VERDICT[report.verdict]}"
     if examination.errors:

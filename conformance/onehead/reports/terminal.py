@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from onehead import spec
-from onehead.model import Finding, Report, Result, Row, Status
+from onehead.model import Finding, Result, Row, Ruling, Status
 from onehead.reports import strips, wording
 from onehead.reports.lines import Line, inert, paragraph, plain
 from onehead.text import counted, visible_lines
@@ -20,7 +20,7 @@ _MARK_STYLES = {"": "", "+": "green", "-": "red", "~": "yellow"}
 _IN_FULL, _IN_BRIEF = 3, 12
 
 
-def plain_text(report: Report) -> str:
+def plain_text(report: Ruling) -> str:
     return plain([*report_lines(report), *error_lines(report)])
 
 
@@ -39,7 +39,7 @@ def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
         console.print(Text("\n").join(texts))
 
 
-def report_lines(report: Report, *, verbose: bool = False) -> Iterator[Line]:
+def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
     examination = report.examination
     if examination.errors and not examination.cases:
         return
@@ -72,7 +72,7 @@ def report_lines(report: Report, *, verbose: bool = False) -> Iterator[Line]:
     yield [(wording.totals(report), "bold green" if report.verdict == "pass" else "bold red")]
 
 
-def error_lines(report: Report, target: str = "") -> Iterator[Line]:
+def error_lines(report: Ruling, target: str = "") -> Iterator[Line]:
     for error in report.examination.errors:
         yield from message_lines(target, error)
 
@@ -83,7 +83,7 @@ def message_lines(lead: str, message: str) -> Iterator[Line]:
     yield from ([(f"  {line}", "")] for line in rest)
 
 
-def result_lines(report: Report, result: Result, *, verbose: bool = False) -> Iterator[Line]:
+def result_lines(report: Ruling, result: Result, *, verbose: bool = False) -> Iterator[Line]:
     """One requirement's findings: the first few in full, the others a line each."""
     news = [finding for finding in result.findings if verbose or not finding.known]
     # A function's fault often shows for several classes of input, and one example will do.

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from onehead import spec
-from onehead.model import Finding, Report, Result, Status
+from onehead.model import Finding, Result, Ruling, Status
 from onehead.text import counted
 
 STATUS_WORDS: dict[Status, str] = {
@@ -19,7 +19,7 @@ def status_of(finding: Finding) -> Status:
     return "known" if finding.known else finding.severity
 
 
-def settings(report: Report) -> str:
+def settings(report: Ruling) -> str:
     examination = report.examination
     pairs = {"profile": examination.profile, "seed": examination.seed, "spec": spec.VERSION}
     return ", ".join(f"{name} {value}" for name, value in pairs.items() if value is not None)
@@ -52,7 +52,7 @@ def place(finding: Finding) -> str:
     return ", ".join(parts) + (f"; seen {finding.count:,} times" if finding.count > 1 else "")
 
 
-def remarks(report: Report) -> list[tuple[str, str]]:
+def remarks(report: Ruling) -> list[tuple[str, str]]:
     """Everything that is neither a status nor a finding, each with its label."""
     examination = report.examination
     return [
@@ -66,7 +66,7 @@ def remarks(report: Report) -> list[tuple[str, str]]:
     ]
 
 
-def totals(report: Report) -> str:
+def totals(report: Ruling) -> str:
     examination = report.examination
     statuses = Counter(result.status for result in report.requirements)
     parts = [

@@ -6,7 +6,8 @@ from os import PathLike
 
 from onehead.errors import CouldNotCheck
 from onehead.gate import Policy, decide
-from onehead.model import Json, Report
+from onehead.model import Json
+from onehead.report import Report
 from onehead.wire.engine import examine_exchanges
 from onehead.wire.exchange import Exchange
 from onehead.wire.jsonio import parse

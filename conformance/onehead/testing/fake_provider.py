@@ -17,7 +17,7 @@ from onehead.agent.tools import real_tools
 from onehead.agent.trials import Trial, judge, sum_up
 from onehead.agent.trouble import refused, what_went_wrong
 from onehead.gate import Policy, decide
-from onehead.model import Report
+from onehead.report import Report
 
 _HINT = (
     "Give the agent each text of onehead_provider.turns(), in one conversation, and point its "

@@ -12,7 +12,8 @@ from onehead import spec
 from onehead.config import Config, Setup
 from onehead.errors import CouldNotCheck
 from onehead.function.targets.launch import choose_target
-from onehead.model import Report, Result
+from onehead.model import Result
+from onehead.report import Report
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, result_lines
 from onehead.testing.suite import Suite

@@ -17,7 +17,8 @@ from onehead.function.targets.base import Target
 from onehead.function.targets.in_process import Convert, InProcessTarget
 from onehead.function.targets.launch import python_launch
 from onehead.function.targets.process import DEFAULT_TIMEOUT, ProcessTarget
-from onehead.model import Examination, Progress, Report
+from onehead.model import Examination, Progress
+from onehead.report import Report
 from onehead.runs import Run
 
 
