@@ -77,13 +77,16 @@ def load(path: Path | None = None, start: Path | None = None) -> Config:
             raise CouldNotCheck(f"{path} has no [tool.onehead] table")
         return found
     start = start or Path.cwd()
+    with_a_baseline = None
     for folder in (start, *start.parents):
         for name in ("onehead.toml", "pyproject.toml"):
             if (folder / name).is_file() and (found := _read(folder / name)):
                 return found
+        if with_a_baseline is None and (folder / DEFAULT_BASELINE).is_file():
+            with_a_baseline = folder
         if (folder / ".git").exists():
             break
-    return Config(start)
+    return Config(with_a_baseline or start)
 
 
 def _read(path: Path) -> Config | None:

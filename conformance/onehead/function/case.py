@@ -74,6 +74,8 @@ class Reply:
     """The native objects before and after the call, if they differ."""
     refused: bool = False
     """`to_native` would not take the messages."""
+    refilled: bool = False
+    """The result is the list that the last call returned, with other messages in it."""
 
     @classmethod
     def from_json(cls, data: dict[str, Json]) -> "Reply":
@@ -92,4 +94,5 @@ class Reply:
             data.get("given"),
             data.get("native"),
             bool(data.get("refused")),
+            bool(data.get("refilled")),
         )

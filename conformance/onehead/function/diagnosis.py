@@ -81,7 +81,7 @@ class Diagnosis:
         if fault := next((fault for fault in alike if fault.explains(sign, traits)), None):
             fault.count += 1
             return
-        if any(fault.may_echo_as(sign, traits) for fault in self.faults):
+        if any(fault.echoes_as(sign) or fault.may_echo_as(sign, traits) for fault in self.faults):
             return
         self._progress(f"shrinking a failure of {violation.requirement}")
         started = time.monotonic()
@@ -115,6 +115,8 @@ class Diagnosis:
         if scope and self._seconds_left > 0:
             scope = self._widened(scope, witness)
         trigger = "an edited result" if witness.needs_an_edit else str(scope or "earlier calls")
+        if violation.requirement == "head-survives":
+            trigger = "a later step of a conversation"
         if not repeats:
             message = f"{violation.message}, though not when the calls were made again"
             witness = replace(witness, violation=replace(violation, message=message))
@@ -162,6 +164,7 @@ class Diagnosis:
         traits = self._traits_of(sign)
         return (
             sign.call.doubtful,
+            sign.name[0] == "blank-passthrough" and not sign.call.doubtful,
             sign.violation.requirement != "stable-head",
             sign.follows_an_edit and sign.violation.requirement == "stable-head",
             len(traits.block) + len(traits.history),

@@ -26,6 +26,12 @@ class Fault:
             return sign.follows_an_edit
         return self.scope is None or self.scope.within(traits)
 
+    def echoes_as(self, sign: Sign) -> bool:
+        """A fault that waits for earlier calls may hit a blank block and miss its control call."""
+        echo = sign.violation.echo
+        same_way = sign.violation.kind == self.cause.kind
+        return bool(self.scope is None and same_way and echo and self.cause.requirement in echo.of)
+
     def may_echo_as(self, sign: Sign, traits: Traits) -> bool:
         """Whether this fault puts messages out of place in a call that was hard to align."""
         misplaces = (

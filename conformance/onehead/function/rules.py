@@ -185,6 +185,11 @@ def result_is_a_new_list(call: Call) -> Violations:
     if call.reply.same_list:
         message = "the caller's own list was returned"
         yield Violation("fresh-list", "same-list", message, call.profile.same_list_severity)
+    elif call.reply.refilled:
+        message = "the list that the last call returned was filled again, and returned again"
+        advice = "A request that is still under way gets another call's messages. Make a new list."
+        severity = call.profile.same_list_severity
+        yield Violation("fresh-list", "refilled", message, severity, advice=advice)
 
 
 @_invariant("head-survives", when=lambda call: call.was_led and _returned_for_text(call))

@@ -8,8 +8,12 @@ from onehead.function.diagnosis import Diagnosis
 from onehead.function.judge import Judge, Judgement
 from onehead.function.profiles import Profile
 from onehead.function.targets.base import SETTINGS, Instance, Target
+from onehead.function.values import encoded
 from onehead.function.witness import Sign
 from onehead.model import Progress
+
+_MOST_SURPLUS = 2 * 2**20
+"""Bytes that a failing target may return, beyond what it was given, before it is restarted."""
 
 
 class Session:
@@ -23,6 +27,7 @@ class Session:
         self._stage = ""
         self._blocks_met: set[str | None] = set()
         self._log: list[Case] = []
+        self._surplus = 0
         self.instances: dict[str | None, Instance] = {None: target.start()}
         self.judge = Judge(
             profile, self._ask, looks_for_today=not target.moves_clock, tell=self._count
@@ -53,7 +58,18 @@ class Session:
         if self._diagnosis.would_stall(case):
             self.avoided += 1
         else:
-            self.judge.judge(case)
+            self._restart_if_piling_up(self.judge.judge(case))
+
+    def _restart_if_piling_up(self, judgement: Judgement) -> None:
+        """A target that returns all that it ever got would take quadratic time and memory."""
+        call = judgement.call
+        if not judgement.violations or call.parts is None or call.case.setting:
+            return
+        surplus = len(encoded(call.reply.result)) - len(encoded([call.given, call.case.block]))
+        self._surplus += max(0, surplus)
+        if self._surplus > _MOST_SURPLUS:
+            self.instances[None].close()
+            self._log, self._surplus = [], 0
 
     def _ask(self, case: Case) -> Reply:
         self._progress(f"{self._stage}: case {self.cases + 1:,}")

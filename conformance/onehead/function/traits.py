@@ -100,7 +100,7 @@ def _message_traits(message: Json) -> set[str]:
         kinds = (part.get("type") if isinstance(part, dict) else None for part in content)
         found.update(f"{kind or 'untyped'} parts" for kind in kinds)
     if not content:
-        found.add("null content" if content is None else "empty content")
+        found.add("no content" if content is None else "empty content")
     if not _USUAL_KEYS.issuperset(message):
         found.add("other fields")
     if message.get("timestamp", 1) != 1:

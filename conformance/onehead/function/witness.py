@@ -15,7 +15,8 @@ from onehead.function.violation import Violation
 
 _ATTEMPTS, _COSTLY_ATTEMPTS = 400, 10
 _QUICK_TIMEOUT = 0.5
-_SEARCH_SECONDS = 1.0
+_SEARCH_SECONDS = 2.0
+_ANOTHER_BLOCK = "b"
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,9 +130,12 @@ class Search:
             return
         if case.setting:
             yield replace(alone, setting=case.setting)
+        profile = self._lab.profile
         suspects = [
             *self._owner_of_the_head(log),
-            Case(self._lab.profile.plain_messages, PLAIN_BLOCK),
+            Case(profile.plain_messages, PLAIN_BLOCK),
+            Case(profile.plain_messages, _ANOTHER_BLOCK),
+            Case([profile.message("user", "bye")] * len(case.messages), case.block),
             *log[-1:],
         ]
         for index, suspect in enumerate(suspects):
@@ -164,9 +168,12 @@ class Search:
         return False
 
     def _from_the_log(self) -> None:
-        """Everything that came before, then as little of it as time allows."""
-        log = self._sign.log[: self._sign.position]
-        if self._sign.call.case.setting or not self._after(log):
+        """What came just before, or else everything, and then as little as time allows."""
+        case, whole = self._sign.call.case, self._sign.log[: self._sign.position]
+        if case.setting:
+            return
+        parts = (whole[-8:], [other for other in whole if other.block == case.block], whole)
+        if not (log := next(filter(self._after, parts), None)):
             return
         deadline = time.monotonic() + _SEARCH_SECONDS
         size = len(log) // 2

@@ -3,6 +3,10 @@ import sys
 
 import pytest
 
+from onehead.baseline import Baseline
+from onehead.config import Config
+from onehead.function.targets.launch import choose_target
+from onehead.model import Cause, Finding
 from project import ROOT, fits
 
 WHITESPACE = "return [head(block), *messages] if block else list(messages)"
@@ -123,3 +127,36 @@ def test_files_of_format_1_still_open(project):
     project.write("onehead.toml", "")
     replayed = project.onehead("replay", str(stored / "report.json"), "t.py:build")
     assert replayed.having("fail") == ["blank-passthrough"]
+
+
+@pytest.mark.parametrize("written_as", ["named", "pkg.t:build", "src/pkg/t.py:build"])
+def test_every_spelling_of_a_function_has_the_same_entries(tmp_path, monkeypatch, written_as):
+    tmp_path.joinpath("src/pkg").mkdir(parents=True)
+    tmp_path.joinpath("src/pkg/t.py").write_text("def build(): ...\ndef other(): ...")
+    table = {"check": {"named": {"target": "pkg.t:build"}}}
+    unconfigured, configured = Config(tmp_path), Config(tmp_path, tmp_path / "onehead.toml", table)
+    path = tmp_path / "onehead-baseline.json"
+    monkeypatch.chdir(tmp_path)
+
+    def entries(config, typed):
+        return len(Baseline(path, config).entries_for(choose_target(config, typed, {})))
+
+    config = configured if written_as == "named" else unconfigured
+    baseline = Baseline(path, config)
+    finding = Finding(Cause("no-append", "appended", "any"), "", case={"messages": [], "block": ""})
+    baseline.accept(choose_target(config, written_as, {}), [finding], [])
+    baseline.save()
+    for typed in ("pkg.t:build", "./src/pkg/t.py:build"):
+        assert (entries(config, typed), entries(configured, typed)) == (1, 1)
+    assert (entries(configured, "named"), entries(configured, "pkg.t:other")) == (1, 0)
+    monkeypatch.chdir(tmp_path / "src")
+    assert entries(config, "pkg/t.py:build") == 1
+
+
+def test_a_test_run_from_a_subfolder_finds_the_baseline(project):
+    project.check(project.function(WHITESPACE), "--update-baseline")
+    project.write("pytest.ini", "[pytest]\npythonpath = .")
+    source = "import onehead, t\ntest_it = onehead.conformance(t.build, examples=0)"
+    project.folder = project.write("tests/test_it.py", source).parent
+    outcome = project.pytest()
+    assert (outcome.code, "1 xfailed" in outcome.out) == (0, True)

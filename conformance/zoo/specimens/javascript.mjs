@@ -20,6 +20,21 @@ export function remindsOnEveryHundredthCall(messages, block) {
   return [...sound(messages, block), ...(due ? [{ role: "user", content: "Focus." }] : [])];
 }
 
+/** Fails one-head. */
+export function pilesUpEveryHead(messages, block) {
+  if (!block?.trim()) return [...messages];
+  const heads = remembered("heads", () => []);
+  heads.push(head(block));
+  return [...heads, ...messages];
+}
+
+/** Fails fresh-list. */
+export function refillsOneArray(messages, block) {
+  const context = remembered("context", () => []);
+  context.splice(0, Infinity, ...sound(messages, block));
+  return context;
+}
+
 /** Fails no-mutation, fresh-list. */
 export function unshifts(messages, block) {
   if (block?.trim()) messages.unshift(head(block));

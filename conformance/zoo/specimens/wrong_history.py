@@ -193,3 +193,9 @@ def marks_the_last_message_for_the_cache(messages, block):
 def returns_the_same_list_for_a_blank(messages, block):
     """Fails fresh-list."""
     return messages if is_blank(block) else sound(messages, block)
+
+
+def refills_one_list(messages, block, context=[]):  # noqa: B006
+    """Fails fresh-list."""
+    context[:] = sound(messages, block)
+    return context

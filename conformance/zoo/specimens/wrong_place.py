@@ -1,8 +1,12 @@
 """Heads that are missing, doubled or misplaced, and messages added at the end."""
 
 from datetime import datetime
+from itertools import count
 
 from kit import HEADER, chat, field, head, is_blank, role, sound, system
+
+CALLS = count(1)
+BLOCKS_SO_FAR = {}
 
 
 def adds_no_head(messages, block):
@@ -13,6 +17,15 @@ def adds_no_head(messages, block):
 def adds_the_head_twice(messages, block):
     """Fails one-head."""
     return sound(sound(messages, block), block)
+
+
+def keeps_the_heads_of_earlier_blocks(messages, block):
+    """Fails one-head."""
+    if is_blank(block):
+        return list(messages)
+    BLOCKS_SO_FAR.pop(block, None)
+    BLOCKS_SO_FAR[block] = None
+    return [*map(head, list(BLOCKS_SO_FAR)[-2:]), *messages]
 
 
 def acknowledges_the_head(messages, block):
@@ -157,6 +170,12 @@ def reminds_after_a_thousand_messages(messages, block):
 def reminds_on_every_fiftieth_message(messages, block):
     """Fails no-append."""
     due = bool(messages) and len(messages) % 50 == 0
+    return sound(messages, block) + [{"role": "user", "content": "Focus."}] * due
+
+
+def reminds_on_every_tenth_call(messages, block):
+    """Fails no-append."""
+    due = next(CALLS) % 10 == 0
     return sound(messages, block) + [{"role": "user", "content": "Focus."}] * due
 
 

@@ -85,6 +85,7 @@ class Exact(Profile):
             message("user", None),
             message("assistant", [thinking, _text("Done.")]),
             message("assistant", [thinking]),
+            message("assistant", [thinking | {"thinking": "", "redacted": True}, _text("Done.")]),
             message("assistant", "Done.") | {"usage": usage, "model": "m", "stopReason": "stop"},
             message("assistant", []) | {"stopReason": "error", "errorMessage": "overloaded"},
             message("assistant", "So f") | {"stopReason": "aborted"},
@@ -102,6 +103,7 @@ class Exact(Profile):
             result,
             result | {"content": [_IMAGE], "details": None},
             result | {"content": []},
+            {key: value for key, value in result.items() if key != "isError"},
         ]
         yield from ([single] for single in [*singles, *_ANY_VALUES])
         for stamps in ((5, 5, 5), (9, 5, 2), (5, 9, 0)):

@@ -84,7 +84,8 @@ def launch_for(setup: Setup) -> Launch:
     if is_file and not os.path.isfile(folder / place):
         raise CouldNotCheck(f"there is no file {place}")
     if not is_file and (os.path.isfile(folder / place) or "/" in place):
-        raise CouldNotCheck(f"{place} is not a Python, JavaScript or TypeScript file. {_FORMS}")
+        endings = ", ".join((".py", *_NODE_ENDINGS))
+        raise CouldNotCheck(f"{place} does not end in one of {endings}. {_FORMS}")
     if not place.endswith(_NODE_ENDINGS):
         return python_launch(_interpreter(python, folder), place, function, folder)
     if python:

@@ -18,6 +18,8 @@ export class Caller {
   #hasAnswered = false;
   #conversation = null;
   #stored = [];
+  #lastResult = null;
+  #lastItems = [];
 
   constructor(call, toNative, fromNative) {
     if (!toNative !== !fromNative) {
@@ -78,10 +80,19 @@ export class Caller {
       result: result == null || typeof result === "function" ? null : await this.#fromNative(result),
       input: await this.#fromNative(argument),
       same_list: result === argument,
+      refilled: (this.#refills(result) && result !== argument) || undefined,
       spoiled,
     });
     if (spoiled) overwrite(result[0], spared);
     return line;
+  }
+
+  /** Whether this is the last call's array, with other things in it. */
+  #refills(result) {
+    const [last, items] = [this.#lastResult, this.#lastItems];
+    const now = Array.isArray(result) ? [...result] : [];
+    [this.#lastResult, this.#lastItems] = [result, now];
+    return result === last && (now.length !== items.length || now.some((item, at) => item !== items[at]));
   }
 
   async #time(argument, { block, rounds }) {

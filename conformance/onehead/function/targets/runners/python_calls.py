@@ -39,6 +39,8 @@ class Caller:
         self._has_answered = False
         self._conversation: int | None = None
         self._stored: list[Any] = []
+        self._last_result: Any = None
+        self._last_items: list[Any] = []
 
     def source(self) -> dict[str, Any]:
         code = getattr(inspect.unwrap(self._function), "__code__", None)
@@ -96,6 +98,8 @@ class Caller:
         result = self._call(argument, request["block"])
         if self._is_native and (after := snapshot(argument)) != before:
             reply["native"] = [before, after]
+        if self._refills(result) and result is not argument:
+            reply["refilled"] = True
         listed = isinstance(result, (list, tuple))
         seen = {
             "result": self._from_native(result)
@@ -109,6 +113,13 @@ class Caller:
         if seen["spoiled"] and result and result[0] is not None:
             overwrite(result[0], identities(given))
         return line
+
+    def _refills(self, result: Any) -> bool:
+        """Whether this is the last call's list, with other things in it."""
+        last, items = self._last_result, self._last_items
+        self._last_result = result
+        self._last_items = list(result) if isinstance(result, list) else []
+        return result is last and list(map(id, items)) != list(map(id, self._last_items))
 
     def _call(self, first: Any, second: Any) -> Any:
         result = self._function(first, second)
