@@ -1,5 +1,6 @@
 """The command line. Each command imports its engine only when it runs."""
 
+import gc
 import io
 import os
 import signal
@@ -39,6 +40,8 @@ def onehead() -> None:
 
 
 def main() -> None:
+    # A run makes millions of objects and hardly a cycle, so frequent collection is waste.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -54,6 +57,8 @@ def main() -> None:
             raise
         # Python's own exit code would be 1, which says that the target failed.
         _give_up(f"internal error: {error!r}\nPlease report it. ONEHEAD_DEBUG=1 shows where.")
+    finally:
+        gc.freeze()  # Nor is there anything to gain from one at the exit.
 
 
 def _unwind(number: int, _frame: FrameType | None) -> None:

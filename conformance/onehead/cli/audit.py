@@ -1,6 +1,5 @@
 """onehead audit"""
 
-import gc
 import os
 import shlex
 from collections.abc import Sequence
@@ -37,8 +36,6 @@ def audit(**flags: Json) -> None:
     def engine(setup: Setup, _known: Sequence[Entry], progress: Progress) -> Examination:
         from onehead.wire.engine import examine_paths
 
-        # A large log makes millions of objects and no cycles, so frequent collection is waste.
-        gc.set_threshold(100_000)
         paths = setup.options["paths"]
         if setup.configured:
             paths = [os.path.relpath(setup.folder / path) for path in paths]

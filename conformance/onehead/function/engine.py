@@ -6,6 +6,7 @@ from contextlib import closing
 from onehead.baseline import Entry
 from onehead.config import Options, Setup
 from onehead.errors import CouldNotCheck
+from onehead.function.cases.drawing import drawing
 from onehead.function.diagnosis import Diagnosis
 from onehead.function.lab import Lab
 from onehead.function.plan import Plan
@@ -45,10 +46,10 @@ def examine_target(
     diagnosis = Diagnosis(Lab(target, profile), progress)
     session = Session(target, profile, diagnosis, progress)
     plan = Plan(session, target, profile)
-    progress("drawing cases")
-    plan.begin(seed, options.get("examples", DEFAULT_EXAMPLES))
-    diagnosis.replay(known)
-    plan.carry_out()
+    with drawing(profile.name, seed, options.get("examples", DEFAULT_EXAMPLES)) as wait_for_draws:
+        plan.begin()
+        diagnosis.replay(known)
+        plan.carry_out(wait_for_draws)
     if not session.cases:
         raise CouldNotCheck(f"to_native refused every case. The first:\n{session.refusals[0]}")
     diagnosis.add_all(session.signs)

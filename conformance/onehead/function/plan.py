@@ -1,13 +1,15 @@
 """The order of a check: vectors, fixed cases, generated ones, and then other processes."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from onehead.errors import CouldNotCheck
 from onehead.function.case import PLAIN_BLOCK, Case
 from onehead.function.cases import fixed
 from onehead.function.cases.blocks import ORDINARY
-from onehead.function.cases.dialogue import Dialogue, Step, tour
+from onehead.function.cases.dialogue import Dialogue, tour
+from onehead.function.cases.drawing import Drawn
 from onehead.function.profiles import Profile
 from onehead.function.session import Session
 from onehead.function.targets.base import SETTINGS, Target
@@ -25,19 +27,12 @@ class Plan:
         self._target = target
         self._profile = profile
         self._settings: list[str] = []
-        self._cases: list[Case] = []
-        self._scripts: list[list[Step]] = []
         self._first_second = 0
         self.not_tried: list[str] = []
         """The parts of stable-head that this target does not allow."""
 
-    def begin(self, seed: int, examples: int) -> None:
-        """Draw while the target loads. The other processes load while the first one works."""
-        if examples:
-            from onehead.function.cases import generated
-
-            self._cases = generated.cases(self._profile, seed, examples)
-            self._scripts = generated.conversations(seed, examples)
+    def begin(self) -> None:
+        """The other processes load while the first one works."""
         self._session.stage("loading the target", [Case(self._profile.plain_messages, PLAIN_BLOCK)])
         self._first_second = int(time.time())
         if not self._target.has_processes:
@@ -56,21 +51,22 @@ class Plan:
         for setting in self._settings:
             self._session.start(setting)
 
-    def carry_out(self) -> None:
+    def carry_out(self, wait_for_draws: Callable[[], Drawn]) -> None:
         session, profile = self._session, self._profile
         session.stage("vectors", fixed.vectors(profile))
         session.stage("fixed cases", fixed.triggers(profile))
         seen = session.judge.sightings
         heads = [seen[key].head for key in ((ORDINARY, b""), (_OTHER_BLOCK, b"")) if key in seen]
         session.stage("fixed cases", fixed.fed_back(profile, heads, ORDINARY))
-        session.stage("generated cases", self._cases)
+        session.stage("drawing cases")
+        drawn = wait_for_draws()
+        cases = (Case(messages, block) for messages, *blocks in drawn.examples for block in blocks)
+        session.stage("generated cases", cases)
         may_spoil = self._edit_a_result()
         session.stage("conversations")
         tour(Dialogue(profile, 1, session.run, may_spoil=may_spoil))
-        for number, script in enumerate(self._scripts, 2):
-            dialogue = Dialogue(profile, number, session.run, may_spoil=may_spoil)
-            for step in script:
-                step(dialogue)
+        for number, script in enumerate(drawn.conversations, 2):
+            Dialogue(profile, number, session.run, may_spoil=may_spoil).play(script)
         if not self._target.moves_clock:
             wait_for_another_second(self._first_second)
         session.run(Case(profile.plain_messages, PLAIN_BLOCK))

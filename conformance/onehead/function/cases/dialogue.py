@@ -1,6 +1,6 @@
 """An agent's conversation, which calls the target before each step as a host would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from onehead.function.case import PLAIN_BLOCK, Case
 from onehead.function.cases.blocks import ORDINARY
@@ -8,6 +8,8 @@ from onehead.function.profiles import Profile
 from onehead.model import Json
 
 BLOCKS = (ORDINARY, PLAIN_BLOCK, None, "", " ")
+Step = tuple[str, Sequence[Json]]
+"""A method of Dialogue, and its arguments."""
 
 
 class Dialogue:
@@ -24,6 +26,10 @@ class Dialogue:
         self._turns: list[list[Json]] = []
         self._steps = 0
         self._add([profile.message("user", "Where?")])
+
+    def play(self, script: Sequence[Step]) -> None:
+        for method, arguments in script:
+            getattr(self, method)(*arguments)
 
     def user_turn(self) -> None:
         message = self._profile.message
@@ -58,9 +64,6 @@ class Dialogue:
         self._steps += 1
         history = self._profile.in_order([message for turn in self._turns for message in turn])
         self._run(Case(history, self._block, spoil, self._number))
-
-
-Step = Callable[[Dialogue], None]
 
 
 def tour(dialogue: Dialogue) -> None:

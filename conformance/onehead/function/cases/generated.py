@@ -4,16 +4,15 @@ Nothing raises here: violations are recorded and shrunk later, or the first woul
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from onehead.function.case import Case
 from onehead.function.cases import strategies
-from onehead.function.cases.dialogue import BLOCKS, Dialogue, Step
-from onehead.function.profiles import Profile
+from onehead.function.cases.dialogue import BLOCKS, Step
+from onehead.function.cases.drawing import Drawn
+from onehead.function.profiles import Profile, profile_named
 from onehead.generation import generation_settings, temporary_home
 from onehead.model import Json
 
@@ -21,10 +20,15 @@ _STEPS = 12
 _EXAMPLES_PER_CONVERSATION = 12
 
 
-@lru_cache(maxsize=2)  # A run of several targets draws once.
-def cases(profile: Profile, seed: int, examples: int) -> list[Case]:
-    """Two for each example: its history with a text block, and with a blank one."""
-    drawn: list[Case] = []
+def draw(profile: str, seed: int, examples: int) -> Drawn:
+    with temporary_home():
+        return Drawn(_examples(profile_named(profile), seed, examples), _scripts(seed, examples))
+
+
+def _examples(
+    profile: Profile, seed: int, examples: int
+) -> list[tuple[list[Json], str, str | None]]:
+    drawn = []
 
     @hypothesis.seed(seed)
     @generation_settings(examples)
@@ -33,16 +37,14 @@ def cases(profile: Profile, seed: int, examples: int) -> list[Case]:
         strategies.text_blocks(profile),
         strategies.blank_blocks(profile),
     )
-    def draw(messages: list[Json], text: str, blank: str | None) -> None:
-        drawn.extend((Case(messages, text), Case(messages, blank)))
+    def keep(messages: list[Json], text: str, blank: str | None) -> None:
+        drawn.append((messages, text, blank))
 
-    with temporary_home():
-        draw()
+    keep()
     return drawn
 
 
-@lru_cache(maxsize=1)
-def conversations(seed: int, examples: int) -> list[list[Step]]:
+def _scripts(seed: int, examples: int) -> list[list[Step]]:
     """The steps are played afterwards, so that a target's trouble never reaches Hypothesis."""
     scripts: list[list[Step]] = []
 
@@ -54,26 +56,25 @@ def conversations(seed: int, examples: int) -> list[list[Step]]:
 
         @rule()
         def user_turn(self) -> None:
-            self.script.append(Dialogue.user_turn)
+            self.script.append(("user_turn", ()))
 
         @rule(calls=st.sampled_from([1, 2, 3]), failed=st.booleans())
         def tool_step(self, calls: int, failed: bool) -> None:
-            self.script.append(lambda dialogue: dialogue.tool_step(calls, failed))
+            self.script.append(("tool_step", (calls, failed)))
 
         @rule(kept_turns=st.sampled_from([0, 1, 3]))
         def compaction(self, kept_turns: int) -> None:
-            self.script.append(lambda dialogue: dialogue.compact(kept_turns))
+            self.script.append(("compact", (kept_turns,)))
 
         @rule(block=st.sampled_from(BLOCKS))
         def block_changes(self, block: str | None) -> None:
-            self.script.append(lambda dialogue: dialogue.change_block(block))
+            self.script.append(("change_block", (block,)))
 
         @rule()
         def caller_edits_a_result(self) -> None:
-            self.script.append(Dialogue.edit_result)
+            self.script.append(("edit_result", ()))
 
     settings = generation_settings(1 + examples // _EXAMPLES_PER_CONVERSATION, steps=_STEPS)
     run: Callable[..., None] = run_state_machine_as_test
-    with temporary_home():
-        run(hypothesis.seed(seed)(Agent), settings=settings)
+    run(hypothesis.seed(seed)(Agent), settings=settings)
     return scripts

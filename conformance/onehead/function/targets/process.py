@@ -9,6 +9,7 @@ from onehead.function.case import Case, Reply
 from onehead.function.targets.base import USUAL, Instance, Setting, Target
 from onehead.function.targets.launch import Launch
 from onehead.function.targets.pipe import Broken, Pipe
+from onehead.function.values import encoded
 from onehead.model import Json
 from onehead.text import show
 
@@ -87,14 +88,13 @@ class _Process(Instance):
         pipe = self.begin()
         self._number += 1
         request = {"protocol": PROTOCOL, "id": self._number}
-        # Escaped to ASCII, so that no reader can take U+2028 or U+0085 for a line end.
-        line = json.dumps({**request, "messages": case.messages, "block": case.block, **extras})
+        line = _ascii({**request, "messages": case.messages, "block": case.block, **extras})
         self.load()
         if not self._loaded:
             self._loaded = True
             seconds += self._allowance_for_starting()
         try:
-            reply = _well_formed(pipe.exchange(line.encode() + b"\n", seconds), self._number)
+            reply = _well_formed(pipe.exchange(line + b"\n", seconds), self._number)
         except Broken as broken:
             words = self._last_words(pipe, broken)
             if self._target.first_answer_seconds is None:
@@ -129,6 +129,12 @@ class _Process(Instance):
     def _last_words(self, pipe: Pipe, broken: Broken, when: str = "") -> str:
         self.close()
         return f"{when}the {'target' if self._ours else 'adapter'} {broken}{_printed(pipe)}"
+
+
+def _ascii(request: Json) -> bytes:
+    """Escaped, so that no reader can take U+2028 or U+0085 for a line end."""
+    line = encoded(request)
+    return line if line.isascii() else json.dumps(request).encode()
 
 
 def _printed(pipe: Pipe) -> str:
