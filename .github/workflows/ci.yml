@@ -41,7 +41,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install -e ".[test]" && pytest -n auto
+      - run: pip install -e ".[test]" && pytest -n auto -m ""
       - uses: ./
         with:
           args: onehead_reference:with_system_block

@@ -41,7 +41,7 @@ def compare(benchmark, tmp_path):
             rounds=ROUNDS,
             warmup_rounds=1,
         )
-        seconds, other = statistics.median(ours[1:]), statistics.median(theirs[1:])
+        seconds, other = (statistics.median(times[-ROUNDS:]) for times in (ours, theirs))
         benchmark.extra_info.update(
             ratio=round(seconds / other, 2), seconds=round(seconds, 2), against=round(other, 2)
         )

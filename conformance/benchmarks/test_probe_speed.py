@@ -5,11 +5,11 @@ already running and never pauses.
 """
 
 import os
+import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
-
-import pytest
 
 from onehead.agent.conversation import DEFAULT, Situation, prompt, without
 from onehead.agent.environment import agent_environment
@@ -17,28 +17,27 @@ from onehead.agent.provider import serving
 from onehead.agent.script import Script
 
 AGENT = [sys.executable, str(Path(__file__).parents[1] / "examples" / "agent.py")]
-ROUNDS = 5
-
-pytestmark = pytest.mark.benchmark(group="probe: the example agent, eight turns")
+ROUNDS = int(os.environ.get("ONEHEAD_ROUNDS", "7"))
 
 
-def test_the_agent_alone(benchmark):
+def test_the_whole_command_against_the_agent_alone(benchmark, tmp_path):
     plan = without(DEFAULT, [Situation.PAUSE])
     turns = "".join(f"{prompt(number)}\n" for number in range(1, len(plan) + 1))
+    alone, probed = [], []
+
+    def run(command, times, **options):
+        started = time.perf_counter()
+        subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True, **options)
+        times.append(time.perf_counter() - started)
+
     with serving(Script(plan)) as provider:
-        environment = agent_environment(os.environ, provider.url)
 
         def converse():
             traffic = provider.play(Script(plan))
-            subprocess.run(AGENT, input=turns, env=environment, capture_output=True, text=True)
-            return traffic
+            run(AGENT, alone, input=turns, env=agent_environment(os.environ, provider.url))
+            assert traffic.script.unfinished is None
 
-        traffic = benchmark.pedantic(converse, rounds=ROUNDS)
-    assert traffic.script.unfinished is None
-
-
-def test_the_whole_command(benchmark, tmp_path):
-    command = [sys.executable, "-m", "onehead", "probe", "--", *AGENT]
-    options = {"cwd": tmp_path, "capture_output": True, "text": True}
-    probed = benchmark.pedantic(subprocess.run, [command], options, rounds=ROUNDS)
-    assert probed.returncode == 0, probed.stderr
+        command = [sys.executable, "-m", "onehead", "probe", "--", *AGENT]
+        benchmark.pedantic(lambda: run(command, probed), setup=converse, rounds=ROUNDS)
+    seconds, own = statistics.median(probed), statistics.median(alone)
+    benchmark.extra_info.update(added_seconds=round(seconds - own, 2), own_seconds=round(own, 2))

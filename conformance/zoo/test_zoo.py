@@ -1,10 +1,11 @@
 """Each fault is caught under its own requirements and no other, and each oddity passes.
 
-ONEHEAD_SEEDS=20 gives every specimen every seed. By default each gets 0 and one of the others.
+ONEHEAD_SEEDS=20 gives every specimen every seed. By default each gets one of the twenty.
 """
 
 import os
 import re
+from functools import cache
 
 import pytest
 from catalogue import FOLDER, SPECIMENS, causes, outcome
@@ -16,17 +17,22 @@ RUNS = [
     pytest.param(specimen, seed, id=f"{specimen.name}-{seed}")
     for seed in range(SEEDS or 20)
     for number, specimen in enumerate(SPECIMENS)
-    if SEEDS or seed in (0, 1 + number % 19)
+    if SEEDS or seed == number % 20
 ]
+
+
+@cache
+def _causes_of_the_fixed_cases(name):
+    return causes(next(one for one in SPECIMENS if one.name == name).check(examples=0))
 
 
 @pytest.mark.parametrize(("specimen", "seed"), RUNS)
 def test_verdict(specimen, seed):
     report = specimen.check(seed)
     assert outcome(report) == specimen.expected, str(report)
-    if seed:
+    if SEEDS:
         # What a baseline would store must not depend on the seed either.
-        assert causes(report) == causes(specimen.check(examples=0))
+        assert causes(report) == _causes_of_the_fixed_cases(specimen.name)
 
 
 def test_every_check_has_a_fault_that_trips_it():

@@ -48,6 +48,7 @@ def test_the_pause_moves_a_clock_even_for_an_agent_that_reads_ahead():
     assert with_status(report, "fail") == {"stable-head"}
 
 
+@pytest.mark.slow
 def test_an_agent_that_starts_each_turn_at_once_is_given_time(short_waits):
     source = CHAT + (
         "def turn(text):\n"
@@ -137,6 +138,7 @@ def test_with_a_prompt_it_resumes_in_a_new_process_and_on_the_next_day(trait, fa
     assert {"resume", "next-day", "compaction"} <= reached(report)
 
 
+@pytest.mark.slow
 def test_history_from_an_earlier_run_is_not_mistaken_for_this_one(tmp_path):
     command = tiny("resumes", "compacts", "chat.json", "{prompt}")
     probe(command, tmp_path, strict=True).assert_passed()
@@ -144,6 +146,7 @@ def test_history_from_an_earlier_run_is_not_mistaken_for_this_one(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.slow
 def test_an_agent_that_loses_lines_while_it_is_busy(short_waits):
     source = """
     const lines = require("readline/promises").createInterface({ input: process.stdin });

@@ -63,6 +63,7 @@ def test_a_sound_agent_passes_every_generated_conversation(monkeypatch, habits):
         run()
 
 
+@pytest.mark.slow
 def test_the_report_and_the_recording_show_the_shortest_conversation(tmp_path):
     report = probe(tiny("forgets"), tmp_path, examples=3, record="log.jsonl")
     (finding,) = report["history-intact"].findings

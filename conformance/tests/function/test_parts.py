@@ -1,6 +1,10 @@
+import json
+import sys
+
+from onehead.function.cases.generated import draw
+
 """Properties of the pure parts: comparing, aligning, shrinking, and the cases themselves."""
 
-import json
 
 import pytest
 from hypothesis import given, seed
@@ -103,3 +107,17 @@ def test_long_values_are_cut_around_their_difference():
     assert "xOLDy" in old
     assert "xNEWy" in new
     assert len(old) < 110
+
+
+def test_another_process_draws_what_this_one_does(project):
+    program = """
+        import json, sys
+        from onehead.function.cases.drawing import drawing
+        with drawing("openai", 7, 5) as wait:
+            print(json.dumps([wait(), "hypothesis" in sys.modules]))
+    """
+    project.write("bin/draw.py", program)
+    project.write("hypothesis.py", "raise SystemExit('not the library')")
+    drawn, imported_here = json.loads(project.run([sys.executable, "bin/draw.py"]).out)
+    assert drawn == json.loads(json.dumps(draw("openai", 7, 5)))
+    assert (len(drawn[0]), imported_here) == (5, False)

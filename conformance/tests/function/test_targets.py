@@ -49,6 +49,7 @@ TYPESCRIPT = """
     ("file", "program"),
     [("adapter.py", [sys.executable]), ("adapter.mjs", ["node"]), ("adapter.go", ["go", "run"])],
 )
+@pytest.mark.slow
 def test_an_example_adapter_passes_everything(project, file, program):
     outcome = project.check("--", need(program[0]), *program[1:], str(ADAPTERS / file))
     assert len(outcome.having("pass")) == 10
@@ -78,6 +79,7 @@ def test_todays_date_is_found_where_the_clock_cannot_be_moved(project):
     assert "today's date" in outcome["stable-head"]["findings"][0]["message"]
 
 
+@pytest.mark.slow
 def test_a_ticking_clock_in_an_adapter_has_a_witness_of_two_calls(project):
     seconds = "{datetime.datetime.now(datetime.timezone.utc):%S}"
     project.write("a.py", PLAIN_ADAPTER.replace("SUFFIX", f" {seconds}"))
@@ -89,6 +91,7 @@ def test_a_ticking_clock_in_an_adapter_has_a_witness_of_two_calls(project):
 @pytest.mark.parametrize(
     "clock", ["date.today().year", "datetime.utcnow().year", "time.gmtime()[0]"]
 )
+@pytest.mark.slow
 def test_every_python_clock_is_moved(project, clock):
     body = f"return sound(messages, block if is_blank(block) else f'{{block}} {{{clock}}}')"
     target = project.function(body, before="import time; from datetime import *; import time")
@@ -161,6 +164,7 @@ def _strips_types(node):
 
 
 @pytest.mark.parametrize("loader", ["jiti", "tsx"])
+@pytest.mark.slow
 def test_typescript_loads_through_the_users_own_loader(project, loader):
     need("node")
     installed = ROOT / ".cache" / loader / "node_modules"
@@ -172,6 +176,7 @@ def test_typescript_loads_through_the_users_own_loader(project, loader):
 
 
 @pytest.mark.parametrize("is_new", [True, False], ids=["new Node", "old Node"])
+@pytest.mark.slow
 def test_typescript_with_no_loader(project, is_new):
     candidates = [Path(need("node")), *(ROOT / ".cache").glob("node*/bin/node")]
     node = next((node for node in candidates if _strips_types(node) == is_new), None)

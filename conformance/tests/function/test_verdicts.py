@@ -56,6 +56,7 @@ def test_a_long_case_is_folded(project):
     assert "498 more messages" in outcome.out
 
 
+@pytest.mark.slow
 def test_strict_ignore_and_require(project):
     target = project.function("return messages if is_blank(block) else sound(messages, block)")
     warned = project.check(target, "--profile", "openai")
@@ -90,6 +91,7 @@ def test_a_raise_on_one_input_is_a_failure_with_its_traceback(project):
 @pytest.mark.parametrize(
     ("trouble", "kind"), [("time.sleep(99)", "hung"), ("os._exit(3)", "crashed")]
 )
+@pytest.mark.slow
 def test_a_hang_or_crash_on_one_input_is_a_failure(project, trouble, kind):
     body = f"if block == '\\u3000': {trouble}\nreturn sound(messages, block)"
     outcome = project.check(project.function(body, before="import os, time"), "--timeout", "0.5")
@@ -110,6 +112,7 @@ def test_a_crash_that_does_not_repeat_is_only_a_warning(project):
     assert "crashed on 1 call" in outcome.report["warnings"][0]
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_cases_and_examples_add_more(project):
     body = "open('calls', 'a').write(ascii((messages, block))[:300] + '\\n')\n"
     target = project.function(body + "return sound(messages, block)")
@@ -125,7 +128,7 @@ def test_the_same_seed_gives_the_same_cases_and_examples_add_more(project):
 def test_check_loads_nothing_that_only_the_other_commands_need(project):
     outcome = project.run([ONEHEAD[0], "-X", "importtime", *ONEHEAD[1:], "check", REFERENCE])
     loaded = {line.rpartition("|")[2].strip() for line in outcome.err.splitlines()}
-    assert "hypothesis" in loaded
+    assert "onehead.function.engine" in loaded
     assert not loaded & {"onehead.wire", "onehead.agent", "aiohttp", "yaml", "jsonschema", "pytest"}
 
 

@@ -24,6 +24,7 @@ def _store(project, entries):
     project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": entries}))
 
 
+@pytest.mark.slow
 def test_the_life_of_a_known_failure(project):
     target = project.function(WHITESPACE)
     assert project.check(target, "--update-baseline").code == 0
@@ -63,6 +64,7 @@ def test_an_entry_does_not_hide_the_same_violation_under_another_trigger(project
     ]
 
 
+@pytest.mark.slow
 def test_entries_that_name_nothing_fail_and_other_targets_keep_theirs(project):
     project.check(project.function(WHITESPACE, "other.py"), "--update-baseline")
     (entry,) = _entries(project)
@@ -153,6 +155,7 @@ def test_every_spelling_of_a_function_has_the_same_entries(tmp_path, monkeypatch
     assert entries(config, "pkg/t.py:build") == 1
 
 
+@pytest.mark.slow
 def test_a_test_run_from_a_subfolder_finds_the_baseline(project):
     project.check(project.function(WHITESPACE), "--update-baseline")
     project.write("pytest.ini", "[pytest]\npythonpath = .")

@@ -10,6 +10,7 @@ from project import ROOT
 APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': 'tick'}]"
 
 
+@pytest.mark.slow
 def test_a_bare_check_runs_every_named_target_from_any_subfolder(project):
     project.function("return sound(messages, block)", "good.py")
     project.function(APPENDS, "bad.py")
@@ -72,6 +73,7 @@ def test_a_configuration_reads_the_same_however_it_was_saved(tmp_path, encoding)
         ("wrong_head.py:falls_back_on_the_last_block", "blank-passthrough"),
     ],
 )
+@pytest.mark.slow
 def test_a_case_of_several_calls_replays(project, specimen, requirement):
     target = f"{ROOT}/conformance/zoo/specimens/{specimen}"
     assert "before" in project.check(target)[requirement]["findings"][0]["case"]

@@ -24,6 +24,7 @@ def test_one_test_for_each_requirement_and_a_failure_as_on_the_command_line(proj
     assert not project.folder.joinpath(".hypothesis").exists()
 
 
+@pytest.mark.slow
 def test_selection_workers_and_one_run_for_all_tests(project):
     before = "open('starts', 'a').write('.')"
     target = project.function("return sound(messages, block)", before=before)
@@ -39,6 +40,7 @@ def test_a_target_that_will_not_load_fails_whatever_is_selected(project):
     assert "there is no file gone.py" in outcome.out
 
 
+@pytest.mark.slow
 def test_conformance_of_a_function_and_of_a_closure_with_a_baseline(project):
     body = "return sound(messages, block if is_blank(block) else f'{block}{time.gmtime()[0]}')"
     project.check(project.function(body, before="import time"), "--update-baseline")
@@ -58,6 +60,7 @@ def test_conformance_of_a_function_and_of_a_closure_with_a_baseline(project):
     assert outcome.out.count("not tried: another process") == 1
 
 
+@pytest.mark.slow
 def test_closures_get_baseline_entries_of_their_own(project):
     source = """
         import onehead
@@ -82,6 +85,7 @@ def test_the_plugin_imports_nothing_in_a_run_that_does_not_use_it(project):
     assert "1 passed" in project.pytest().out
 
 
+@pytest.mark.slow
 def test_benchmarks_report_the_time_that_the_target_measured(project):
     source = """
         import json, sys
