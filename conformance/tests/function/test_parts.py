@@ -1,10 +1,7 @@
-import json
-import sys
-
-from onehead.function.cases.generated import draw
-
 """Properties of the pure parts: comparing, aligning, shrinking, and the cases themselves."""
 
+import json
+import sys
 
 import pytest
 from hypothesis import given, seed
@@ -14,6 +11,7 @@ from onehead import strategies
 from onehead.function.alignment import align
 from onehead.function.case import Case
 from onehead.function.cases import fixed
+from onehead.function.cases.generated import draw
 from onehead.function.profiles import PROFILES
 from onehead.function.shrink import shrink
 from onehead.function.values import ABSENT, fingerprint, same
