@@ -100,7 +100,7 @@ DEEP = {"role": "user", "content": json.loads("[" * 400 + "]" * 400)}
         ("[" * 200_000, "is nested deeper"),
         (json.dumps({"messages": [DEEP]}), "is nested deeper"),
         (TEXT + "oops\n" * 5000, "100 broken lines or more"),
-        (gzip.compress(TEXT.encode())[:30] + b"\xff" * 90, "is a damaged gzip file"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:30] + b"\xff" * 90, "is a damaged gzip file"),
         ("interactions:\n- key: 'sk-123\n", "is not valid YAML"),
         ("interactions:\n- \x00", "is not valid YAML"),
         ("interactions: " + "[" * 200_000, "is nested deeper"),
