@@ -18,6 +18,7 @@ from onehead.wire.drift import drift, present_time
         ("30.04.2031", "01.05.2031", "clock"),
         ("2031年4月30日", "2031年5月1日", "clock"),
         ("1935312000", "1935312007", "clock"),
+        ("seen 59 seconds ago", "seen 2 minutes ago", "clock"),
         ("0f8fad5b-d9cb-469f-a165-70867728950e", "7c9e6679-7425-40de-944b-e07fc1f90ae7", "id"),
         ("cch=3fa91;", "cch=bceda;", "id"),
         ("step 9 of 20", "step 10 of 20", "counter"),

@@ -102,6 +102,27 @@ def test_a_summary_that_keeps_only_the_last_reply_is_linked_by_its_tools(head, f
     assert (parents(report)[-1], kinds(report)) == (6, found)
 
 
+@pytest.mark.parametrize(("head", "found"), [((HEAD,), set()), ((), {"head-lost"})])
+def test_a_summary_that_keeps_no_reply_is_linked_too(head, found):
+    report = audited([*conversation(), Ask((SUMMARY, user("And now?")), head=head)])
+    assert (parents(report)[-1], kinds(report)) == (6, found)
+
+
+def test_a_user_who_asks_for_a_summary_starts_a_new_conversation():
+    report = audited([*conversation(), Ask((user("Write a summary of Emma."),), head=())])
+    assert (parents(report)[-1], kinds(report)) == (None, set())
+
+
+@pytest.mark.parametrize(("turns", "found"), [((2,), set()), ((1, 2, 3), {"head-in-history"})])
+def test_one_text_may_quote_the_head_but_not_each(turns, found):
+    def quoting(say):
+        quotes = say.kind == "user" and any(f"a{turn}" in say.text for turn in turns)
+        return user(f"{HEAD}\n\n{say.text}") if quotes else say
+
+    asks = [ask.but(history=tuple(map(quoting, ask.history))) for ask in conversation()]
+    assert kinds(audited(asks)) == found
+
+
 def test_a_summary_that_grows_while_turns_are_dropped_is_a_compaction():
     ack, *rest = reply("Noted."), *conversation((0, 0, 0))[-1].history
     before = Ask((user("They met."), ack, *rest))
