@@ -57,7 +57,7 @@ class Judge:
             step = steps[link] = Step(link, _Past(link.request.head))
             step.violations += self._alone(link, block=block)
             if link.side:
-                step.excuse = "side call"
+                step.excuse = "refused request" if link.request.rejected else "side call"
             elif link.parent:
                 self._pair(steps[link.parent], step)
         for link, violation in without_the_block(links) if block else ():

@@ -83,6 +83,14 @@ def test_a_side_call_that_was_seen_before_is_excused_at_the_end_of_the_log():
     assert (kinds(report), report.examination.notes) == (set(), ["Excused: 2 side calls."])
 
 
+def test_a_try_that_was_refused_is_not_called_a_side_call():
+    asks = [ask.plus(user(f"[Now: 10:0{n}]")) for n, ask in enumerate(conversation((3,)))]
+    refused = asks[2].but(history=(*asks[2].history[:-1], user("[Now: 10:01]")), status=429)
+    report = audited([*asks[:2], refused, *asks[2:]])
+    assert kinds(report) == {"tail-dropped"}
+    assert report.examination.notes == ["Excused: 1 refused request."]
+
+
 def test_a_lost_head_fails_across_a_change_of_model_and_of_dialect():
     first, second = conversation((1,))
     lines = records([first]) + records([second.but(head=(), model="n")], "anthropic")
