@@ -17,10 +17,10 @@ BOTH_FAULTS = "return ([head(block), *messages] if block else list(messages)) + 
 SECOND_FAULT = "return sound(messages, block) + ['tick']"
 
 
-def _install(folder, requirement):
+def _install(folder, requirement, *flags):
     uv = [sys.executable, "-m", "uv", "--quiet"]
     subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
-    subprocess.run([*uv, "pip", "install", "--python", folder, requirement], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", folder, *flags, requirement], check=True)
     return folder / ("Scripts" if os.name == "nt" else "bin")
 
 
@@ -29,7 +29,7 @@ def from_wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     # By way of the source distribution, which shows that it is whole too.
     subprocess.run([sys.executable, "-m", "uv", "build", "-q", "-o", folder, ROOT], check=True)
-    return _install(folder / "environment", next(folder.glob("*.whl")))
+    return _install(folder / "environment", next(folder.glob("*.whl")), "--compile-bytecode")
 
 
 def test_a_git_url(project, tmp_path):

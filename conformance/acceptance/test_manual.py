@@ -19,7 +19,10 @@ from project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*?) -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-BULKY = shutil.ignore_patterns(".git", ".cache", ".venv", "__pycache__", "node_modules", ".*_cache")
+# Without our own tests, which each `pytest` that the manual shows would collect.
+BULKY = shutil.ignore_patterns(
+    ".git", ".cache", ".venv", "__pycache__", "node_modules", ".*_cache", "test_*.py", "conftest.py"
+)
 
 
 def _run(project, language, code):

@@ -1,5 +1,6 @@
 """Histories that are changed, in the result or in the caller's own list."""
 
+import contextlib
 import copy
 import json
 import unicodedata
@@ -135,7 +136,8 @@ def reformats_call_arguments(messages, block):
     """Fails history-intact under openai."""
     messages = copy.deepcopy(messages)
     for call in (call for m in messages for call in m.get("tool_calls") or ()):
-        call["function"]["arguments"] = json.dumps(json.loads(call["function"]["arguments"]))
+        with contextlib.suppress(ValueError):
+            call["function"]["arguments"] = json.dumps(json.loads(call["function"]["arguments"]))
     return chat(messages, block)
 
 
