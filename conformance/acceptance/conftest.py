@@ -1,4 +1,4 @@
-"""Slower tests of the product as it is installed, documented and shown in a browser."""
+"""Slower tests of the product as it is installed, documented, and seen by clients and browsers."""
 
 import pytest
 
