@@ -95,13 +95,19 @@ class Diagnosis:
         elif witness and name[0] in _OF_THE_HEAD and witness.call.case.before:
             self._blamed_elsewhere.add(name)
             self._blame_stable_head(witness)
+        elif witness is None and name[0] in _OF_THE_HEAD and self._has_drift():
+            self._blamed_elsewhere.add(name)
+            self.withheld.add(violation.requirement)
         else:
             self._record(witness or sign, repeats=witness is not None)
+
+    def _has_drift(self) -> bool:
+        return any(fault.cause.requirement == "stable-head" for fault in self.faults)
 
     def _blame_stable_head(self, witness: Sign) -> None:
         """A head that is wrong only after other calls is not the one that a fresh process gives."""
         self.withheld.add(witness.violation.requirement)
-        if any(fault.cause.requirement == "stable-head" for fault in self.faults):
+        if self._has_drift():
             return
         case = witness.call.case
         alone = Case(case.messages, case.block)

@@ -59,7 +59,10 @@ def exactly_one_head(call: Call) -> Violations:
     elif call.policy == "skips":
         message = "the block is dropped or altered when the messages start with a system message"
         advice = "With such a message first, the instructions do not reach the model as given."
-        yield Violation("one-head", "block-skipped", message, "warn", advice=advice)
+        # A block that is altered in any conversation is not the leading message's doing.
+        anywhere = Echo(Case(call.profile.plain_messages, call.block), ("verbatim-block",))
+        echo = None if same(call.reply.result, call.given) else anywhere
+        yield Violation("one-head", "block-skipped", message, "warn", echo=echo, advice=advice)
     elif len(parts.before) > 1:
         added = counted(len(parts.before), "message")
         yield Violation("one-head", "extra", f"{added} were added in front, not one")

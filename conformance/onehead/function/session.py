@@ -85,7 +85,8 @@ class Session:
         self.cases += 1
         self.checked.update(judgement.checked)
         self.spoiled |= call.case.spoil and call.reply.spoiled
-        if call.policy:
+        was_an_echo = call.policy == "skips" and not judgement.violations
+        if call.policy and not was_an_echo:
             self.policies[call.policy] += 1
         for violation in judgement.violations:
             position = len(self._log) - (call.case.setting is None)

@@ -136,6 +136,8 @@ def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
     if key == "role" and value != "user":
         yield "user"
     if isinstance(value, dict):
+        if "role" in value and "content" not in value:
+            yield value | {"content": PLAIN_TEXT}
         yield from (
             {k: v for k, v in value.items() if k != drop}
             for drop in value

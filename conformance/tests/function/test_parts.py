@@ -72,6 +72,14 @@ def test_shrinking_keeps_a_chat_valid_and_reaches_the_smallest(history):
     assert len(small.messages) <= 4
 
 
+def test_a_message_without_content_shrinks_to_one_with_plain_text():
+    profile = PROFILES["openai"]
+    call, result = profile.tool_step(0, ["ok"])
+    del call["content"]
+    small = shrink(Case([call, result], "a"), profile, lambda c: len(c.messages) == 2, 400)
+    assert [message["content"] for message in small.messages] == ["hi", "hi"]
+
+
 def _depth(value):
     inner = list(value.values()) if isinstance(value, dict) else value
     return 1 + max(map(_depth, inner), default=0) if isinstance(inner, list) else 0

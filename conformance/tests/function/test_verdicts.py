@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from onehead import invariants
 from project import ONEHEAD, ROOT
 
 REFERENCE = "onehead_reference:with_system_block"
@@ -140,3 +141,18 @@ def test_a_terminal_gets_colour(project):
         [ONEHEAD[0], "-c", f"import pty; pty.spawn({command})"], TERM="xterm", NO_COLOR=""
     )
     assert "\x1b[1;31mFAIL no-append" in outcome.out
+
+
+def test_a_head_that_goes_wrong_late_in_every_process_fails_stable_head_alone(project):
+    body = "return sound(messages, block if is_blank(block) or next(calls) < 40 else 'As before.')"
+    target = project.function(body, before="calls = iter(range(10**9))")
+    assert project.check(target).having("fail") == ["stable-head"]
+
+
+def test_an_altered_block_is_not_also_blamed_on_a_leading_system_message():
+    def trims(messages, block):
+        return [{"role": "system", "content": block.strip()}, *messages]
+
+    history = [{"role": "system", "content": "Earlier."}, {"role": "user", "content": "hi"}]
+    found = invariants.violations(trims, history, " Be brief. ", profile="openai")
+    assert {violation.requirement for violation in found} == {"verbatim-block"}
