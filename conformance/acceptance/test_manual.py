@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from onehead import config
+from onehead.gate import config
 from project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

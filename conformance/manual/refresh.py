@@ -14,11 +14,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from onehead import spec
-from onehead.config import Config
-from onehead.function.engine import examine
+from onehead.checking.engine import examine
+from onehead.core import spec
+from onehead.gate.config import Config
+from onehead.gate.runs import Run
 from onehead.reports.terminal import result_lines
-from onehead.runs import Run
 
 ROOT = Path(__file__).parents[2]
 _EXAMPLE = "clock_appended.py:build_context"

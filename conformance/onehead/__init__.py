@@ -7,11 +7,11 @@ Public: `conformance`, `audit`, `Report`, `CouldNotCheck`, `__version__`, and th
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from onehead.version import VERSION
+from onehead.core.version import VERSION
 
 if TYPE_CHECKING:
-    from onehead.errors import CouldNotCheck
-    from onehead.report import Report
+    from onehead.core.errors import CouldNotCheck
+    from onehead.reports.report import Report
     from onehead.testing.auditing import audit
     from onehead.testing.suite import conformance
 
@@ -20,8 +20,8 @@ __version__ = VERSION
 
 # pytest imports this package in every run, so each name is loaded on first use.
 _HOMES = {
-    "CouldNotCheck": "onehead.errors",
-    "Report": "onehead.report",
+    "CouldNotCheck": "onehead.core.errors",
+    "Report": "onehead.reports.report",
     "audit": "onehead.testing.auditing",
     "conformance": "onehead.testing.suite",
 }

@@ -5,14 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from onehead import spec
-from onehead.function.case import Case
-from onehead.function.diagnosis import Diagnosis
-from onehead.function.lab import Lab
-from onehead.function.profiles import profile_named
-from onehead.function.session import Session
-from onehead.function.targets.in_process import InProcessTarget
-from onehead.model import Json, Severity, no_progress
+from onehead.checking.case import Case
+from onehead.checking.diagnosis import Diagnosis
+from onehead.checking.lab import Lab
+from onehead.checking.profiles import profile_named
+from onehead.checking.session import Session
+from onehead.checking.targets.in_process import InProcessTarget
+from onehead.core import spec
+from onehead.core.model import Json, Severity, no_progress
 from onehead.reports.lines import plain
 from onehead.reports.terminal import finding_lines
 

@@ -4,9 +4,9 @@ import copy
 
 from hypothesis.strategies import SearchStrategy
 
-from onehead.function.cases import strategies as _pools
-from onehead.function.profiles import profile_named
-from onehead.model import Json
+from onehead.checking.cases import strategies as _pools
+from onehead.checking.profiles import profile_named
+from onehead.core.model import Json
 
 __all__ = ["blank_blocks", "blocks", "conversations"]
 

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 from agent_tiny import TinyAgent
-from onehead.agent.engine import examine
-from onehead.config import Setup
-from onehead.gate import Policy, decide
+from onehead.gate.config import Setup
+from onehead.gate.decision import Policy, decide
+from onehead.probing.engine import examine
 
 TINY = Path(__file__).with_name("agent_tiny.py")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "agent.py"

@@ -1,7 +1,7 @@
 """A report whose every text tries to be something other than text."""
 
-from onehead.gate import Policy, decide
-from onehead.model import Bar, Cause, Examination, Finding, Row, Strip
+from onehead.core.model import Bar, Cause, Examination, Finding, Row, Strip
+from onehead.gate.decision import Policy, decide
 
 TEXT = (
     "::error::forged ##[error]x </pre><script>document.title='ran'</script><img src=x> "

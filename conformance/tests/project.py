@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from onehead import spec
+from onehead.core import spec
 
 ROOT = Path(__file__).parents[2]
 ONEHEAD = [sys.executable, "-m", "onehead"]

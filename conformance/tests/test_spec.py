@@ -7,12 +7,12 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import onehead
-from onehead import spec
-from onehead.function.case import Case, Reply
-from onehead.function.judge import Judge
-from onehead.function.profiles import PROFILES
-from onehead.function.rules import INVARIANTS
-from onehead.function.targets.base import SETTINGS
+from onehead.checking.case import Case, Reply
+from onehead.checking.judge import Judge
+from onehead.checking.profiles import PROFILES
+from onehead.checking.rules import INVARIANTS
+from onehead.checking.targets.base import SETTINGS
+from onehead.core import spec
 from onehead_reference import is_blank
 from project import fits
 

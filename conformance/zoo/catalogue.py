@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from onehead.config import Config
-from onehead.function.engine import examine
-from onehead.model import Cause
-from onehead.report import Report
-from onehead.runs import Run
+from onehead.checking.engine import examine
+from onehead.core.model import Cause
+from onehead.gate.config import Config
+from onehead.gate.runs import Run
+from onehead.reports.report import Report
 
 FOLDER = Path(__file__).with_name("specimens")
 _CLAIM = r"(?P<verb>Fails|Warns of|Passes) ?(?P<ids>[a-z, -]*?)(?: ?under (?P<profile>\w+))?\."

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import onehead_reference
-from onehead import spec
+from onehead.core import spec
 
 # A copy under another name, since the suite takes its own idea of a head from the original.
 SUITE = f"""

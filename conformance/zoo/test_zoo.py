@@ -10,7 +10,7 @@ from functools import cache
 import pytest
 from catalogue import FOLDER, SPECIMENS, causes, outcome
 
-from onehead import spec
+from onehead.core import spec
 
 SEEDS = int(os.environ.get("ONEHEAD_SEEDS", "0"))
 RUNS = [

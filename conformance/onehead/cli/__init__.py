@@ -9,15 +9,15 @@ from types import FrameType
 
 import click
 
-from onehead import spec
 from onehead.cli.audit import audit
 from onehead.cli.check import check, replay
 from onehead.cli.explain import explain
 from onehead.cli.probe import probe
-from onehead.errors import CouldNotCheck
-from onehead.model import EXIT_CODES
+from onehead.core import spec
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import EXIT_CODES
+from onehead.core.version import VERSION
 from onehead.reports.terminal import message_lines, print_lines
-from onehead.version import VERSION
 
 
 @click.group(

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import click
 
-from onehead.baseline import Entry
 from onehead.cli.options import repeat_command, run_and_exit, shared_options
-from onehead.config import Config, Setup
-from onehead.model import Examination, Json, Progress
+from onehead.core.model import Examination, Json, Progress
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Config, Setup
 
 
 @click.command()
@@ -34,7 +34,7 @@ def audit(**flags: Json) -> None:
     """
 
     def engine(setup: Setup, _known: Sequence[Entry], progress: Progress) -> Examination:
-        from onehead.wire.engine import examine_paths
+        from onehead.auditing.engine import examine_paths
 
         paths = setup.options["paths"]
         if setup.configured:

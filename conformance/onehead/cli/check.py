@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import click
 
-from onehead.baseline import Entry
 from onehead.cli.options import FILE, repeat_command, run_and_exit, shared_options
-from onehead.config import Config, Setup
-from onehead.model import Examination, Json, Progress
+from onehead.core.model import Examination, Json, Progress
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Config, Setup
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 _REPEATED = ("profile", "python", "examples", "timeout", "seed")
@@ -68,7 +68,7 @@ def check(**flags: Json) -> None:
     """
 
     def engine(setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
-        from onehead.function.engine import examine
+        from onehead.checking.engine import examine
 
         examination = examine(setup, known, progress)
         target = ["--", *flags["command"]] if flags["command"] else [setup.name]
@@ -95,7 +95,7 @@ def replay(report: Path, **flags: Json) -> None:
       onehead replay report.json context.py:with_system_block
       onehead replay report.json -- go run adapter.go
     """
-    from onehead.function.replay import SavedReport
+    from onehead.checking.replay import SavedReport
 
     if flags["update_baseline"]:
         raise click.UsageError("a replay sees too little to update a baseline; use check")
@@ -109,7 +109,7 @@ def replay(report: Path, **flags: Json) -> None:
 
 
 def _choose(config: Config, flags: dict[str, Json]) -> list[Setup]:
-    from onehead.function.targets.launch import choose_target
+    from onehead.checking.targets.launch import choose_target
 
     target, command = flags["target"], flags["command"]
     if flags["python"] and len(Path(flags["python"]).parts) > 1:

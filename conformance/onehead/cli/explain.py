@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from onehead import spec
+from onehead.core import spec
 from onehead.reports.lines import Line, paragraph
 from onehead.reports.terminal import print_lines
 

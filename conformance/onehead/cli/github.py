@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from onehead.checking.targets.launch import DEFAULT_PYTHON_VARIABLE
 from onehead.cli import main
-from onehead.errors import nearest
-from onehead.function.targets.launch import DEFAULT_PYTHON_VARIABLE
-from onehead.model import EXIT_CODES
+from onehead.core.errors import nearest
+from onehead.core.model import EXIT_CODES
 from onehead.reports.lines import inert
 
 _COMMANDS = ("check", "probe", "audit", "replay")

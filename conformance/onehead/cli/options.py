@@ -8,16 +8,17 @@ from typing import NoReturn, TypeVar
 
 import click
 
-from onehead import config, reports
+from onehead import reports
 from onehead.cli.progress import progress_line
-from onehead.config import Config, Options, Setup
-from onehead.errors import CouldNotCheck
-from onehead.files import write_text
-from onehead.gate import refusal
-from onehead.model import EXIT_CODES, Command, Examination, overall
-from onehead.report import Report
+from onehead.core.errors import CouldNotCheck
+from onehead.core.files import write_text
+from onehead.core.model import EXIT_CODES, Command, Examination, overall
+from onehead.gate import config
+from onehead.gate.config import Config, Options, Setup
+from onehead.gate.decision import refusal
+from onehead.gate.runs import Engine, Run
+from onehead.reports.report import Report
 from onehead.reports.terminal import error_lines, print_lines, report_lines
-from onehead.runs import Engine, Run
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 FILE = click.Path(path_type=Path, readable=False)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from onehead.baseline import Entry
 from onehead.cli.options import FILE, repeat_command, run_and_exit, shared_options
-from onehead.config import Config, Setup
-from onehead.errors import CouldNotCheck
-from onehead.model import Examination, Json, Progress
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Examination, Json, Progress
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Config, Setup
 
 _REPEATED = ("agent", "block", "tool", "without", "usage", "port", "timeout", "examples", "seed")
 
@@ -88,7 +88,7 @@ def probe(**flags: Json) -> None:
     """
 
     def engine(setup: Setup, _known: Sequence[Entry], progress: Progress) -> Examination:
-        from onehead.agent.engine import examine
+        from onehead.probing.engine import examine
 
         examination = examine(setup, progress)
         examination.again = repeat_command(setup, flags, _REPEATED, ["--", *flags["command"]])

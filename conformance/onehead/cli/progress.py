@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from threading import Event, Thread
 
-from onehead.model import Progress
+from onehead.core.model import Progress
 from onehead.reports.lines import inert
 
 _QUIET_SECONDS = 1.5

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import import_module
 
-from onehead.model import Ruling
+from onehead.core.model import Ruling
 
 FORMATS = {
     "json": ("json_report", "Write the report as JSON."),

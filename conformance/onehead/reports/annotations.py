@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from onehead.model import Finding, Ruling
+from onehead.core.model import Finding, Ruling
 from onehead.reports import wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, finding_lines

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from onehead.model import Bar, Finding, Result, Row, Ruling, Strip, overall
+from onehead.core.model import Bar, Finding, Result, Row, Ruling, Strip, overall
+from onehead.core.text import counted, visible, visible_lines
 from onehead.reports import wording
-from onehead.text import counted, visible, visible_lines
 
 _SIDE_BY_SIDE = ("given", "returned", "afterwards")
 _PARTS = (("reused", "reused"), ("reread", "read again"), ("new", "new"))

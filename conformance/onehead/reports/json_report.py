@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from onehead import spec
-from onehead.model import Finding, Json, Result, Ruling, Status, Strip, overall
-from onehead.version import VERSION
+from onehead.core import spec
+from onehead.core.model import Finding, Json, Result, Ruling, Status, Strip, overall
+from onehead.core.version import VERSION
 
 FORMAT = 1
 _WORST_FIRST: tuple[Status, ...] = ("fail", "known", "warn", "pass", "skip")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from onehead.model import Result, Ruling
+from onehead.core.model import Result, Ruling
 from onehead.reports import wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, result_lines

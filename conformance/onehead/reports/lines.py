@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from onehead.text import visible
+from onehead.core.text import visible
 
 Span = tuple[str, str]
 """A text and its style, in Rich's words."""

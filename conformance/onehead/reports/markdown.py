@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from onehead.model import Ruling, Status
+from onehead.core.model import Ruling, Status
 from onehead.reports import strips, wording
 from onehead.reports.lines import inert, plain
 from onehead.reports.terminal import error_lines, result_lines

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from onehead.model import Bar, Strip
+from onehead.core.model import Bar, Strip
+from onehead.core.text import counted
 from onehead.reports.lines import Line
-from onehead.text import counted
 
 _CELLS = 40
 _PARTS = (("░", "green", "reused"), ("█", "red", "read again"), ("▒", "blue", "new"))

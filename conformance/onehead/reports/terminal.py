@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
-from onehead import spec
-from onehead.model import Finding, Result, Row, Ruling, Status
+from onehead.core import spec
+from onehead.core.model import Finding, Result, Row, Ruling, Status
+from onehead.core.text import counted, visible_lines
 from onehead.reports import strips, wording
 from onehead.reports.lines import Line, inert, paragraph, plain
-from onehead.text import counted, visible_lines
 
 _STYLES: dict[Status, str] = {
     "pass": "green",

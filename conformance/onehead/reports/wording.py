@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from onehead import spec
-from onehead.model import Finding, Result, Ruling, Status
-from onehead.text import counted
+from onehead.core import spec
+from onehead.core.model import Finding, Result, Ruling, Status
+from onehead.core.text import counted
 
 STATUS_WORDS: dict[Status, str] = {
     "fail": "failed",

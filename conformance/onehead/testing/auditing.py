@@ -4,15 +4,15 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 
-from onehead.errors import CouldNotCheck
-from onehead.gate import Policy, decide
-from onehead.model import Json
-from onehead.report import Report
-from onehead.wire.engine import examine_exchanges
-from onehead.wire.exchange import Exchange
-from onehead.wire.jsonio import parse
-from onehead.wire.limits import Unreadable
-from onehead.wire.logs import exchanges_in
+from onehead.auditing.engine import examine_exchanges
+from onehead.auditing.exchange import Exchange
+from onehead.auditing.jsonio import parse
+from onehead.auditing.limits import Unreadable
+from onehead.auditing.logs import exchanges_in
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Json
+from onehead.gate.decision import Policy, decide
+from onehead.reports.report import Report
 
 
 def audit(

@@ -8,14 +8,14 @@ from typing import Any
 
 import pytest
 
-from onehead.config import Setup
-from onehead.errors import CouldNotCheck
-from onehead.function.case import Case
-from onehead.function.cases.blocks import ORDINARY
-from onehead.function.cases.conversations import chat
-from onehead.function.engine import open_target
-from onehead.function.profiles import Profile, profile_named
-from onehead.function.targets.base import Target
+from onehead.checking.case import Case
+from onehead.checking.cases.blocks import ORDINARY
+from onehead.checking.cases.conversations import chat
+from onehead.checking.engine import open_target
+from onehead.checking.profiles import Profile, profile_named
+from onehead.checking.targets.base import Target
+from onehead.core.errors import CouldNotCheck
+from onehead.gate.config import Setup
 from onehead.reports.lines import inert
 from onehead.testing.suite import Suite
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from onehead.agent import conversation
-from onehead.agent.coverage import Coverage
-from onehead.agent.environment import agent_environment
-from onehead.agent.provider import Provider, serving
-from onehead.agent.script import HIGH_USAGE, Script
-from onehead.agent.tools import real_tools
-from onehead.agent.trials import Trial, judge, sum_up
-from onehead.agent.trouble import refused, what_went_wrong
-from onehead.gate import Policy, decide
-from onehead.report import Report
+from onehead.gate.decision import Policy, decide
+from onehead.probing import conversation
+from onehead.probing.coverage import Coverage
+from onehead.probing.environment import agent_environment
+from onehead.probing.provider import Provider, serving
+from onehead.probing.script import HIGH_USAGE, Script
+from onehead.probing.tools import real_tools
+from onehead.probing.trials import Trial, judge, sum_up
+from onehead.probing.trouble import refused, what_went_wrong
+from onehead.reports.report import Report
 
 _HINT = (
     "Give the agent each text of onehead_provider.turns(), in one conversation, and point its "

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from onehead import spec
-from onehead.config import Config, Setup
-from onehead.errors import CouldNotCheck
-from onehead.function.targets.launch import choose_target
-from onehead.model import Result
-from onehead.report import Report
+from onehead.checking.targets.launch import choose_target
+from onehead.core import spec
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Result
+from onehead.gate.config import Config, Setup
 from onehead.reports.lines import inert, plain
+from onehead.reports.report import Report
 from onehead.reports.terminal import error_lines, result_lines
 from onehead.testing.suite import Suite
 

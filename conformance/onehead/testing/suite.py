@@ -8,18 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from onehead import config
-from onehead.baseline import Entry
-from onehead.config import Config, Options, Setup
-from onehead.errors import CouldNotCheck
-from onehead.function.engine import examine_target, open_target
-from onehead.function.targets.base import Target
-from onehead.function.targets.in_process import Convert, InProcessTarget
-from onehead.function.targets.launch import python_launch
-from onehead.function.targets.process import DEFAULT_TIMEOUT, ProcessTarget
-from onehead.model import Examination, Progress
-from onehead.report import Report
-from onehead.runs import Run
+from onehead.checking.engine import examine_target, open_target
+from onehead.checking.targets.base import Target
+from onehead.checking.targets.in_process import Convert, InProcessTarget
+from onehead.checking.targets.launch import python_launch
+from onehead.checking.targets.process import DEFAULT_TIMEOUT, ProcessTarget
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Examination, Progress
+from onehead.gate import config
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Config, Options, Setup
+from onehead.gate.runs import Run
+from onehead.reports.report import Report
 
 
 class Suite:

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from onehead.baseline import Baseline
-from onehead.config import Config
-from onehead.function.targets.launch import choose_target
-from onehead.model import Cause, Finding
+from onehead.checking.targets.launch import choose_target
+from onehead.core.model import Cause, Finding
+from onehead.gate.baseline import Baseline
+from onehead.gate.config import Config
 from project import ROOT, fits
 
 WHITESPACE = "return [head(block), *messages] if block else list(messages)"

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from onehead import config
-from onehead.errors import CouldNotCheck
+from onehead.core.errors import CouldNotCheck
+from onehead.gate import config
 from project import ROOT
 
 APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': 'tick'}]"

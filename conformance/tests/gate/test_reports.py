@@ -8,9 +8,9 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
 from hostile import TEXT, hostile_report
-from onehead.errors import CouldNotCheck
-from onehead.gate import refusal
-from onehead.model import Examination
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Examination
+from onehead.gate.decision import refusal
 from onehead.reports import annotations, render
 from onehead.reports.terminal import print_lines, report_lines
 from project import fits

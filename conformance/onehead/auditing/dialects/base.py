@@ -1,0 +1,120 @@
+"""What a dialect must provide, and the ways of reading a block that they share."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from onehead.auditing.jsonio import as_written, canonical, listed, mapping, string
+from onehead.auditing.parts import Kind, Piece, Role
+from onehead.core.model import Json
+
+Body = dict[str, Json]
+CACHE_MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint", "cachePoint"})
+_ROLES: dict[str, Role] = {
+    "system": "system",
+    "developer": "system",
+    "assistant": "assistant",
+    "model": "assistant",
+}
+
+
+class Envelope(NamedTuple):
+    """What a body holds besides its messages."""
+
+    instructions: Json = None
+    """The top-level instructions, as a message of the dialect."""
+    tools: Json = None
+    previous: str = ""
+    """The id of the reply that it continues."""
+    conversation: str = ""
+    """The id of a conversation that the server keeps."""
+    head_hidden: bool = False
+
+
+class Reply(NamedTuple):
+    id: str
+    messages: list[Json]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    path: re.Pattern[str]
+    """Matches the end of its URL's path. A group named `model` takes the model from there."""
+    fields: tuple[str, str]
+    """The keys of the instructions and of the messages."""
+    fits: Callable[[Body], bool]
+    """Whether a body has its shape, given that no dialect before it in the table fits."""
+    envelope: Callable[[Body], Envelope]
+    pieces: Callable[[Json], Iterable[Piece]]
+    """Reads one message."""
+    tools: Callable[[Json], Iterable[Json]] = listed
+    """The definitions in `Envelope.tools`, one a tool."""
+    reply: Callable[[Json], Reply | None] | None = None
+    """Reads a response or one event of a stream, where a later request may refer to it."""
+
+
+def role_of(message: Json) -> Role:
+    return _ROLES.get(string(mapping(message).get("role")).lower(), "user")
+
+
+def system_message(content: Json) -> Json:
+    """An empty string in a top-level field is how clients say that there are no instructions."""
+    return {"role": "system", "content": content} if content else None
+
+
+def text_of(block: Json) -> str | None:
+    """The text of a string or of a text block, and None for any other block."""
+    if isinstance(block, str):
+        return block
+    fields = mapping(block)
+    plain = fields.get("type", "text") in ("text", "input_text", "output_text")
+    return fields["text"] if plain and isinstance(fields.get("text"), str) else None
+
+
+def plain(role: Role, block: Json) -> Iterator[Piece]:
+    """A block that is neither a call nor a result."""
+    text = text_of(block)
+    if text is None:
+        yield opaque(role, block)
+    elif text or role != "assistant":
+        yield Piece(role, "text", text)
+
+
+def opaque(role: Role, block: Json, kind: Kind = "other") -> Piece:
+    return Piece(role, kind, canonical(without(block, CACHE_MARKERS)))
+
+
+def call(call_id: Json, name: Json, arguments: Json) -> Piece:
+    text = arguments if isinstance(arguments, str) else as_written(arguments or {})
+    return Piece("assistant", "call", text, _id(call_id), string(name))
+
+
+def result(call_id: Json, content: Json, name: Json = "") -> Piece:
+    texts = [
+        canonical(without(block, CACHE_MARKERS)) if (text := text_of(block)) is None else text
+        for block in listed(content)
+    ]
+    return Piece("tool", "result", "\n".join(texts), _id(call_id), string(name))
+
+
+def without(block: Json, keys: frozenset[str]) -> Json:
+    """Without the given keys and without nulls, which clients write or omit as they please."""
+    if not isinstance(block, dict):
+        return block
+    return {key: value for key, value in block.items() if key not in keys and value is not None}
+
+
+def has_roles(messages: Json) -> bool:
+    return isinstance(messages, list) and any("role" in mapping(item) for item in messages)
+
+
+def blocks_in(messages: list[Json]) -> Iterator[Body]:
+    for message in messages:
+        if isinstance(message, dict) and isinstance(content := message.get("content"), list):
+            yield from map(mapping, content)
+
+
+def _id(value: Json) -> str:
+    return str(value) if isinstance(value, (str, int)) else ""

@@ -1,0 +1,71 @@
+"""Gemini's generateContent. Its keys come in camelCase or snake_case, even within one body."""
+
+import re
+from collections.abc import Iterator
+
+from onehead.auditing.dialects import base
+from onehead.auditing.dialects.base import Body, Dialect, Envelope
+from onehead.auditing.jsonio import canonical, listed, mapping
+from onehead.auditing.parts import Piece
+from onehead.core.model import Json
+
+_SIGNATURE = frozenset({"thoughtSignature"})
+
+
+def _camel(value: Json) -> Body:
+    return {
+        re.sub(r"_([a-z])", lambda match: match[1].upper(), key) if "_" in str(key) else key: item
+        for key, item in mapping(value).items()
+    }
+
+
+def _fits(body: Body) -> bool:
+    return any("parts" in mapping(content) for content in listed(body.get("contents")))
+
+
+def _envelope(body: Body) -> Envelope:
+    fields = _camel(body)
+    given = fields.get("systemInstruction")
+    parts = given.get("parts") if isinstance(given, dict) else given
+    return Envelope(
+        {"role": "system", "parts": parts} if parts else None,
+        fields.get("tools"),
+        head_hidden=bool(fields.get("cachedContent")),
+    )
+
+
+def _pieces(content: Json) -> Iterator[Piece]:
+    role = base.role_of(content)
+    for part in listed(content.get("parts") if isinstance(content, dict) else content):
+        fields = base.without(_camel(part), _SIGNATURE)
+        if call := mapping(fields.get("functionCall")):
+            yield base.call(call.get("id"), call.get("name"), call.get("args"))
+        elif answer := mapping(fields.get("functionResponse")):
+            yield base.result(answer.get("id"), _output(answer.get("response")), answer.get("name"))
+        elif fields.get("thought"):
+            yield base.opaque(role, fields, "reasoning")
+        elif fields or isinstance(part, str):
+            yield from base.plain(role, fields or part)
+
+
+def _output(response: Json) -> str:
+    """A response must be an object, so clients wrap a tool's text under a key of their choice."""
+    values = list(mapping(response).values())
+    return values[0] if len(values) == 1 and isinstance(values[0], str) else canonical(response)
+
+
+def _tools(tools: Json) -> Iterator[Json]:
+    for group in map(_camel, listed(tools)):
+        yield from listed(group.pop("functionDeclarations", None))
+        yield from ({"name": key, "options": value} for key, value in group.items())
+
+
+DIALECT = Dialect(
+    name="gemini",
+    path=re.compile(r"(?:/models/(?P<model>[^/]+))?:(?:streamG|g)enerateContent$"),
+    fields=("systemInstruction", "contents"),
+    fits=_fits,
+    envelope=_envelope,
+    pieces=_pieces,
+    tools=_tools,
+)

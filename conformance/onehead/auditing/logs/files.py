@@ -1,0 +1,59 @@
+"""Finds the files that a list of paths stands for."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from onehead.core.errors import CouldNotCheck
+
+STANDARD_INPUT = "-"
+_NOT_SEARCHED = frozenset({".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__"})
+
+
+@dataclass(frozen=True)
+class LogFile:
+    path: str
+    label: str
+    """Its name in a baseline, which stays the same wherever the audit is run from."""
+    named: bool
+    """Whether it was asked for by name, and so must be a log."""
+    size: int = 0
+
+
+def find(paths: Sequence[str | Path]) -> list[LogFile]:
+    by_identity: dict[str, LogFile] = {}
+    for path in paths:
+        for file in _under(str(path)):
+            by_identity.setdefault(os.path.realpath(file.path), file)
+    labels = Counter(file.label for file in by_identity.values())
+    return [
+        file if labels[file.label] == 1 else replace(file, label=_from_here(file.path))
+        for file in by_identity.values()
+    ]
+
+
+def _under(given: str) -> Iterator[LogFile]:
+    if given == STANDARD_INPUT:
+        yield LogFile(given, "standard input", named=True)
+    elif not os.path.exists(given):
+        raise CouldNotCheck(f"there is no file or folder {given}")
+    elif not os.path.isdir(given):
+        yield LogFile(given, os.path.basename(given), True, os.path.getsize(given))
+    else:
+        for folder, folders, names in os.walk(given, onerror=_refuse):
+            folders[:] = sorted(set(folders) - _NOT_SEARCHED)
+            # A pipe or a socket would never end, and a broken link holds nothing.
+            for path in filter(Path.is_file, (Path(folder, name) for name in sorted(names))):
+                label = path.relative_to(given).as_posix()
+                yield LogFile(str(path), label, False, path.stat().st_size)
+
+
+def _from_here(path: str) -> str:
+    whole = Path(path).absolute()
+    return (whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole).as_posix()
+
+
+def _refuse(error: OSError) -> None:
+    raise CouldNotCheck(f"the folder {error.filename} cannot be read: {error.strerror}")

@@ -1,0 +1,37 @@
+"""One call a value: our own format, `{"request": {"body": ...}}`, or a bare body."""
+
+from onehead.auditing.exchange import LOG_FORMAT, Exchange
+from onehead.auditing.jsonio import mapping
+from onehead.auditing.limits import NewerFormat, Unreadable
+from onehead.auditing.logs import bodies
+from onehead.core.model import Json
+
+
+def read(record: Json) -> Exchange:
+    if not isinstance(record, dict):
+        raise Unreadable("is JSON, but not an object")
+    if "body" in record:
+        return _our_own(record)
+    request, response = mapping(record.get("request")), mapping(record.get("response"))
+    if "body" not in request:
+        return Exchange(record)
+    return bodies.exchange(
+        request.get("url") or request.get("uri") or request.get("path"),
+        request["body"],
+        response.get("status_code", response.get("status")),
+        response.get("body") or response.get("body_raw") or response,
+    )
+
+
+def _our_own(record: dict[str, Json]) -> Exchange:
+    version, turn = record.get("format"), record.get("turn")
+    if isinstance(version, (int, float)) and version > LOG_FORMAT:
+        raise NewerFormat(
+            f"is in log format {version}, and this onehead reads format {LOG_FORMAT}: upgrade it"
+        )
+    if turn is not None and type(turn) is not int:
+        raise Unreadable("has a turn that is not a whole number")
+    url = record.get("path") or record.get("url")
+    exchange = bodies.exchange(url, record["body"], record.get("status"), record.get("response"))
+    exchange.turn = turn
+    return exchange

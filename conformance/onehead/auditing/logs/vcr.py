@@ -1,0 +1,42 @@
+"""Cassettes of VCR.py and its kin: Ruby's VCR, cassetter, and LangChain's parallel lists."""
+
+from itertools import zip_longest
+
+from onehead.auditing.exchange import Exchange
+from onehead.auditing.jsonio import listed, mapping
+from onehead.auditing.logs import bodies
+from onehead.core.model import Json
+
+
+def entries(document: dict[str, Json]) -> list[Json] | None:
+    for key in ("interactions", "http_interactions"):
+        if isinstance(document.get(key), list):
+            return listed(document[key])
+    if isinstance(document.get("requests"), list) and "responses" in document:
+        pairs = zip_longest(document["requests"], listed(document["responses"]))
+        return [{"request": request, "response": response} for request, response in pairs]
+    return None
+
+
+def read(interaction: Json) -> Exchange:
+    request = mapping(mapping(interaction).get("request"))
+    response = mapping(mapping(interaction).get("response"))
+    status = response.get("status", response.get("status_code"))
+    return bodies.exchange(
+        request.get("uri") or request.get("url"),
+        _body(request),
+        mapping(status).get("code", status),
+        _body(response),
+    )
+
+
+def _body(message: dict[str, Json]) -> Json:
+    if message.get("parsed_body") is not None:
+        return message["parsed_body"]
+    body = message.get("body", message.get("content"))
+    fields = mapping(body)
+    if "base64_string" in fields:
+        return bodies.from_base64(fields["base64_string"])
+    if "string" in fields:
+        return fields["string"]
+    return fields.get("content") if fields.get("type") in ("json", "text", "none") else body

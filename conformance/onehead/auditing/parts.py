@@ -1,0 +1,114 @@
+"""The one form of everything that a model is sent, stored once however often it is sent."""
+
+import os
+from dataclasses import dataclass
+from typing import IO, Literal, NamedTuple
+
+from onehead.auditing.drift import without_clocks
+from onehead.auditing.jsonio import canonical, parse
+from onehead.auditing.limits import Unreadable
+
+MARKER = "[SYSTEM_INSTRUCTIONS]"
+Role = Literal["system", "user", "assistant", "tool"]
+Kind = Literal["text", "call", "result", "reasoning", "reference", "summary", "tool", "other"]
+_KEPT_IN_MEMORY = 120
+
+
+class Piece(NamedTuple):
+    """What a dialect makes of one block of a message."""
+
+    role: Role
+    kind: Kind
+    text: str
+    id: str = ""
+    name: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    """A piece in its pool. Equal pieces are the same Part, so runs of them compare fast."""
+
+    role: Role
+    kind: Kind
+    id: str
+    name: str
+    size: int
+    gist: int
+    """Equal for calls that differ only in how their arguments are written."""
+    wording: int
+    """Equal for texts that are copies of each other, whoever speaks them."""
+    marked: bool
+    blocks: int
+    """How often it holds the text that `--block` names."""
+    _text: str | tuple[IO[bytes], int, int]
+
+    @property
+    def text(self) -> str:
+        if isinstance(self._text, str):
+            return self._text
+        spool, offset, length = self._text
+        spool.seek(offset)
+        return spool.read(length).decode(errors="surrogatepass")
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it is text that a person or the agent's code wrote."""
+        return self.kind == "text" and self.role != "assistant"
+
+
+Parts = tuple[Part, ...]
+
+
+class Pool:
+    """Makes Parts. Long texts go to a spool, so memory does not grow with a log's prose."""
+
+    def __init__(self, spool: IO[bytes], block: str | None) -> None:
+        self._spool = spool
+        self._block = block
+        self._parts: dict[int, Part] = {}
+
+    def part(self, piece: Piece) -> Part:
+        digest = hash(piece)
+        if (part := self._parts.get(digest)) is None:
+            part = self._parts[digest] = self._make(piece, digest)
+        return part
+
+    def _make(self, piece: Piece, digest: int) -> Part:
+        role, kind, text, call_id, name = piece
+        prompt = kind == "text" and role != "assistant"
+        marked = prompt and text.lstrip().startswith(MARKER)
+        gist = hash((call_id, name, _arguments(text))) if kind == "call" else digest
+        wording = hash((without_clocks(text) if marked else text).strip()) if prompt else digest
+        blocks = text.count(self._block) if self._block and (prompt or kind == "result") else 0
+        return Part(
+            role, kind, call_id, name, len(text), gist, wording, marked, blocks, self._keep(text)
+        )
+
+    def _keep(self, text: str) -> str | tuple[IO[bytes], int, int]:
+        if len(text) <= _KEPT_IN_MEMORY:
+            return text
+        offset = self._spool.seek(0, os.SEEK_END)
+        return self._spool, offset, self._spool.write(text.encode(errors="surrogatepass"))
+
+
+def joined(parts: Parts) -> str:
+    return "\n\n".join(part.text for part in parts)
+
+
+def size_of(parts: Parts) -> int:
+    return sum([part.size for part in parts])
+
+
+def shared_start(old: Parts, new: Parts) -> int:
+    """How many parts two runs share before they differ."""
+    if new[: len(old)] == old:
+        return len(old)
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((index for index, (a, b) in pairs if a is not b), len(new))
+
+
+def _arguments(text: str) -> str:
+    try:
+        return canonical(parse(text))
+    except (ValueError, Unreadable):
+        return text

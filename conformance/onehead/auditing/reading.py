@@ -1,0 +1,152 @@
+"""Turns exchanges into requests, and restores the history that a server was holding."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from onehead.auditing.dialects import recognise
+from onehead.auditing.dialects.base import Dialect, Envelope, Reply
+from onehead.auditing.exchange import Exchange, Messages
+from onehead.auditing.jsonio import as_written, encode, listed, parse
+from onehead.auditing.limits import Unreadable
+from onehead.auditing.marks import holds_summary
+from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
+from onehead.auditing.request import Request
+from onehead.auditing.tools import tool_pieces
+from onehead.core.model import Json
+
+_MEMO_ENTRIES = 100_000
+_UNSEEN_REPLY = Piece("assistant", "reference", "")
+
+
+class Reader:
+    """Reads the exchanges of one log, in order."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.requests: list[Request] = []
+        self.passed_over = 0
+        self._pool = pool
+        # Each request repeats the one before, so nearly every message has been read already.
+        self._memos: dict[str, dict[int, Parts]] = {}
+        self._replies: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
+        self._conversations: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
+        self._user_heads: set[Part] = set()
+
+    def add(self, exchange: Exchange) -> None:
+        found = recognise(exchange.path, exchange.body)
+        if found is None:
+            self.passed_over += 1
+            return
+        dialect, cache = found
+        rejected = exchange.status is not None and exchange.status >= 400
+        given = exchange.body.get(dialect.fields[1])
+        if dialect.fields[1] == "messages" and not isinstance(given, list) and not rejected:
+            raise Unreadable("is a model request whose messages are not a list")
+        envelope = dialect.envelope(exchange.body)
+        [top] = self._read(dialect.name, dialect.pieces, [envelope.instructions])
+        own = self._messages(dialect, listed(given))
+        [tools] = self._read(
+            f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
+        )
+        follows, held, hidden = self._held(envelope)
+        messages = (top, *held, *own)
+        parts = tuple(chain.from_iterable(messages))
+        cut = self._head_length(parts)
+        request = Request(
+            number=len(self.requests) + 1,
+            line=exchange.line,
+            turn=exchange.turn,
+            rejected=rejected,
+            summarised=exchange.turn is not None and holds_summary(as_written(exchange.response)),
+            cache=cache,
+            fields=dialect.fields,
+            tools=tools,
+            head=parts[:cut],
+            history=parts[cut:],
+            messages=messages,
+            size=size_of(tools) + size_of(parts),
+            held=len(held),
+            follows=follows,
+            history_hidden=hidden or envelope.head_hidden,
+            head_hidden=envelope.head_hidden,
+        )
+        self.requests.append(request)
+        if dialect.reply and not rejected:
+            self._remember(request, dialect, envelope, exchange.response)
+
+    def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[Parts, ...]:
+        read = given.read if isinstance(given, Messages) else {}
+        known = read.get(dialect.name, ())
+        read[dialect.name] = (
+            *known,
+            *self._read(dialect.name, dialect.pieces, given[len(known) :]),
+        )
+        return read[dialect.name]
+
+    def _read(
+        self, name: str, pieces: Callable[[Json], Iterable[Piece]], values: list[Json]
+    ) -> list[Parts]:
+        memo = self._memos.setdefault(name, {})
+        if len(memo) > _MEMO_ENTRIES:
+            memo.clear()
+        read = []
+        for value in values:
+            key = hash(encode(value))
+            if (parts := memo.get(key)) is None:
+                parts = memo[key] = () if value is None else (*map(self._pool.part, pieces(value)),)
+            read.append(parts)
+        return read
+
+    def _head_length(self, parts: Parts) -> int:
+        for index, part in enumerate(parts):
+            if part.kind == "text" and (part.role == "system" or part.marked):
+                continue
+            if not (part.is_prompt and part.blocks):
+                return index
+            # With no user's text after it, this one is the user's, with the block folded in.
+            if any(after.role == "user" for after in parts[index + 1 : index + 2]):
+                self._user_heads.add(part)
+            elif part not in self._user_heads:
+                return index
+        return len(parts)
+
+    def _held(self, envelope: Envelope) -> tuple[Request | None, tuple[Parts, ...], bool]:
+        """The request before, the messages that the server has, and whether it has more."""
+        if envelope.previous:
+            known = self._replies.get(envelope.previous)
+        elif envelope.conversation:
+            known = self._conversations.get(envelope.conversation)
+        else:
+            return None, (), False
+        if known is None:
+            return None, (), True
+        before, reply = known
+        return before, before.messages[1:] + reply, before.history_hidden
+
+    def _remember(
+        self, request: Request, dialect: Dialect, envelope: Envelope, response: Json
+    ) -> None:
+        reply = _reply_in(response, dialect)
+        output = self._read(dialect.name, dialect.pieces, reply.messages) if reply else []
+        known = request, tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
+        if reply:
+            self._replies[reply.id] = known
+        if envelope.conversation:
+            self._conversations[envelope.conversation] = known
+
+
+def _reply_in(response: Json, dialect: Dialect) -> Reply | None:
+    replies = map(dialect.reply, _last_first(response)) if dialect.reply else ()
+    return next(filter(None, replies), None)
+
+
+def _last_first(response: Json) -> Iterator[Json]:
+    """A response, or the events of its stream, of which the last is the most complete."""
+    if not isinstance(response, str):
+        yield from reversed(listed(response))
+        return
+    lines = reversed(response.split("\n"))
+    for text in chain([response], (line[5:] for line in lines if line.startswith("data:"))):
+        try:
+            yield parse(text)
+        except (ValueError, Unreadable):
+            continue

@@ -1,0 +1,84 @@
+"""A model request in the form that all dialects share."""
+
+from dataclasses import dataclass
+
+from onehead.auditing.parts import Part, Parts
+
+
+@dataclass(slots=True, eq=False)
+class Request:
+    number: int
+    line: int | None
+    turn: int | None
+    rejected: bool
+    """The provider answered with an error, so no reply can follow from it."""
+    summarised: bool
+    """A probe's fake model took it for a side call."""
+    cache: tuple[str, ...]
+    """Its provider and model. Requests that differ here share no cache."""
+    fields: tuple[str, str]
+    """What its dialect calls the instructions and the messages."""
+    tools: Parts
+    head: Parts
+    history: Parts
+    messages: tuple[Parts, ...]
+    """The head and the history again, as they were grouped: first the top-level instructions."""
+    size: int
+    held: int = 0
+    """How many of the messages the server holds, so that they were not in the body."""
+    follows: "Request | None" = None
+    """The request that it names as the one before it."""
+    history_hidden: bool = False
+    """The server holds history that the log lacks."""
+    head_hidden: bool = False
+    """The server holds instructions or tools that the log lacks."""
+
+    @property
+    def parts(self) -> Parts:
+        return self.head + self.history
+
+    @property
+    def setup(self) -> tuple[Parts, Parts]:
+        return self.head, self.tools
+
+    @property
+    def stem(self) -> Parts:
+        """The history without a prefill, which the reply will replace."""
+        return self.history[: _run_start(self.history, len(self.history), replies=True)]
+
+    @property
+    def blocks(self) -> int:
+        """Copies of the `--block` text. A tool that reads it from a file adds none."""
+        holders = [part for part in self.parts if part.blocks]
+        return sum(p.blocks for p in holders if p.is_prompt) or sum(p.blocks for p in holders)
+
+    def place(self, index: int) -> str:
+        """Where in the body a part is, by its index in `parts`."""
+        for number, message in enumerate(self.messages):
+            index -= len(message)
+            if index >= 0:
+                continue
+            if number == 0:
+                return self.fields[0]
+            if number <= self.held:
+                return "the server's copy of the conversation"
+            return f"{self.fields[1]}[{number - 1 - self.held}]"
+        return f"the end of {self.fields[1]}"
+
+    def place_of(self, part: Part, *, last: bool = False) -> str:
+        if part.kind == "tool":
+            return f"tool {part.name}"
+        parts = self.parts
+        return self.place(len(parts) - 1 - parts[::-1].index(part) if last else parts.index(part))
+
+
+def last_reply(history: Parts) -> tuple[int, int]:
+    """Where the last run of the model's parts starts and ends; (0, 0) if there is none."""
+    end = _run_start(history, len(history), replies=False)
+    return _run_start(history, end, replies=True), end
+
+
+def _run_start(history: Parts, end: int, *, replies: bool) -> int:
+    while end and (history[end - 1].role == "assistant") == replies:
+        end -= 1
+    return end

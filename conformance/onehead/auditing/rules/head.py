@@ -1,0 +1,125 @@
+"""What became of the head between a request and the next."""
+
+from collections import Counter
+
+from onehead.auditing.drift import LIKELY, VOLATILE, drift, shared_ends, without_clocks
+from onehead.auditing.parts import Part, Parts, joined, shared_start
+from onehead.auditing.request import Request
+from onehead.auditing.rules.alone import is_blank
+from onehead.auditing.rules.violation import Violation
+
+_WORTH_CALLING_A_COPY = 20
+
+
+def head_loss(old: Request, new: Request) -> Violation | None:
+    if new.head_hidden or (new.history_hidden and not new.follows):
+        return None
+    marked = [[part for part in r.parts if part.marked] for r in (old, new)]
+    if len(marked[1]) < len(marked[0]):
+        kept = {part.wording for part in marked[1]}
+        gone = [part for part in marked[0] if part.wording not in kept and not is_blank(part)]
+        # Of two marked texts one may have been edited, but no edit leaves fewer of them.
+        if gone and (not kept or any(part in old.head for part in gone)):
+            return Violation("head-lost", old=gone[0])
+    if old.blocks and not new.blocks:
+        return Violation("head-lost", old=next(part for part in old.parts if part.blocks))
+    if old.head == new.head or _spoken(new.head) or new.history_hidden:
+        return None
+    # A model that has no system role is sent the instructions as a user's text.
+    lost = [part for part in _spoken(old.head) if not _is_said(part, new.history)]
+    return Violation("head-lost", old=lost[0]) if lost else None
+
+
+def head_growth(old: Request, new: Request) -> Violation | None:
+    """Repetition within one text is the author's business, until the copies grow."""
+    if old.head == new.head:
+        return None
+    before, after = joined(_spoken(old.head)).strip(), joined(_spoken(new.head)).strip()
+    if not before or len(after) - len(before) < min(len(before), _WORTH_CALLING_A_COPY):
+        return None
+    start, end = shared_ends(before, after)
+    added = after[start : len(after) - end].strip()
+    only_adds = start + end == len(before) and len(added) >= _WORTH_CALLING_A_COPY
+    doubled = len(before) > 3 and after.count(before) > 1
+    if doubled or (only_adds and added in before) or _repeats_lines(before, after):
+        return Violation("head-grows", *_first_difference(old.head, new.head))
+    return None
+
+
+def head_in_new_text(old: Request, new: Request) -> Violation | None:
+    """One text may quote the head. When text after text holds it, the copies grow."""
+    for head in new.head:
+        if head.size < 2 * _WORTH_CALLING_A_COPY:
+            continue
+        added = [part for part in new.history[len(old.history) :] if _holds(part, head)]
+        if added and sum(_holds(part, head) for part in new.history) > 1:
+            return Violation("head-in-history", new=added[0])
+    return None
+
+
+def _holds(part: Part, head: Part) -> bool:
+    return (
+        part.size > head.size and part.is_prompt and not is_blank(head) and head.text in part.text
+    )
+
+
+def _repeats_lines(before: str, after: str) -> bool:
+    old, new = (Counter(map(str.strip, without_clocks(t).splitlines())) for t in (before, after))
+    added = new - old
+    copied = sum(len(line) for line in added if line in old)
+    return copied >= 2 * _WORTH_CALLING_A_COPY and all(line in old for line in added if line)
+
+
+def head_change(old: Request, new: Request, *, again: bool, weak: bool) -> Violation | None:
+    """`again` says that the head has changed before, under the tools that both requests have."""
+    if old.head == new.head or old.head_hidden or new.head_hidden:
+        return None
+    before, after = _spoken(old.head), _spoken(new.head)
+    if before == after or (new.history_hidden and not after):
+        return None
+    was, now = _first_difference(before, after)
+    if was and was not in after and was in new.history:
+        leading = was.marked or was.blocks or was is before[0]
+        return Violation("head-displaced" if leading else "moved", was, was)
+    how = drift(joined(before), joined(after)) if joined(before) != joined(after) else "whitespace"
+    handed_off = how == "counter" and old.tools != new.tools
+    if how in VOLATILE and not handed_off:
+        return Violation(f"{how}-in-head", was, now, LIKELY[how], doubtful=weak)
+    return Violation("head-keeps-changing" if again else "head-edited", was, now, LIKELY[how])
+
+
+def head_replacement(core: Parts, old: Request, new: Request) -> Violation | None:
+    """A compaction may add its summary to the head, and must keep what the head was before."""
+    after = joined(new.head)
+    for part in _spoken(core):
+        text = part.text.strip()
+        if text not in after and not any(_mostly(text, other.text) for other in new.head):
+            was = part if part in old.head else old.head[0]
+            now = next((other for other in new.head if other not in old.head), None)
+            return Violation("head-replaced", was, now)
+    return None
+
+
+def keeps(core: Parts, request: Request) -> bool:
+    """Whether the head still holds all of `core`, word for word."""
+    text = joined(request.head)
+    return all(part.text.strip() in text for part in core)
+
+
+def _mostly(old: str, new: str) -> bool:
+    return 2 * sum(shared_ends(old, new)) >= len(old)
+
+
+def _spoken(head: Parts) -> Parts:
+    """Without blanks and second copies, which other rules take the blame for."""
+    return tuple(part for part in dict.fromkeys(head) if not is_blank(part))
+
+
+def _is_said(part: Part, history: Parts) -> bool:
+    text = part.text.strip()
+    return any(other.is_prompt and text in other.text for other in history)
+
+
+def _first_difference(old: Parts, new: Parts) -> tuple[Part | None, Part | None]:
+    index = shared_start(old, new)
+    return next(iter(old[index:]), None), next(iter(new[index:]), None)

@@ -1,0 +1,36 @@
+"""What can only be said when it is known that a new turn continues the conversation."""
+
+from onehead.auditing.lineage.likeness import is_summary
+from onehead.auditing.lineage.link import Link
+from onehead.auditing.marks import holds_summary, turns_in
+from onehead.auditing.request import Request
+from onehead.auditing.rules.history import Change
+from onehead.auditing.rules.violation import Violation
+
+
+def change_across_turns(old: Request, link: Link) -> Change | None:
+    """None if the history is there to be compared part by part."""
+    new = link.request
+    if old.turn is None or new.turn is None:
+        return None
+    known = set(old.parts)
+    fresh = [part for part in new.parts if part not in known]
+    summarised = any(holds_summary(part.text) for part in fresh if part.kind == "text")
+    if link.basis == "turn":
+        if new.history_hidden or old.history_hidden:
+            return Change()
+        if summarised or any(is_summary(part) for part in fresh[:-1] if part in new.history):
+            return Change(compacted=True)
+    candidates = fresh if link.basis == "turn" else new.history[link.cut :]
+    if old.turn == new.turn or old.rejected or any(p.role == "assistant" for p in candidates):
+        return None
+    if summarised or any(map(is_summary, fresh[:-1])):
+        return Change(compacted=True)
+    if link.basis == "turn" and len(new.history) > 1 and is_summary(new.history[0]):
+        # The summary is the old one, so it is as if the turns since had been trimmed.
+        return Change(trimmed=next((part for part in old.history if part not in new.history), None))
+    for part in fresh:
+        if part.is_prompt and old.turn in turns_in(part.text):
+            return Change([Violation("history-retold", new=part)], compacted=True)
+    last_words = next((part for part in reversed(old.history) if part.is_prompt), None)
+    return Change([Violation("history-forgotten", last_words, next(iter(new.history), None))])

@@ -1,0 +1,93 @@
+"""Adds up the outcomes of the logs, and says what was not judged."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from onehead.auditing.one_log import Outcome
+from onehead.core.model import Examination
+from onehead.core.text import counted
+
+_COUNTS = (
+    "logs",
+    "conversations",
+    "pairs",
+    "unlinked",
+    "held_by_server",
+    "other_calls",
+    "unrelated_files",
+)
+_PLURALS = {"retry": "retries", "change of model": "changes of model"}
+_NO_HEAD = "no request has instructions; --block names them if they are in a user's text"
+_NO_COMPARISON = "in every linked pair the model changes, or the server holds the history"
+_UNLINKED = "no request could be linked to an earlier one"
+
+
+def summarise(target: str, outcomes: list[Outcome]) -> Examination:
+    examination = Examination("audit", target)
+    counts: Counter[str] = Counter()
+    checked: Counter[str] = Counter()
+    excused: Counter[str] = Counter()
+    for outcome in outcomes:
+        counts.update(outcome.counts)
+        checked.update(outcome.checked)
+        excused.update(outcome.excused)
+        examination.findings += outcome.findings
+        examination.strips += outcome.strips
+        examination.warnings += outcome.warnings
+        examination.errors += outcome.errors
+    examination.cases = counts["requests"]
+    examination.checked = dict(checked)
+    examination.skipped = _why_skipped(counts, checked)
+    examination.notes = list(_notes(counts, excused))
+    examination.details = {
+        "audit": {key: counts[key] for key in _COUNTS} | {"excused": {**excused}}
+    }
+    if not examination.cases and not examination.errors:
+        passed = _passed_over(counts)
+        lines = [f"no model request was found in {target}{f'; {passed}' if passed else ''}"]
+        examination.errors.append("\n".join(lines + examination.warnings))
+    return examination
+
+
+def _why_skipped(counts: Counter[str], checked: Counter[str]) -> dict[str, str]:
+    unpaired = _NO_COMPARISON if counts["pairs"] else _UNLINKED
+    paired = checked["no-append"] or checked["stable-head"] or checked["stable-tools"]
+    no_head = "no linked request has instructions"
+    uncompacted = counts["played"] and checked["one-head"]
+    survival = "no compaction took place" if uncompacted else no_head
+    return {
+        "one-head": _NO_HEAD,
+        "blank-passthrough": "no request has a head",
+        "head-survives": survival if counts["pairs"] else _UNLINKED,
+        "stable-head": no_head if paired else unpaired,
+        "stable-tools": "no linked request has tools" if paired else unpaired,
+        **dict.fromkeys(("no-append", "history-intact", "clock-once"), unpaired),
+    }
+
+
+def _notes(counts: Counter[str], excused: Counter[str]) -> Iterator[str]:
+    if counts["logs"] > 1:
+        conversations = counted(counts["conversations"], "conversation")
+        yield f"Read {counts['logs']:,} logs, with {conversations} of more than one request."
+    if excused:
+        each = (counted(n, word, _PLURALS.get(word, "")) for word, n in sorted(excused.items()))
+        yield f"Excused: {', '.join(each)}."
+    if counts["unlinked"]:
+        yield (
+            f"{counts['unlinked']:,} of {counted(counts['requests'], 'request')} could not be "
+            "linked to an earlier one: single calls, or steps whose past is not in the log."
+        )
+    if counts["held_by_server"]:
+        yield (
+            f"For {counted(counts['held_by_server'], 'request')} the server holds context that "
+            "the log lacks. What is missing was not judged."
+        )
+    if passed := _passed_over(counts):
+        yield f"{passed.capitalize()}."
+
+
+def _passed_over(counts: Counter[str]) -> str:
+    calls, files = counts["other_calls"], counts["unrelated_files"]
+    parts = [counted(calls, "call that is", "calls that are") + " not to a model"] * bool(calls)
+    parts += [counted(files, "unrelated file")] * bool(files)
+    return f"passed over {' and '.join(parts)}" if parts else ""

@@ -1,0 +1,40 @@
+"""Reads tool definitions, in which the order of a schema's keys counts and no other order does."""
+
+from collections.abc import Iterable, Iterator
+
+from onehead.auditing.dialects.base import CACHE_MARKERS, without
+from onehead.auditing.jsonio import as_written, canonical, mapping, string
+from onehead.auditing.parts import Piece
+from onehead.core.model import Json
+
+_WRAPPERS = ("function", "custom", "toolSpec")
+# A remote MCP tool carries credentials, which the model never sees and no report may show.
+_NOT_SHOWN_TO_THE_MODEL = CACHE_MARKERS | {"headers", "authorization", "authorization_token"}
+
+
+def tool_pieces(definitions: Iterable[Json]) -> Iterator[Piece]:
+    for definition in map(mapping, definitions):
+        fields = dict(definition)
+        for wrapper in _WRAPPERS:
+            fields.update(mapping(fields.pop(wrapper, None)))
+        # A deferred tool is outside the cached prefix until it is loaded.
+        if fields.get("defer_loading") is True:
+            continue
+        fields = without(fields, _NOT_SHOWN_TO_THE_MODEL)
+        name = string(fields.get("name") or fields.get("server_label") or fields.get("type"))
+        text = as_written({key: fields[key] for key in sorted(fields, key=str)})
+        yield Piece("system", "tool", text, name=name)
+
+
+def unordered(value: Json) -> Json:
+    """A schema with its `required` and `enum` lists sorted, as they are sets."""
+    if isinstance(value, list):
+        return [unordered(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: sorted(item, key=canonical)
+        if key in ("required", "enum") and isinstance(item, list)
+        else unordered(item)
+        for key, item in value.items()
+    }

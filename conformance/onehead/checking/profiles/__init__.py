@@ -1,0 +1,16 @@
+"""Every profile, by the name that --profile takes."""
+
+from onehead.checking.profiles.base import Profile
+from onehead.checking.profiles.exact import Exact
+from onehead.checking.profiles.openai import OpenAI
+from onehead.core.errors import CouldNotCheck, nearest
+
+__all__ = ["PROFILES", "Profile", "profile_named"]
+
+PROFILES: dict[str, Profile] = {profile.name: profile for profile in (Exact(), OpenAI())}
+
+
+def profile_named(name: str) -> Profile:
+    if name not in PROFILES:
+        raise CouldNotCheck(f"there is no profile {name}. {nearest(name, PROFILES)}")
+    return PROFILES[name]

@@ -1,0 +1,124 @@
+"""The original function and its ports: one possible head, over pi's messages or any JSON value."""
+
+from collections.abc import Iterator, Sequence
+
+from onehead.checking.profiles.base import IMAGE_DATA, Profile
+from onehead.checking.values import ABSENT, same
+from onehead.core.model import Json
+from onehead.core.text import show
+from onehead_reference import system_block_message
+
+_IMAGE = {"type": "image", "data": IMAGE_DATA, "mimeType": "image/png"}
+_START_MILLISECONDS = 1_700_000_000_000
+_ANY_VALUES: list[Json] = [
+    *(None, True, False, 0, 1, -1, 0.5, 123_456_789_012_345, "", "text", [], {}),
+    [{"role": "user", "content": "nested"}],
+    {"content": "no role"},
+    {"role": None, "content": None, "timestamp": None},
+    {"role": "user"},
+    {"role": "user", "content": {"text": "an object"}, "timestamp": "2020-01-02T03:04:05Z"},
+]
+
+
+class Exact(Profile):
+    name = "exact"
+
+    def only_head(self, block: str) -> Json:
+        return system_block_message(block)
+
+    def shape_faults(self, head: Json, block: str) -> dict[str, str]:
+        if not isinstance(head, dict):
+            return {"head": "the head is not an object"}
+        wanted = self.only_head(block)
+        return {
+            key: _fault(key, wanted.get(key, ABSENT), head.get(key, ABSENT))
+            for key in wanted | head
+            if not same(wanted.get(key, ABSENT), head.get(key, ABSENT))
+        }
+
+    def message(self, role: str, content: Json) -> Json:
+        if role == "assistant" and isinstance(content, str):
+            content = [_text(content)]
+        return {"role": role, "content": content, "timestamp": 1}
+
+    def tool_step(self, number: int, outputs: Sequence[str], failed: bool = False) -> list[Json]:
+        ids = [f"call_{number}_{index}" for index in range(len(outputs))]
+        calls = [
+            {"type": "toolCall", "id": call, "name": "read", "arguments": {"path": "x.txt"}}
+            for call in ids
+        ]
+        results = [
+            self.message("toolResult", [_text(output)])
+            | {"toolCallId": call, "toolName": "read", "isError": failed}
+            for call, output in zip(ids, outputs, strict=True)
+        ]
+        return [self.message("assistant", calls) | {"stopReason": "toolUse"}, *results]
+
+    def summary(self, text: str) -> Json:
+        return {
+            "role": "compactionSummary",
+            "summary": text,
+            "tokensBefore": 90_000,
+            "timestamp": 1,
+        }
+
+    def in_order(self, messages: list[Json]) -> list[Json]:
+        return [
+            message | {"timestamp": _START_MILLISECONDS + 1_000 * index}
+            if isinstance(message, dict) and message.get("timestamp") == 1
+            else message
+            for index, message in enumerate(messages)
+        ]
+
+    def odd_turns(self) -> Iterator[list[Json]]:
+        message = self.message
+        thinking = {"type": "thinking", "thinking": "Let me see.", "thinkingSignature": "c2ln"}
+        usage = {"input": 12, "output": 0, "cacheRead": 0, "cost": {"total": 0.000125}}
+        custom = message("custom", "Saved.") | {"customType": "note", "details": {"ok": True}}
+        call, result = self.tool_step(0, ["ok"])
+        singles = [
+            message("user", [_text("Look."), _IMAGE]),
+            message("user", [_IMAGE]),
+            message("user", [_text("One part.")]),
+            message("user", [_text(""), _text(" two "), _text("parts")]),
+            message("user", []),
+            message("user", None),
+            message("assistant", [thinking, _text("Done.")]),
+            message("assistant", [thinking]),
+            message("assistant", [thinking | {"thinking": "", "redacted": True}, _text("Done.")]),
+            message("assistant", "Done.") | {"usage": usage, "model": "m", "stopReason": "stop"},
+            message("assistant", []) | {"stopReason": "error", "errorMessage": "overloaded"},
+            message("assistant", "So f") | {"stopReason": "aborted"},
+            {"role": "assistant", "content": "Just a string.", "timestamp": 1},
+            custom | {"display": True},
+            custom | {"display": False},
+            {"role": "bashExecution", "command": "ls", "output": "x", "excludeFromContext": True},
+            {"role": "branchSummary", "summary": "Tried x.", "fromId": "e1", "timestamp": 1},
+            message("developer", "Use metric units."),
+            message("tool", "ok"),
+            message("USER", "hello"),
+            {"role": "user", "content": "No timestamp."},
+            *(message("user", "hello") | {"timestamp": at} for at in (0, 1.5, 9_999_999_999_999)),
+            call,
+            result,
+            result | {"content": [_IMAGE], "details": None},
+            result | {"content": []},
+            {key: value for key, value in result.items() if key != "isError"},
+        ]
+        yield from ([single] for single in [*singles, *_ANY_VALUES])
+        for stamps in ((5, 5, 5), (9, 5, 2), (5, 9, 0)):
+            yield [message("user", f"m{n}") | {"timestamp": at} for n, at in enumerate(stamps)]
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _fault(key: str, wanted: Json, found: Json) -> str:
+    if wanted is ABSENT:
+        return f"the head has an extra key, {show(key)}"
+    if found is ABSENT:
+        return f"the head has no {key}"
+    if key == "content":
+        return "the head's content is not the header, an empty line and the block"
+    return f"the head's {key} is {show(found)}, not {show(wanted)}"

@@ -1,0 +1,118 @@
+"""From a target as it was typed to the command that serves it."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from onehead.checking.targets.base import Setting
+from onehead.core.errors import CouldNotCheck
+from onehead.gate.config import Config, Options, Setup
+
+DEFAULT_PYTHON_VARIABLE = "ONEHEAD_PYTHON"
+_RUNNERS = Path(__file__).with_name("runners")
+_NODE_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
+_FORMS = "Give package.module:function, file.py:function, file.ts:function, or -- COMMAND."
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: Sequence[str]
+    folder: Path
+    language: Literal["python", "node", "other"]
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_ours(self) -> bool:
+        """Our runners say when they have loaded, mark their replies and can move the clock."""
+        return self.language != "other"
+
+    def environment(self, setting: Setting, scratch: str) -> dict[str, str]:
+        variables = {
+            **os.environ,
+            **self.variables,
+            "PYTHONHASHSEED": str(setting.hash_seed),
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+        if self.is_ours:
+            variables |= {
+                "ONEHEAD_CLOCK_SHIFT": f"{setting.clock_shift} {setting.idle_seconds}",
+                "ONEHEAD_CACHE": scratch,
+            }
+        if setting.other_zone:
+            variables["TZ"] = self._other_zone()
+        return variables
+
+    def _other_zone(self) -> str:
+        # Python reads the POSIX form without a zone database, and Node reads only names.
+        name, posix = ("Pacific/Chatham", "CHAST-12:45")
+        if time.localtime().tm_gmtoff >= 12 * 3_600:
+            name, posix = ("Pacific/Marquesas", "MART9:30")
+        return posix if self.language == "python" else name
+
+
+def choose_target(config: Config, typed: str, flags: Options) -> Setup:
+    """A configured name, or else a function's address."""
+    names = config.names("check")
+    if typed in names or (names and not set(typed) & set(":./")):
+        return config.named("check", typed, {**flags, "target": None})
+    return config.unnamed("check", typed, {**flags, "target": typed})
+
+
+def launch_for(setup: Setup) -> Launch:
+    options, folder = setup.options, setup.folder
+    python = options.get("python")
+    if options.get("command"):
+        if python:
+            raise CouldNotCheck(
+                "--python is for a Python target. Put the interpreter in the command."
+            )
+        return Launch(options["command"], folder, "other")
+    target: str = options["target"]
+    place, _, function = target.rpartition(":")
+    if (
+        not place
+        or not function
+        or not all(p.replace("$", "_").isidentifier() for p in function.split("."))
+    ):
+        raise CouldNotCheck(f"{target} does not name a function. {_FORMS}")
+    is_file = place.endswith((".py", *_NODE_ENDINGS))
+    if is_file and not os.path.isfile(folder / place):
+        raise CouldNotCheck(f"there is no file {place}")
+    if not is_file and (os.path.isfile(folder / place) or "/" in place):
+        endings = ", ".join((".py", *_NODE_ENDINGS))
+        raise CouldNotCheck(f"{place} does not end in one of {endings}. {_FORMS}")
+    if not place.endswith(_NODE_ENDINGS):
+        return python_launch(_interpreter(python, folder), place, function, folder)
+    if python:
+        raise CouldNotCheck(f"--python is for a Python target, and {place} is not one")
+    if not (node := shutil.which("node")):
+        raise CouldNotCheck(
+            f"{place} needs Node.js, and there is no node on PATH. Install Node 20 or later."
+        )
+    return Launch([node, str(_RUNNERS / "node.mjs"), place, function], folder, "node")
+
+
+def python_launch(
+    python: str, place: str, function: str, folder: Path, search_path: Sequence[str] = ()
+) -> Launch:
+    command = [python, str(_RUNNERS / "python.py"), place, function]
+    variables = {"PYTHONPATH": os.pathsep.join(search_path)} if search_path else {}
+    return Launch(command, folder, "python", variables)
+
+
+def _interpreter(given: str | None, folder: Path) -> str:
+    """A path, a name on PATH, or the folder of a virtual environment."""
+    given = given or os.environ.get(DEFAULT_PYTHON_VARIABLE)
+    if not given:
+        return sys.executable
+    path = folder / given
+    candidates = [path / "bin" / "python", path / "Scripts" / "python.exe", path]
+    found = next((str(c) for c in candidates if os.path.isfile(c)), None) or shutil.which(given)
+    if found is None:
+        raise CouldNotCheck(f"there is no Python interpreter at {given}")
+    return found

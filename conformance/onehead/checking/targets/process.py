@@ -1,0 +1,164 @@
+"""A target in a child process, spoken to in the adapter protocol."""
+
+import json
+import tempfile
+import time
+
+from onehead.checking.case import Case, Reply
+from onehead.checking.targets.base import USUAL, Instance, Setting, Target
+from onehead.checking.targets.launch import Launch
+from onehead.checking.targets.pipe import Broken, Pipe
+from onehead.checking.values import encoded
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Json
+from onehead.core.text import show
+
+PROTOCOL = 1
+DEFAULT_TIMEOUT = 5.0
+START_SECONDS = 60.0
+_REPLY_TYPES: dict[str, type | tuple[type, ...]] = {
+    "input": list,
+    "same_list": bool,
+    "spoiled": bool,
+    "seconds": (int, float, list),
+}
+
+
+class ProcessTarget(Target):
+    def __init__(self, launch: Launch, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.launch = launch
+        self.timeout = timeout
+        self.moves_clock = launch.is_ours
+        self.source = {}
+        self.first_answer_seconds: float | None = None
+        """From the first start to the first well-formed reply. Until then, trouble is exit 2."""
+        self.scratch = tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True)
+        self._instances: list[Instance] = []
+
+    def start(self, setting: Setting = USUAL) -> Instance:
+        self._instances.append(instance := _Process(self, setting))
+        instance.begin()
+        return instance
+
+    def close(self) -> None:
+        for instance in self._instances:
+            instance.close()
+        self.scratch.cleanup()
+
+
+class _Process(Instance):
+    def __init__(self, target: ProcessTarget, setting: Setting) -> None:
+        self._target = target
+        self._setting = setting
+        self._ours = target.launch.is_ours
+        self._pipe: Pipe | None = None
+        self._loaded = False
+        self._began = 0.0
+        self._number = 0
+
+    def begin(self) -> Pipe:
+        """Start the process without waiting for it, so that several can load at once."""
+        if self._pipe is None:
+            launch = self._target.launch
+            self._pipe = Pipe(launch, launch.environment(self._setting, self._target.scratch.name))
+            self._loaded, self._began = False, time.monotonic()
+        return self._pipe
+
+    def close(self) -> None:
+        if self._pipe is not None:
+            self._pipe.close()
+            self._pipe = None
+
+    def call(self, case: Case, *, timeout: float | None = None, retry: bool = True) -> Reply:
+        extras: dict[str, Json] = {"spoil": True} if case.spoil else {}
+        if self._ours and case.conversation is not None:
+            extras["conversation"] = case.conversation
+        seconds = timeout or self._target.timeout
+        reply = self._attempt(case, extras, seconds)
+        if retry and reply.trouble in ("hung", "crashed"):
+            reply = self._attempt(case, extras, seconds)
+            self.restarts += reply.trouble not in ("hung", "crashed")
+        return reply
+
+    def time(self, case: Case, rounds: int) -> Reply:
+        extras = {"rounds": rounds} if self._ours else {}
+        return self._attempt(case, extras, START_SECONDS / 2)
+
+    def _attempt(self, case: Case, extras: dict[str, Json], seconds: float) -> Reply:
+        pipe = self.begin()
+        self._number += 1
+        request = {"protocol": PROTOCOL, "id": self._number}
+        line = _ascii({**request, "messages": case.messages, "block": case.block, **extras})
+        self.load()
+        if not self._loaded:
+            self._loaded = True
+            seconds += self._allowance_for_starting()
+        try:
+            reply = _well_formed(pipe.exchange(line + b"\n", seconds), self._number)
+        except Broken as broken:
+            words = self._last_words(pipe, broken)
+            if self._target.first_answer_seconds is None:
+                raise CouldNotCheck(words) from None
+            return Reply(trouble=broken.trouble, error=words)
+        if self._target.first_answer_seconds is None:
+            if self._ours and "unfit" in reply:
+                raise CouldNotCheck(reply["unfit"])
+            self._target.first_answer_seconds = time.monotonic() - self._began
+        return Reply.from_json(reply if self._ours else _public_part(reply))
+
+    def _allowance_for_starting(self) -> float:
+        """An adapter does not say when it is ready, so its first call pays for the start."""
+        usual = self._target.first_answer_seconds
+        return START_SECONDS if usual is None else 0.5 + 4 * usual
+
+    def load(self) -> None:
+        pipe = self.begin()
+        if self._loaded or not self._ours:
+            return
+        try:
+            greeting = pipe.exchange(b"", START_SECONDS)
+        except Broken as broken:
+            raise CouldNotCheck(self._last_words(pipe, broken, "while loading, ")) from None
+        if "unfit" in greeting:
+            self.close()
+            raise CouldNotCheck(greeting["unfit"] + _printed(pipe))
+        self._loaded = True
+        self._target.source = greeting["source"]
+        self._target.moves_clock &= greeting["clock"]
+
+    def _last_words(self, pipe: Pipe, broken: Broken, when: str = "") -> str:
+        self.close()
+        return f"{when}the {'target' if self._ours else 'adapter'} {broken}{_printed(pipe)}"
+
+
+def _ascii(request: Json) -> bytes:
+    """Escaped, so that no reader can take U+2028 or U+0085 for a line end."""
+    line = encoded(request)
+    return line if line.isascii() else json.dumps(request).encode()
+
+
+def _printed(pipe: Pipe) -> str:
+    text = pipe.printed.text()
+    return f"\nIts standard error ends:\n{text}" if text.strip() else ""
+
+
+def _well_formed(reply: Json, number: int) -> dict[str, Json]:
+    if not isinstance(reply, dict):
+        fault = "that is not an object"
+    elif reply.get("id") != number or isinstance(reply["id"], bool):
+        fault = f'whose "id" is not {number}'
+    elif "result" not in reply and reply.get("error") is None:
+        fault = 'with neither "result" nor "error"'
+    else:
+        wrong = (
+            k for k, t in _REPLY_TYPES.items() if not isinstance(reply.get(k), (t, type(None)))
+        )
+        if (key := next(wrong, None)) is None:
+            return reply
+        fault = f'whose "{key}" has the wrong type'
+    raise Broken("crashed", f"answered with a reply {fault}: {show(reply)}")
+
+
+def _public_part(reply: dict[str, Json]) -> dict[str, Json]:
+    """An adapter's own keys must not be taken for those that our runners add."""
+    return {key: reply[key] for key in ("result", "error", *_REPLY_TYPES) if key in reply}

@@ -1,0 +1,85 @@
+"""Gemini's generateContent."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+
+from onehead.core.model import Json
+from onehead.probing.apis.base import Api, Terms, dig, halves, listed, schemas_by_name
+from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
+
+_STATUSES = {404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
+_SCHEMA_KEYS = ("parameters", "parametersJsonSchema", "parameters_json_schema")
+
+
+class Gemini(Api):
+    name = "Gemini"
+    route = re.compile(r".*/models/.+:(generateContent|streamGenerateContent)")
+    history_key = "contents"
+    retries_rate_limit = False
+    sse_on_request = True
+
+    def owns(self, path: str, headers: Mapping[str, str]) -> bool:
+        return "x-goog-api-key" in headers or path.startswith("/v1beta")
+
+    def in_full(self, body: Json) -> Json:
+        if isinstance(body.get("contents"), dict):
+            return body | {"contents": [body["contents"]]}
+        return super().in_full(body)
+
+    def terms(self, body: Json) -> Terms:
+        functions = (
+            function
+            for tool in listed(body.get("tools"))
+            for function in listed(_field(tool, "functionDeclarations"))
+        )
+        mode = dig(_field(_field(body, "toolConfig"), "functionCallingConfig"), "mode")
+        config = _field(body, "generationConfig")
+        schema = _field(config, "responseJsonSchema") or _field(config, "responseSchema") or {}
+        wants_json = _field(config, "responseMimeType") == "application/json"
+        return Terms(
+            schemas_by_name(functions, *_SCHEMA_KEYS),
+            may_call=mode != "NONE",
+            must_call=mode == "ANY",
+            answer_schema=schema if wants_json else None,
+        )
+
+    def response(self, reply: Reply, path: str, body: Json) -> Json:
+        calls: list[Json] = [
+            {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}}
+            for call in reply.calls
+        ]
+        parts: Json = calls or [{"text": reply.text}]
+        content = {"role": "model", "parts": parts}
+        return {
+            "candidates": [{"index": 0, "content": content, "finishReason": "STOP"}],
+            "usageMetadata": {
+                "promptTokenCount": reply.input_tokens,
+                "candidatesTokenCount": OUTPUT_TOKENS,
+                "totalTokenCount": reply.input_tokens + OUTPUT_TOKENS,
+            },
+            "modelVersion": path.rpartition("/models/")[2].rpartition(":")[0],
+            "responseId": reply.key,
+            "createTime": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(reply.created)),
+        }
+
+    def events(self, response: Json, body: Json) -> Iterator[Json]:
+        (candidate,) = response["candidates"]
+        if text := candidate["content"]["parts"][0].get("text"):
+            first, second = ({"role": "model", "parts": [{"text": half}]} for half in halves(text))
+            yield response | {"candidates": [{"index": 0, "content": first}]}
+            candidate = candidate | {"content": second}
+        yield response | {"candidates": [candidate]}
+
+    def streams(self, path: str, body: Json) -> bool:
+        return path.endswith(":streamGenerateContent")
+
+    def error(self, refusal: Refusal) -> Json:
+        status = _STATUSES.get(refusal.status, "INVALID_ARGUMENT")
+        return {"error": {"code": refusal.status, "message": refusal.message, "status": status}}
+
+
+def _field(value: Json, camel_case: str) -> Json:
+    """The API takes every name in both spellings."""
+    snake_case = re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", camel_case)
+    return dig(value, camel_case) or dig(value, snake_case)

@@ -1,0 +1,106 @@
+"""Has Hypothesis generate more conversations, and shrink those that fail."""
+
+import contextlib
+import time
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from hypothesis import Phase, given, seed
+from hypothesis import strategies as st
+
+from onehead.generation import generation_settings, temporary_home
+from onehead.probing.conversation import Conversation, Situation, Turn, without
+
+MOST_TURNS = 12
+
+Failures = Callable[[Conversation], Collection[str]]
+"""Plays a conversation, and gives the requirements that it failed."""
+
+
+def turns() -> st.SearchStrategy[Turn]:
+    return st.builds(
+        Turn,
+        steps=st.lists(st.integers(1, 3), max_size=3).map(tuple),
+        rate_limit=st.booleans(),
+        pause=st.booleans(),
+        high_usage=st.sampled_from([False, False, False, True]),
+        next_day=st.booleans(),
+    )
+
+
+def conversations() -> st.SearchStrategy[Conversation]:
+    return st.lists(turns(), min_size=1, max_size=MOST_TURNS).map(_time_moves_once)
+
+
+def _time_moves_once(drawn: list[Turn]) -> Conversation:
+    """Every pause costs a second, and there is only one next day, which needs a day before it."""
+    pause = next((n for n, turn in enumerate(drawn) if turn.pause), None)
+    next_day = next((n for n, turn in enumerate(drawn) if turn.next_day and n), None)
+    return tuple(
+        replace(turn, pause=n == pause, next_day=n == next_day) for n, turn in enumerate(drawn)
+    )
+
+
+class _Failed(Exception):
+    pass
+
+
+class _OutOfTime(BaseException):
+    """Hypothesis would take an ordinary exception for one more failure to shrink."""
+
+
+class Search:
+    """Each conversation is played once. The caller keeps what came of it."""
+
+    def __init__(
+        self,
+        failures: Failures,
+        examples: int,
+        random_seed: int,
+        left_out: Collection[Situation] = (),
+    ) -> None:
+        self._conversations = conversations().map(lambda drawn: without(drawn, left_out))
+        self._failures = failures
+        self._examples = examples
+        self._seed = random_seed
+        self._played: dict[Conversation, Collection[str]] = {}
+
+    def generate(self) -> list[str]:
+        """The requirements that failed. No failure ends the search."""
+        drawn: list[Conversation] = []
+        self._run(drawn.append, Phase.generate)
+        for conversation in drawn:
+            self._play(conversation)
+        return sorted({name for failed in self._played.values() for name in failed})
+
+    def shrink(self, requirement: str, seconds: float) -> bool:
+        """Whether it got to the end. The same seed leads back to the failure at no cost."""
+        deadline = time.monotonic() + seconds
+
+        def holds(conversation: Conversation) -> None:
+            if conversation not in self._played and time.monotonic() > deadline:
+                raise _OutOfTime
+            if requirement in self._play(conversation):
+                raise _Failed
+
+        try:
+            with contextlib.suppress(_Failed):
+                self._run(holds, Phase.generate, Phase.shrink)
+        except _OutOfTime:
+            return False
+        return True
+
+    def _play(self, conversation: Conversation) -> Collection[str]:
+        if conversation not in self._played:
+            self._played[conversation] = self._failures(conversation)
+        return self._played[conversation]
+
+    def _run(self, test: Callable[[Conversation], None], *phases: Phase) -> None:
+        @seed(self._seed)
+        @generation_settings(self._examples, phases)
+        @given(self._conversations)
+        def run(conversation: Conversation) -> None:
+            test(conversation)
+
+        with temporary_home():
+            run()

@@ -1,0 +1,107 @@
+"""Says why a conversation gives no verdict, with all that is needed to put it right."""
+
+from collections.abc import Iterator
+
+from onehead.core.errors import nearest
+from onehead.core.text import counted
+from onehead.probing.conversation import Situation
+from onehead.probing.driver import Performance
+from onehead.probing.environment import DUMMY_KEY, base_urls
+from onehead.probing.provider import Traffic
+from onehead.probing.script import MOST_REQUESTS_A_TURN, Played
+
+_LAST_SENT = {
+    Situation.RATE_LIMIT: "a 429",
+    Situation.TOOL_STEP: "a tool call",
+    Situation.SEVERAL_STEPS: "a further tool call",
+    Situation.PARALLEL_CALLS: "parallel tool calls",
+}
+
+
+def what_went_wrong(traffic: Traffic) -> str | None:
+    """None if every turn was played to its end."""
+    script = traffic.script
+    turn = script.unfinished
+    if script.tools_not_offered:
+        name = script.tools_not_offered[0]
+        return f"the agent offers no tool called {name}. {nearest(name, script.seen.offered)}"
+    if script.seen.run_together:
+        return "the agent sent several turns as one message"
+    if script.capped:
+        again = script.current.repeats > MOST_REQUESTS_A_TURN // 2
+        how = "sent the same request again and again" if again else "did not stop"
+        return f"the agent {how}: over {MOST_REQUESTS_A_TURN} requests in {_name(script.current)}"
+    if turn is None:
+        return None
+    if not traffic.exchanges:
+        return "the agent sent no model request to the fake provider"
+    finished = sum(turn.ended for turn in script.turns)
+    return f"the agent finished {finished} of {counted(len(script.turns), 'turn')}: {_where(turn)}"
+
+
+def _where(turn: Played) -> str:
+    if not turn.begun:
+        return f"no request carried {_name(turn)}"
+    sent = _LAST_SENT[turn.last_sent] if turn.last_sent else "a reply"
+    return f"in {_name(turn)} it did not carry on after {sent}"
+
+
+def _name(turn: Played) -> str:
+    return f"turn {turn.number}"
+
+
+def refused(traffic: Traffic) -> Iterator[str]:
+    for route, count in traffic.unknown_routes.items():
+        yield f"The fake provider does not serve {route} ({counted(count, 'request')})."
+    for refusal, count in traffic.refusals.items():
+        yield f"The fake provider refused {counted(count, 'request')} to {refusal}."
+
+
+def explanation(
+    problem: str, performance: Performance, url: str, timeout: float, *, once_a_turn: bool
+) -> str:
+    if performance.traffic.script.tools_not_offered:
+        return problem
+    output = performance.output.text()
+    ending = _ending(performance, timeout)
+    return "\n".join(
+        [
+            problem,
+            *([ending] if ending else []),
+            *refused(performance.traffic),
+            *_hints(performance, once_a_turn),
+            "",
+            "It was started with:",
+            *(f"  {name}={value}" for name, value in base_urls(url).items()),
+            f"  OPENAI_API_KEY={DUMMY_KEY}, and the same for other providers' keys",
+            "",
+            "The end of its output:" if output else "It printed nothing.",
+            *(f"  | {line}" for line in output.split("\n") if output),
+        ]
+    )
+
+
+def _ending(performance: Performance, timeout: float) -> str:
+    status = performance.exit_status
+    if status is not None:
+        return f"It was ended by signal {-status}." if status < 0 else f"It exited with {status}."
+    if performance.stopped == "timeout":
+        return f"It was still running after {timeout:g} s. --timeout SECONDS allows more a turn."
+    return ""
+
+
+def _hints(performance: Performance, once_a_turn: bool) -> Iterator[str]:
+    traffic = performance.traffic
+    script = traffic.script
+    turn = script.unfinished
+    if not traffic.exchanges and not traffic.refusals:
+        yield "It has to take its base URL from one of the variables below, or from {url}."
+    if traffic.refusals and script.turns[0] is turn:
+        yield "If it resumes an earlier session, keep that in {state}, which starts empty."
+    if turn and turn.last_sent is Situation.TOOL_STEP and script.tools:
+        yield "If the tool needs particular arguments, give them: --tool 'NAME={\"key\": 1}'."
+    elif turn and turn.last_sent is Situation.TOOL_STEP:
+        yield "If it cannot bear a call to an unknown tool, name a harmless one with --tool NAME."
+    if not once_a_turn and (script.seen.run_together or (turn and not turn.begun)):
+        yield "It has to read one turn a line from standard input."
+        yield "If it takes one message a run, put {prompt} in the command."

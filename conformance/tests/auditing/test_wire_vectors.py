@@ -1,0 +1,53 @@
+"""The specification's logs get their expected results, and cover every wire rule."""
+
+import json
+from functools import cache
+
+import jsonschema
+import pytest
+
+from onehead.auditing.engine import examine_paths
+from onehead.auditing.rules.violation import FAULTS
+from onehead.core import spec
+
+FOLDER = spec.FOLDER / "wire"
+EXPECTED = spec.read("wire/expected.json")
+VECTORS = {vector["file"]: vector for vector in EXPECTED["vectors"]}
+
+
+@cache
+def examined(file):
+    return examine_paths([FOLDER / file], block=VECTORS[file].get("block"))
+
+
+@pytest.mark.parametrize("file", VECTORS)
+def test_vector(file):
+    vector, examination = VECTORS[file], examined(file)
+    failed, warned = (
+        {f.cause.requirement for f in examination.findings if f.severity == severity}
+        for severity in ("fail", "warn")
+    )
+    assert (examination.errors, examination.warnings) == ([], [])
+    assert examination.details["audit"]["pairs"]
+    assert failed <= set(vector["fails_one_of"])
+    assert bool(failed) == bool(vector["fails_one_of"])
+    assert warned >= set(vector["warns"])
+
+
+def test_every_way_to_break_a_rule_has_a_vector():
+    shown = {finding.cause.kind for file in VECTORS for finding in examined(file).findings}
+    assert shown == set(FAULTS)
+
+
+def test_the_rules_are_those_of_the_specification():
+    on_the_wire = {name for name, rule in spec.REQUIREMENTS.items() if rule.wire}
+    assert {fault.requirement for fault in FAULTS.values()} == on_the_wire
+
+
+def test_the_files_fit_their_schemas():
+    jsonschema.validate(EXPECTED, spec.read("schemas/wire-vectors.schema.json"))
+    assert {path.name for path in FOLDER.glob("*.jsonl")} == set(VECTORS)
+    validator = jsonschema.Draft202012Validator(spec.read("schemas/log.schema.json"))
+    for file in VECTORS:
+        for line in (FOLDER / file).read_bytes().splitlines():
+            validator.validate(json.loads(line))
