@@ -28,6 +28,7 @@ _STANDARD_OUTPUT = Path("-")
 _OPTIONS = [
     click.option("--strict", is_flag=True, default=None, help="Turn warnings into failures."),
     click.option("--ignore", metavar="ID", multiple=True, help="Skip a requirement."),
+    click.option("--only", metavar="ID", multiple=True, help="Judge these requirements alone."),
     click.option("--require", metavar="ID", multiple=True, help="Fail if this one was skipped."),
     click.option("--baseline", type=FILE, metavar="FILE", help="Known failures, which exit 0."),
     click.option("--update-baseline", is_flag=True, help="Make today's failures the known ones."),
@@ -72,11 +73,11 @@ def repeat_command(
 ) -> str:
     """The command line for this one target, with those of the named flags that were given."""
     words = ["onehead", setup.command]
-    for name in (*names, "strict", "ignore", "baseline", "config"):
-        given = flags.get(name)
+    for name in (*names, "strict", "ignore", "only", "require", "baseline", "config"):
+        given, flag = flags.get(name), "--" + name.replace("_", "-")
         for value in given if isinstance(given, tuple) else [given]:
             if value is not None:
-                words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+                words += [flag] if value is True else [flag, str(value)]
     target = [setup.name] if setup.configured else target
     last = target[0] == "--"
     return shlex.join([*words, *target] if last else [*words[:2], *target, *words[2:]])

@@ -24,10 +24,12 @@ class Policy:
 
     @classmethod
     def of(cls, options: Options) -> "Policy":
-        ignore, require = (
+        ignore, only, require = (
             frozenset(spec.requirement(name).id for name in options.get(key, ()))
-            for key in ("ignore", "require")
+            for key in ("ignore", "only", "require")
         )
+        if only:
+            ignore |= spec.REQUIREMENTS.keys() - only
         return cls(bool(options.get("strict")), ignore, require)
 
     def fails(self, finding: Finding) -> bool:

@@ -79,7 +79,7 @@ def test_the_plugin_imports_nothing_in_a_run_that_does_not_use_it(project):
     source = """
         import sys
         def test_it():
-            assert not {"onehead.core.model", "click", "rich", "aiohttp", "orjson"} & set(sys.modules)
+            assert not {"onehead.gate", "click", "rich", "aiohttp", "orjson"} & set(sys.modules)
     """
     project.write("test_it.py", source)
     assert "1 passed" in project.pytest().out

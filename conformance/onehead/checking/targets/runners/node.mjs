@@ -1,7 +1,7 @@
 // Serves a JavaScript or TypeScript function: node node.mjs FILE FUNCTION
 import { resolve } from "node:path";
 import { Caller, Unfit, stackOf } from "./node_calls.mjs";
-import { moveClock } from "./node_clock.mjs";
+import { moveClocks } from "../../../core/clocks/node_clock.mjs";
 import { loadModule } from "./node_load.mjs";
 
 const write = process.stdout.write.bind(process.stdout);
@@ -45,10 +45,11 @@ async function* lines(stream) {
 setInterval(() => {}, 2 ** 30);
 const [file, name] = process.argv.splice(2);
 const [shift, idle] = process.env.ONEHEAD_CLOCK_SHIFT.split(" ").map(Number);
-const pass = shift || idle ? moveClock(shift) : undefined;
+let passed = 0;
+if (shift || idle) moveClocks(() => shift + passed, () => passed);
 try {
   const caller = await loadCaller(file, name);
-  pass?.(idle);
+  passed = idle;
   await send(JSON.stringify({ clock: true, source: { file: resolve(file) } }));
   for await (const line of lines(process.stdin)) await send(await caller.answer(JSON.parse(line)));
 } catch (error) {

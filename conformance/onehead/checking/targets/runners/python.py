@@ -89,14 +89,15 @@ def main() -> None:
     sys.argv = [place]
     calls = sibling("python_calls")
     shift, idle = map(int, os.environ["ONEHEAD_CLOCK_SHIFT"].split())
-    clock = sibling("python_clock").Clock(shift) if shift or idle else None
+    clocks = module_at("_onehead_clock", os.path.join(here, "../../../core/clocks/python_clock.py"))
+    passed = 0
+    moved = not (shift or idle) or clocks.move_clocks(lambda: shift + passed, lambda: passed)
     try:
         caller = load_caller(calls, place, name)
     except calls.Unfit as unfit:
         return send(json.dumps({"unfit": str(unfit)}))
-    if clock:
-        clock.passed = idle
-    send(json.dumps({"clock": not clock or clock.is_moved, "source": caller.source()}))
+    passed = idle
+    send(json.dumps({"clock": moved, "source": caller.source()}))
     for line in requests:
         send(caller.answer(line))
     return None

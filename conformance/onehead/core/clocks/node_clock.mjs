@@ -1,10 +1,9 @@
 // Moves the clocks of this process, before the target is imported.
-// Returns a function that makes seconds pass, as if the process had been idle.
-export function moveClock(shiftSeconds) {
-  let passed = 0;
+// Each clock is put ahead by the seconds that its function gives.
+export function moveClocks(wall, steady) {
   const RealDate = Date;
   const realNow = Date.now;
-  const now = () => realNow() + (shiftSeconds + passed) * 1000;
+  const now = () => realNow() + Math.round(wall() * 1000);
   RealDate.now = now;
   globalThis.Date = new Proxy(RealDate, {
     construct: (kind, parts, subclass) => Reflect.construct(kind, parts.length ? parts : [now()], subclass),
@@ -25,8 +24,14 @@ export function moveClock(shiftSeconds) {
     return formatToParts.call(this, date);
   };
 
-  const [elapsed, uptime] = [performance.now.bind(performance), process.uptime];
-  performance.now = () => elapsed() + passed * 1000;
-  process.uptime = () => uptime() + passed;
-  return (seconds) => (passed = seconds);
+  if (!steady) return;
+  const [elapsed, uptime, ticks] = [performance.now.bind(performance), process.uptime, process.hrtime.bigint];
+  performance.now = () => elapsed() + steady() * 1000;
+  process.uptime = () => uptime() + steady();
+  const bigint = () => ticks() + BigInt(Math.round(steady() * 1e9));
+  const hrtime = ([seconds, nanoseconds] = [0, 0]) => {
+    const passed = bigint() - BigInt(seconds) * 10n ** 9n - BigInt(nanoseconds);
+    return [Number(passed / 10n ** 9n), Number(passed % 10n ** 9n)];
+  };
+  process.hrtime = Object.assign(hrtime, { bigint });
 }

@@ -22,26 +22,24 @@ class _Function:
         return self._function(*arguments)
 
 
-class Clock:
-    """Takes the place of the clocks in `time` and `datetime`."""
+def move_clocks(wall: Callable[[], float], steady: Callable[[], float] | None = None) -> bool:
+    """Puts each clock ahead by the seconds that its function gives. False if that did not take."""
+    _put_ahead("time", wall)
+    if steady:
+        _put_ahead("monotonic", steady)
+        _put_ahead("perf_counter", steady)
+    _default_to_now()
+    try:
+        _patch_datetime()
+    except Exception:
+        return False
+    return abs(datetime.datetime.now().timestamp() - time.time()) < 2 * 3_600
 
-    def __init__(self, shift: int) -> None:
-        self.passed = 0
-        """Seconds by which every clock jumps ahead, as if the process had been idle."""
-        for name in ("time", "monotonic", "perf_counter"):
-            for suffix, scale in (("", 1), ("_ns", 10**9)):
-                read = getattr(time, name + suffix)
-                setattr(time, name + suffix, self._ahead(read, shift * (name == "time"), scale))
-        _default_to_now()
-        try:
-            _patch_datetime()
-        except Exception:
-            self.is_moved = False
-        else:
-            self.is_moved = abs(datetime.datetime.now().timestamp() - time.time()) < 2 * 3_600
 
-    def _ahead(self, read: Callable[[], float], shift: int, scale: int) -> Callable[..., float]:
-        return _Function(lambda: read() + (shift + self.passed) * scale)
+def _put_ahead(name: str, ahead: Callable[[], float]) -> None:
+    seconds, nanoseconds = getattr(time, name), getattr(time, f"{name}_ns")
+    setattr(time, name, _Function(lambda: seconds() + ahead()))
+    setattr(time, f"{name}_ns", _Function(lambda: nanoseconds() + int(ahead() * 10**9)))
 
 
 def _default_to_now() -> None:
