@@ -114,6 +114,8 @@ class Examination:
     """Further keys for the JSON report."""
     profile: str | None = None
     seed: int | None = None
+    next_steps: list[str] = field(default_factory=list)
+    """What to do about a failing verdict. Printed at the end of a report that fails."""
     again: str = ""
     """The command line that repeats the run."""
     seconds: float = 0.0

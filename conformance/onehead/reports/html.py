@@ -89,6 +89,11 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
         yield f"<p>Again: <code>{escape(examination.again)}</code></p>"
     if remarks := wording.remarks(report):
         yield evidence_html([Row(label, remark) for label, remark in remarks])
+    if steps := wording.next_steps(report):
+        yield "<h2>What to do</h2><ul>"
+        for first, _, rest in (step.partition("\n") for step in steps):
+            yield f"<li>{escape(first)}{_pre(rest) if rest else ''}</li>"
+        yield "</ul>"
     yield from _conversations(examination.strips)
 
 

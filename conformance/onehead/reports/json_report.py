@@ -1,7 +1,7 @@
 """The report for programs, as spec/schemas/report.schema.json describes it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from onehead.core import spec
@@ -27,6 +27,9 @@ def document(reports: Sequence[Ruling]) -> dict[str, Json]:
     }
     for key in ("errors", "problems", "warnings"):
         merged[key] = [f"{one['target']}: {text}" for one in singles for text in one[key]]
+    for key in ("unreached", "set_aside"):
+        if any(key in one for one in singles):
+            merged[key] = _union(one.get(key, []) for one in singles)
     by_requirement = zip(*(report.requirements for report in reports), strict=True)
     return merged | {
         "verdict": overall(reports),
@@ -35,6 +38,10 @@ def document(reports: Sequence[Ruling]) -> dict[str, Json]:
         "requirements": [_result(_merged(reports, results)) for results in by_requirement],
         "targets": singles,
     }
+
+
+def _union(lists: Iterable[list[Json]]) -> list[Json]:
+    return list({json.dumps(item): item for items in lists for item in items}.values())
 
 
 def _merged(reports: Sequence[Ruling], results: tuple[Result, ...]) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from onehead.core.model import Ruling, Status
 from onehead.reports import strips, wording
 from onehead.reports.lines import inert, plain
-from onehead.reports.terminal import error_lines, result_lines
+from onehead.reports.terminal import error_lines, result_lines, step_lines
 
 _STATUS: dict[Status, str] = {
     "pass": "✅ pass",
@@ -53,6 +53,9 @@ def _blocks(report: Ruling) -> Iterator[str]:
         yield _fence(drawn)
     if remarks := wording.remarks(report):
         yield "\n".join(f"- {label}: {code(remark)}" for label, remark in remarks)
+    if steps := wording.next_steps(report):
+        yield "### What to do"
+        yield _fence(plain(line for step in steps for line in step_lines(step)))
 
 
 def _fence(text: str) -> str:

@@ -17,6 +17,7 @@ _STYLES: dict[Status, str] = {
     "skip": "dim",
 }
 _MARK_STYLES = {"": "", "+": "green", "-": "red", "~": "yellow"}
+_NEVER_TRIED = ("ignored on request", "not visible in a function", "not visible in requests")
 _IN_FULL, _IN_BRIEF = 3, 12
 
 
@@ -49,10 +50,7 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         (f"   {wording.settings(report)}", "dim"),
     ]
     yield []
-    for core in (True, False):
-        results = (r for r in report.requirements if spec.REQUIREMENTS[r.id].core == core)
-        yield from map(_status_line, results)
-        yield []
+    yield from _status_lines(report.requirements)
     for result in report.requirements:
         yield from result_lines(report, result, verbose=verbose)
     yield from strips.draw(examination.strips, everything=verbose)
@@ -68,6 +66,10 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         yield []
     for problem in report.problems:
         yield [("FAIL ", _STYLES["fail"]), (problem, "")]
+        yield []
+    if steps := wording.next_steps(report):
+        yield [("What to do", "bold")]
+        yield from (line for step in steps for line in step_lines(step))
         yield []
     yield [(wording.totals(report), "bold green" if report.verdict == "pass" else "bold red")]
 
@@ -149,6 +151,27 @@ def _heading(finding: Finding) -> Line:
         (f"{status.upper()} {finding.cause.requirement}", _STYLES[status]),
         (f"   {finding.message}", "" if finding.known else "bold"),
     ]
+
+
+def step_lines(step: str) -> Iterator[Line]:
+    """Lines after the first are commands or code, which wrapping would break."""
+    first, *rest = visible_lines(step)
+    for number, line in enumerate(paragraph(first, "    ")):
+        yield line if number else [("  - " + line[0][0].lstrip(), "")]
+    yield from ([(f"      {line}", "")] for line in rest)
+
+
+def _status_lines(results: Sequence[Result]) -> Iterator[Line]:
+    judged = [result for result in results if result.reason not in _NEVER_TRIED]
+    for core in (True, False):
+        if group := [r for r in judged if spec.REQUIREMENTS[r.id].core == core]:
+            yield from map(_status_line, group)
+            yield []
+    for reason in _NEVER_TRIED:
+        if names := [result.id for result in results if result.reason == reason]:
+            yield [(f"  skip  {reason}: {', '.join(names)}", "dim")]
+    if len(judged) < len(results):
+        yield []
 
 
 def _status_line(result: Result) -> Line:

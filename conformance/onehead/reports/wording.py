@@ -66,6 +66,10 @@ def remarks(report: Ruling) -> list[tuple[str, str]]:
     ]
 
 
+def next_steps(report: Ruling) -> list[str]:
+    return report.examination.next_steps if report.verdict == "fail" else []
+
+
 def totals(report: Ruling) -> str:
     examination = report.examination
     statuses = Counter(result.status for result in report.requirements)

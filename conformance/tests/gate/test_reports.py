@@ -2,15 +2,17 @@
 
 import io
 import json
+from dataclasses import replace
 from html.parser import HTMLParser
 
+import pytest
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
 from hostile import TEXT, hostile_report
 from onehead.core.errors import CouldNotCheck
-from onehead.core.model import Examination
-from onehead.gate.decision import refusal
+from onehead.core.model import Cause, Examination, Finding
+from onehead.gate.decision import Policy, decide, refusal
 from onehead.reports import annotations, render
 from onehead.reports.terminal import print_lines, report_lines
 from project import fits
@@ -83,3 +85,33 @@ def test_annotations_are_one_line_each():
     assert len(lines) == 3
     assert all(line.isprintable() and line.startswith("::error title=onehead") for line in lines)
     assert "%250A" in lines[1]
+
+
+def checked_report(**fields):
+    finding = Finding(Cause("no-mutation", "changed", "any"), "the input changed")
+    examination = Examination("check", "t.py:f", 3, {"no-mutation": 3}, findings=[finding])
+    return decide(replace(examination, **fields), Policy.of({"only": ["no-mutation"]}))
+
+
+@pytest.mark.parametrize("name", ["terminal", "markdown", "html"])
+def test_next_steps_end_a_failing_report_only(name):
+    steps = ["Accept it for now:\nonehead check t.py:f --update-baseline"]
+    failing, passing = (checked_report(next_steps=steps, **f) for f in ({}, {"findings": []}))
+    show = str if name == "terminal" else lambda report: render(name, [report])
+    assert "onehead check t.py:f --update-baseline" in show(failing)
+    assert "Accept it" not in show(passing)
+
+
+def test_ignored_requirements_share_one_line():
+    lines = [line for line in str(checked_report()).split("\n") if "  skip" in line]
+    assert len(lines) == 1
+    assert lines[0].count(",") == 10
+
+
+def test_several_targets_pool_what_was_not_reached():
+    places = [{"file": "context.py", "line": line} for line in (12, 30)]
+    reports = [checked_report(details={"unreached": places[:n], "set_aside": []}) for n in (1, 2)]
+    document = json.loads(render("json", reports))
+    assert fits(document, "report")
+    assert document["unreached"] == places
+    assert document["targets"][0]["unreached"] == places[:1]
