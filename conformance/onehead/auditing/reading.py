@@ -73,6 +73,9 @@ class Reader:
         if dialect.reply and not rejected:
             self._remember(request, dialect, envelope, exchange.response)
 
+    def finish(self) -> list[Request]:
+        return self.requests
+
     def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[Parts, ...]:
         read = given.read if isinstance(given, Messages) else {}
         known = read.get(dialect.name, ())

@@ -26,6 +26,8 @@ class Request:
     size: int
     held: int = 0
     """How many of the messages the server holds, so that they were not in the body."""
+    left_out: int = 0
+    """The characters of a long chain that `size` counts, and that `history` no longer holds."""
     follows: "Request | None" = None
     """The request that it names as the one before it."""
     history_hidden: bool = False

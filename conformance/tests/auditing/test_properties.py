@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onehead
-from onehead.auditing.rules.violation import FAULTS
+from onehead.auditing.rules.kinds import KINDS
 from wire_conversations import DIALECTS, HEAD, audited, conversation, having, kinds, records
 from wire_sound_designs import DESIGNS
 
@@ -36,7 +36,7 @@ def sound_logs(draw, name, dialect):
 
 
 def assert_found_alone(report, kind):
-    fault = FAULTS[kind]
+    fault = KINDS[kind]
     assert kind in kinds(report)
     assert report[fault.requirement].status == fault.severity
     blamed = having(report, "fail") - {fault.requirement}

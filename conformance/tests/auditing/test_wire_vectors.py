@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 from onehead.auditing.engine import examine_paths
-from onehead.auditing.rules.violation import FAULTS
+from onehead.auditing.rules.kinds import KINDS
 from onehead.core import spec
 
 FOLDER = spec.FOLDER / "wire"
@@ -36,12 +36,12 @@ def test_vector(file):
 
 def test_every_way_to_break_a_rule_has_a_vector():
     shown = {finding.cause.kind for file in VECTORS for finding in examined(file).findings}
-    assert shown == set(FAULTS)
+    assert shown == set(KINDS)
 
 
 def test_the_rules_are_those_of_the_specification():
     on_the_wire = {name for name, rule in spec.REQUIREMENTS.items() if rule.wire}
-    assert {fault.requirement for fault in FAULTS.values()} == on_the_wire
+    assert {fault.requirement for fault in KINDS.values()} == on_the_wire
 
 
 def test_the_files_fit_their_schemas():
