@@ -9,6 +9,8 @@ from onehead.auditing.jsonio import listed, mapping, string
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 
+_SESSION = re.compile(r'_session_[\da-f-]{36}|,? ?"\w*session_id": ?"[^"]*"')
+
 
 def _fits(body: Body) -> bool:
     """With none of these keys, the chat dialect reads the body just the same."""
@@ -18,7 +20,18 @@ def _fits(body: Body) -> bool:
 
 def _envelope(body: Body) -> Envelope:
     previous = string(mapping(body.get("thread")).get("previous_message_id"))
-    return Envelope(base.system_message(body.get("system")), body.get("tools"), previous)
+    return Envelope(
+        base.system_message(body.get("system")),
+        body.get("tools"),
+        previous,
+        user=_user(string(mapping(body.get("metadata")).get("user_id"))),
+        most_markers=base.MOST_MARKERS,
+    )
+
+
+def _user(user_id: str) -> str:
+    """Claude Code adds the id of its session, which is a new one when a chat is resumed."""
+    return _SESSION.sub("", user_id)
 
 
 def pieces(message: Json) -> Iterator[Piece]:

@@ -11,6 +11,8 @@ from onehead.core.model import Json
 
 Body = dict[str, Json]
 CACHE_MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint", "cachePoint"})
+MOST_MARKERS = 4
+_HOLD_BLOCKS = ("content", "source", "tools", "function")
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -30,6 +32,10 @@ class Envelope(NamedTuple):
     conversation: str = ""
     """The id of a conversation that the server keeps."""
     head_hidden: bool = False
+    user: str = ""
+    """The id of the end user on whose behalf it is sent."""
+    most_markers: int | None = None
+    """How many cache markers the provider accepts, if it refuses more."""
 
 
 class Reply(NamedTuple):
@@ -104,6 +110,24 @@ def without(block: Json, keys: frozenset[str]) -> Json:
     if not isinstance(block, dict):
         return block
     return {key: value for key, value in block.items() if key not in keys and value is not None}
+
+
+def markers_in(value: Json) -> int:
+    """The cache markers that count toward a provider's limit, in a message or a list of tools."""
+    if isinstance(value, list):
+        return sum(map(markers_in, value))
+    if not isinstance(value, dict):
+        return 0
+    return own_markers(value) + sum(markers_in(value[key]) for key in _HOLD_BLOCKS if key in value)
+
+
+def own_markers(fields: Body) -> int:
+    """The marker on a block itself, or at the top level of a body."""
+    return bool(fields.get("cache_control") or fields.get("cachePoint"))
+
+
+def openai_user(body: Body) -> str:
+    return string(body.get("safety_identifier") or body.get("user"))
 
 
 def has_roles(messages: Json) -> bool:

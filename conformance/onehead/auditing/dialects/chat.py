@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from onehead.auditing.dialects import anthropic
+from onehead.auditing.dialects import anthropic, base
 from onehead.auditing.dialects.base import Body, Dialect, Envelope, call, has_roles, result
-from onehead.auditing.jsonio import as_written, listed, mapping
+from onehead.auditing.jsonio import as_written, listed, mapping, string
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 
@@ -13,7 +13,13 @@ _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_b
 
 
 def _envelope(body: Body) -> Envelope:
-    return Envelope(tools=body.get("tools") or body.get("functions"))
+    # A gateway hands the markers on to Anthropic.
+    to_claude = "claude" in string(body.get("model")).lower()
+    return Envelope(
+        tools=body.get("tools") or body.get("functions"),
+        user=base.openai_user(body),
+        most_markers=base.MOST_MARKERS if to_claude else None,
+    )
 
 
 def _pieces(message: Json) -> Iterator[Piece]:

@@ -22,7 +22,7 @@ def _fits(body: Body) -> bool:
 
 def _envelope(body: Body) -> Envelope:
     tools = mapping(body.get("toolConfig")).get("tools")
-    return Envelope(base.system_message(body.get("system")), tools)
+    return Envelope(base.system_message(body.get("system")), tools, most_markers=base.MOST_MARKERS)
 
 
 def _pieces(message: Json) -> Iterator[Piece]:

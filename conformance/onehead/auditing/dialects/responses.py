@@ -34,6 +34,7 @@ def _envelope(body: Body) -> Envelope:
         previous=string(body.get("previous_response_id")),
         conversation=string(mapping(conversation).get("id", conversation)),
         head_hidden=bool(body.get("prompt")),
+        user=base.openai_user(body),
     )
 
 

@@ -8,16 +8,18 @@ from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import parse, string
 from onehead.auditing.limits import RECORD_BYTES, TOO_LARGE, NotJson, Unreadable
 from onehead.auditing.logs.streams import GZIP_MAGIC
+from onehead.auditing.logs.times import answered_at, seconds
 from onehead.core.model import Json
 
 
-def exchange(url: Json, body: Json, status: Json, response: Json) -> Exchange:
+def exchange(url: Json, body: Json, status: Json, response: Json, time: Json = None) -> Exchange:
     path = string(url)
     if isinstance(body, (str, bytes)):
         body = _parsed(body, path)
     if isinstance(response, bytes):
         response = _unpacked(response).decode(errors="replace")
-    return Exchange(body, path, status if isinstance(status, int) else None, response)
+    status = status if isinstance(status, int) else None
+    return Exchange(body, path, status, response, time=seconds(time) or answered_at(response))
 
 
 def from_base64(text: Json) -> bytes:

@@ -27,6 +27,7 @@ def read(entry: Json) -> Exchange:
         _text(mapping(request.get("postData"))),
         response.get("status"),
         _text(mapping(response.get("content"))),
+        mapping(entry).get("startedDateTime"),
     )
 
 

@@ -4,6 +4,7 @@ from onehead.auditing.exchange import LOG_FORMAT, Exchange
 from onehead.auditing.jsonio import mapping
 from onehead.auditing.limits import NewerFormat, Unreadable
 from onehead.auditing.logs import bodies
+from onehead.auditing.logs.times import time_in
 from onehead.core.model import Json
 
 
@@ -20,6 +21,7 @@ def read(record: Json) -> Exchange:
         request["body"],
         response.get("status_code", response.get("status")),
         response.get("body") or response.get("body_raw") or response,
+        time_in(request) or time_in(record),
     )
 
 
@@ -32,6 +34,8 @@ def _our_own(record: dict[str, Json]) -> Exchange:
     if turn is not None and type(turn) is not int:
         raise Unreadable("has a turn that is not a whole number")
     url = record.get("path") or record.get("url")
-    exchange = bodies.exchange(url, record["body"], record.get("status"), record.get("response"))
+    exchange = bodies.exchange(
+        url, record["body"], record.get("status"), record.get("response"), time_in(record)
+    )
     exchange.turn = turn
     return exchange

@@ -27,6 +27,7 @@ def read(interaction: Json) -> Exchange:
         _body(request),
         mapping(status).get("code", status),
         _body(response),
+        mapping(interaction).get("recorded_at"),
     )
 
 
