@@ -109,7 +109,7 @@ class Judge:
     def _history(self, old: Request, step: Step) -> Change:
         link, past = step.link, step.past
         change = change_across_turns(old, link)
-        if link.basis == "server" and not change:
+        if (link.basis == "server" or old.left_out) and not change:
             # The server appends to its own copy, which the client has no way to rewrite.
             change = Change()
         elif not change:

@@ -81,7 +81,7 @@ def examine(
             outcome.errors.append(_told(trouble, name))
         progress(f"{name}: judging {len(reader.requests):,} requests")
         judge = Judge(date.today())
-        steps = judge.steps(trace(reader.requests), block=block is not None)
+        steps = judge.steps(trace(reader.finish()), block=block is not None)
         outcome.findings = findings.findings(steps, name, label)
         outcome.strips = findings.strips(steps, name, label)
     outcome.checked = judge.checked

@@ -1,8 +1,9 @@
-"""Turns exchanges into requests, and restores the history that a server was holding."""
+"""Turns exchanges into requests, in the form that all dialects share."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from onehead.auditing.chains import Server, Ties
 from onehead.auditing.dialects import recognise
 from onehead.auditing.dialects.base import Dialect, Envelope, Reply
 from onehead.auditing.exchange import Exchange, Messages
@@ -19,7 +20,7 @@ _UNSEEN_REPLY = Piece("assistant", "reference", "")
 
 
 class Reader:
-    """Reads the exchanges of one log, in order."""
+    """Reads the exchanges of one log. Its requests are whole only after `finish`."""
 
     def __init__(self, pool: Pool) -> None:
         self.requests: list[Request] = []
@@ -27,8 +28,7 @@ class Reader:
         self._pool = pool
         # Each request repeats the one before, so nearly every message has been read already.
         self._memos: dict[str, dict[int, Parts]] = {}
-        self._replies: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
-        self._conversations: dict[str, tuple[Request, tuple[Parts, ...]]] = {}
+        self._ties: dict[Request, Ties] = {}
         self._user_heads: set[Part] = set()
 
     def add(self, exchange: Exchange) -> None:
@@ -47,10 +47,6 @@ class Reader:
         [tools] = self._read(
             f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
         )
-        follows, held, hidden = self._held(envelope)
-        messages = (top, *held, *own)
-        parts = tuple(chain.from_iterable(messages))
-        cut = self._head_length(parts)
         request = Request(
             number=len(self.requests) + 1,
             line=exchange.line,
@@ -60,20 +56,23 @@ class Reader:
             cache=cache,
             fields=dialect.fields,
             tools=tools,
-            head=parts[:cut],
-            history=parts[cut:],
-            messages=messages,
-            size=size_of(tools) + size_of(parts),
-            held=len(held),
-            follows=follows,
-            history_hidden=hidden or envelope.head_hidden,
+            messages=(top, *own),
+            history_hidden=envelope.head_hidden,
             head_hidden=envelope.head_hidden,
         )
         self.requests.append(request)
-        if dialect.reply and not rejected:
-            self._remember(request, dialect, envelope, exchange.response)
+        if ties := self._ties_of(dialect, envelope, None if rejected else exchange.response):
+            self._ties[request] = ties
 
     def finish(self) -> list[Request]:
+        server = Server()
+        for request in self.requests:
+            if ties := self._ties.pop(request, None):
+                server.restore(request, ties)
+            parts = tuple(chain.from_iterable(request.messages))
+            cut = self._head_length(parts)
+            request.head, request.history = parts[:cut], parts[cut:]
+            request.size = size_of(request.tools) + size_of(parts) + request.left_out
         return self.requests
 
     def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[Parts, ...]:
@@ -112,29 +111,13 @@ class Reader:
                 return index
         return len(parts)
 
-    def _held(self, envelope: Envelope) -> tuple[Request | None, tuple[Parts, ...], bool]:
-        """The request before, the messages that the server has, and whether it has more."""
-        if envelope.previous:
-            known = self._replies.get(envelope.previous)
-        elif envelope.conversation:
-            known = self._conversations.get(envelope.conversation)
-        else:
-            return None, (), False
-        if known is None:
-            return None, (), True
-        before, reply = known
-        return before, before.messages[1:] + reply, before.history_hidden
-
-    def _remember(
-        self, request: Request, dialect: Dialect, envelope: Envelope, response: Json
-    ) -> None:
+    def _ties_of(self, dialect: Dialect, envelope: Envelope, response: Json) -> Ties | None:
         reply = _reply_in(response, dialect)
+        if not (reply or envelope.previous or envelope.conversation):
+            return None
         output = self._read(dialect.name, dialect.pieces, reply.messages) if reply else []
-        known = request, tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
-        if reply:
-            self._replies[reply.id] = known
-        if envelope.conversation:
-            self._conversations[envelope.conversation] = known
+        held = tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
+        return Ties(envelope.previous, envelope.conversation, reply.id if reply else "", held)
 
 
 def _reply_in(response: Json, dialect: Dialect) -> Reply | None:

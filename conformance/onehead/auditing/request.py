@@ -19,13 +19,17 @@ class Request:
     fields: tuple[str, str]
     """What its dialect calls the instructions and the messages."""
     tools: Parts
-    head: Parts
-    history: Parts
     messages: tuple[Parts, ...]
-    """The head and the history again, as they were grouped: first the top-level instructions."""
-    size: int
+    """The head and the history as they were grouped: first the top-level instructions."""
+    head: Parts = ()
+    history: Parts = ()
+    size: int = 0
+    chained: bool = False
+    """It names the reply that it continues."""
     held: int = 0
     """How many of the messages the server holds, so that they were not in the body."""
+    step_length: int = 0
+    """Along a chain, how many parts it adds: the reply that it follows, and its own."""
     left_out: int = 0
     """The characters of a long chain that `size` counts, and that `history` no longer holds."""
     follows: "Request | None" = None
@@ -42,6 +46,11 @@ class Request:
     @property
     def setup(self) -> tuple[Parts, Parts]:
         return self.head, self.tools
+
+    @property
+    def step_start(self) -> int:
+        """Where in the history of a chain its own step starts. 0 if it is in no known chain."""
+        return max(0, len(self.history) - self.step_length) if self.follows else 0
 
     @property
     def stem(self) -> Parts:

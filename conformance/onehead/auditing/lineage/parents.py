@@ -49,7 +49,7 @@ class Index:
         if twin := self._twin(request, stem):
             return Link(request, twin, "retry", len(stem))
         if before := self._links.get(request.follows) if request.follows else None:
-            return Link(request, before, "server", len(before.request.history))
+            return Link(request, before, "server", request.step_start)
         start, end = last_reply(stem)
         found = self._extended(request, stem, range(len(stem) - 1, end, -1)[:CANDIDATES])
         if end and not found:

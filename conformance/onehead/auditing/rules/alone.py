@@ -84,11 +84,12 @@ def result_without_call(request: Request) -> Violation | None:
     if request.history_hidden:
         return None
     ids, names = set(), set()
-    for part in request.history:
+    own = request.step_start
+    for index, part in enumerate(request.history):
         if part.kind == "call":
             ids.add(part.id)
             names.add(part.name)
-        elif part.kind == "result":
+        elif part.kind == "result" and index >= own:
             # Gemini matches by name, and its clients give ids to only one of the two.
             if part.id not in ids and not (part.name and part.name in names):
                 return Violation("result-without-call", new=part)

@@ -14,15 +14,17 @@ _WORTH_CALLING_A_COPY = 20
 def head_loss(old: Request, new: Request) -> Violation | None:
     if new.head_hidden or (new.history_hidden and not new.follows):
         return None
-    marked = [[part for part in r.parts if part.marked] for r in (old, new)]
+    # What a server holds cannot be lost, and of a long chain we keep only some.
+    sent = [r.head if new.left_out else r.parts for r in (old, new)]
+    marked = [[part for part in parts if part.marked] for parts in sent]
     if len(marked[1]) < len(marked[0]):
         kept = {part.wording for part in marked[1]}
         gone = [part for part in marked[0] if part.wording not in kept and not is_blank(part)]
         # Of two marked texts one may have been edited, but no edit leaves fewer of them.
         if gone and (not kept or any(part in old.head for part in gone)):
             return Violation("head-lost", old=gone[0])
-    if old.blocks and not new.blocks:
-        return Violation("head-lost", old=next(part for part in old.parts if part.blocks))
+    if not new.blocks and (holder := next((part for part in sent[0] if part.blocks), None)):
+        return Violation("head-lost", old=holder)
     if old.head == new.head or _spoken(new.head) or new.history_hidden:
         return None
     # A model that has no system role is sent the instructions as a user's text.
@@ -51,7 +53,8 @@ def head_in_new_text(old: Request, new: Request) -> Violation | None:
     for head in new.head:
         if head.size < 2 * _WORTH_CALLING_A_COPY:
             continue
-        added = [part for part in new.history[len(old.history) :] if _holds(part, head)]
+        fresh = new.history[new.step_start or len(old.history) :]
+        added = [part for part in fresh if _holds(part, head)]
         if added and sum(_holds(part, head) for part in new.history) > 1:
             return Violation("head-in-history", new=added[0])
     return None
