@@ -98,7 +98,7 @@ def role_of(message: Json) -> str:
 
 def content_text(message: Json) -> str | None:
     """The message's content as one text, if it is a string or has text parts."""
-    content = message.get("content") if isinstance(message, dict) else None
+    content = message.get("content", message.get("parts")) if isinstance(message, dict) else None
     if isinstance(content, list):
         texts = [part.get("text") if isinstance(part, dict) else part for part in content]
         found = [text for text in texts if isinstance(text, str)]

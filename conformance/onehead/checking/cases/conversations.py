@@ -54,7 +54,7 @@ def turns(profile: Profile) -> list[list[Json]]:
         *([message("assistant", text)] for text in ("", " padded \n", f"{HEADER}\n\nEchoed.")),
         *([message("user", text)] for text in _TEXTS),
         *([user | fields] for fields in (*_FIELDS, {"deep": deep})),
-        *profile.odd_turns(),
+        *profile.shapes(),
     ]
 
 

@@ -1,4 +1,4 @@
-"""What a profile has to say: which heads are right, and what its conversations look like."""
+"""What a profile has to say: where the head goes, and what its conversations look like."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,22 @@ from onehead.core.model import Json, Severity
 from onehead_reference import is_blank
 
 IMAGE_DATA = "iVBORw0KGgo="
+ARGUMENTS = {"path": "x.txt", "all": True}
+ARGUMENTS_TEXT = '{"path":  "x.txt", "all":true}'
 
 
 class Profile(ABC):
+    """The defaults are those of the providers' profiles."""
+
     name: str
-    same_list_severity: Severity = "fail"
-    disputed_blanks = ""
+    results = "a list"
+    """The forms that a result may take, in words."""
+    same_list_severity: Severity = "warn"
+    disputed_blanks = "\ufeff\x1c\x1d\x1e\x1f\x85"
     """Code points that may be taken for blank or for text."""
     leading_roles: tuple[str, ...] = ()
     """Roles of a first message whose fate is the function's own policy."""
+    has_cache_markers = True
 
     def blankness(self, block: str | None) -> bool | None:
         """Whether the block is blank, or None if it may go either way."""
@@ -26,12 +33,19 @@ class Profile(ABC):
             return None if is_blank(rest) else False
         return is_blank(block)
 
+    def read(self, result: Json) -> list[Json] | None:
+        """A result as one list, or None if it has none of the profile's forms.
+
+        A top-level field that holds instructions comes first, made by `top_level`.
+        """
+        return result if isinstance(result, list) else None
+
     def only_head(self, block: str) -> Json | None:
         """The head for the block, in a profile that allows just one."""
         return None
 
     def is_valid(self, messages: list[Json]) -> bool:
-        """Whether a function has to accept these messages. Shrinking stays within them."""
+        """Whether a function has to accept these messages. Every case stays within them."""
         return True
 
     @abstractmethod
@@ -43,16 +57,22 @@ class Profile(ABC):
         """A user, assistant or system message."""
 
     @abstractmethod
-    def tool_step(self, number: int, outputs: Sequence[str], failed: bool = False) -> list[Json]:
-        """A reply that calls one tool for each output, and the results."""
+    def tool_step(
+        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
+    ) -> list[Json]:
+        """A reply that calls the tool once for each output, and the results."""
 
-    @abstractmethod
     def summary(self, text: str) -> Json:
         """What stands for the history after a compaction."""
+        return self.message("user", f"Summary of the conversation so far:\n{text}")
 
     @abstractmethod
-    def odd_turns(self) -> Iterator[list[Json]]:
-        """Valid but unusual messages, in runs that may stand anywhere in a conversation."""
+    def shapes(self) -> Iterator[list[Json]]:
+        """Every role, part and field, in short runs that may stand anywhere in a conversation.
+
+        Strategies put any text in the place of PLAIN_TEXT, any JSON object in the place of
+        ARGUMENTS, and the text of one in the place of ARGUMENTS_TEXT.
+        """
 
     def in_order(self, messages: list[Json]) -> list[Json]:
         """The messages as a host would have stored them, one after the other."""
@@ -61,3 +81,13 @@ class Profile(ABC):
     @cached_property
     def plain_messages(self) -> list[Json]:
         return [self.message("user", PLAIN_TEXT)]
+
+
+def top_level(field: str, value: Json) -> list[Json]:
+    """A request's field as a message whose role is `(field)`, or as none if it is empty."""
+    return [] if value in (None, "", [], {}) else [{"role": f"({field})", "content": value}]
+
+
+def is_pair(result: Json) -> bool:
+    """Whether a result is `(system, messages)`. In JSON a tuple is a list."""
+    return isinstance(result, list) and len(result) == 2 and isinstance(result[1], list)

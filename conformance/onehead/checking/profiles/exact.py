@@ -22,6 +22,9 @@ _ANY_VALUES: list[Json] = [
 
 class Exact(Profile):
     name = "exact"
+    same_list_severity = "fail"
+    disputed_blanks = ""
+    has_cache_markers = False
 
     def only_head(self, block: str) -> Json:
         return system_block_message(block)
@@ -41,15 +44,17 @@ class Exact(Profile):
             content = [_text(content)]
         return {"role": role, "content": content, "timestamp": 1}
 
-    def tool_step(self, number: int, outputs: Sequence[str], failed: bool = False) -> list[Json]:
+    def tool_step(
+        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
+    ) -> list[Json]:
         ids = [f"call_{number}_{index}" for index in range(len(outputs))]
         calls = [
-            {"type": "toolCall", "id": call, "name": "read", "arguments": {"path": "x.txt"}}
+            {"type": "toolCall", "id": call, "name": name, "arguments": {"path": "x.txt"}}
             for call in ids
         ]
         results = [
             self.message("toolResult", [_text(output)])
-            | {"toolCallId": call, "toolName": "read", "isError": failed}
+            | {"toolCallId": call, "toolName": name, "isError": failed}
             for call, output in zip(ids, outputs, strict=True)
         ]
         return [self.message("assistant", calls) | {"stopReason": "toolUse"}, *results]
@@ -70,7 +75,7 @@ class Exact(Profile):
             for index, message in enumerate(messages)
         ]
 
-    def odd_turns(self) -> Iterator[list[Json]]:
+    def shapes(self) -> Iterator[list[Json]]:
         message = self.message
         thinking = {"type": "thinking", "thinking": "Let me see.", "thinkingSignature": "c2ln"}
         usage = {"input": 12, "output": 0, "cacheRead": 0, "cost": {"total": 0.000125}}

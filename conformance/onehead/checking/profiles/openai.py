@@ -47,9 +47,11 @@ class OpenAI(Profile):
     def message(self, role: str, content: Json) -> Json:
         return {"role": role, "content": content}
 
-    def tool_step(self, number: int, outputs: Sequence[str], failed: bool = False) -> list[Json]:
+    def tool_step(
+        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
+    ) -> list[Json]:
         ids = [f"call_{number}_{index}" for index in range(len(outputs))]
-        function = {"name": "read", "arguments": '{"path":  "x.txt", "all":true}'}
+        function = {"name": name, "arguments": '{"path":  "x.txt", "all":true}'}
         calls = [{"id": call, "type": "function", "function": function} for call in ids]
         results = [
             {"role": "tool", "tool_call_id": call, "content": "Error: " * failed + output}
@@ -60,7 +62,7 @@ class OpenAI(Profile):
     def summary(self, text: str) -> Json:
         return self.message("user", f"Summary of the conversation so far:\n{text}")
 
-    def odd_turns(self) -> Iterator[list[Json]]:
+    def shapes(self) -> Iterator[list[Json]]:
         message = self.message
         audio = {"type": "input_audio", "input_audio": {"data": "UklGRg==", "format": "wav"}}
         singles = [
