@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hypothesis import HealthCheck, settings
+
 from agent_tiny import TinyAgent
 from onehead.gate.config import Setup
 from onehead.gate.decision import Policy, decide
@@ -11,6 +13,7 @@ from onehead.probing.engine import examine
 
 TINY = Path(__file__).with_name("agent_tiny.py")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "agent.py"
+QUICK = settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
 
 def tiny(*traits, dialect="chat"):

@@ -1,17 +1,28 @@
 """Has Hypothesis generate more conversations, and shrink those that fail."""
 
 import contextlib
+import tempfile
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from hypothesis import Phase, given, seed
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 
-from onehead.generation import generation_settings, temporary_home
 from onehead.probing.conversation import Conversation, Situation, Turn, without
 
 MOST_TURNS = 12
+# A deadline or a health check would make a gate flaky.
+_STEADY = settings(
+    settings.get_profile("default"),
+    database=None,
+    deadline=None,
+    derandomize=False,
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+    verbosity=Verbosity.quiet,
+)
 
 Failures = Callable[[Conversation], Collection[str]]
 """Plays a conversation, and gives the requirements that it failed."""
@@ -97,10 +108,21 @@ class Search:
 
     def _run(self, test: Callable[[Conversation], None], *phases: Phase) -> None:
         @seed(self._seed)
-        @generation_settings(self._examples, phases)
+        @settings(_STEADY, max_examples=self._examples, phases=phases)
         @given(self._conversations)
         def run(conversation: Conversation) -> None:
             test(conversation)
 
-        with temporary_home():
+        with _caches_elsewhere():
             run()
+
+
+@contextlib.contextmanager
+def _caches_elsewhere() -> Iterator[None]:
+    """Hypothesis would leave a `.hypothesis` folder in the user's."""
+    with tempfile.TemporaryDirectory(prefix="onehead-") as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)

@@ -10,14 +10,13 @@ import zlib
 
 import brotli
 import pytest
-from hypothesis import given, seed
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from agent_dialects import DIALECTS
-from agent_runs import converse
+from agent_runs import QUICK, converse
 from agent_tiny import CITY, TOOLS
 from onehead.core.errors import CouldNotCheck
-from onehead.generation import generation_settings
 from onehead.probing.conversation import DEFAULT, prompt
 from onehead.probing.provider import LARGEST_BODY, serving
 from onehead.probing.script import Script
@@ -94,7 +93,7 @@ def test_no_body_crashes_it():
     with serving(Script(DEFAULT)) as provider:
 
         @seed(0)
-        @generation_settings(80)
+        @settings(QUICK, max_examples=80)
         @given(st.sampled_from(list(DIALECTS.values())), st.dictionaries(WORDS, ODD_JSON), ODD_JSON)
         def run(dialect, fields, message):
             traffic = provider.play(Script(DEFAULT))

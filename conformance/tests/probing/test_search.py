@@ -1,12 +1,11 @@
 """Generated conversations, and their shrinking."""
 
 import pytest
-from hypothesis import Phase, example, given, seed
+from hypothesis import Phase, example, given, seed, settings
 
-from agent_runs import gist, probe, tiny
+from agent_runs import QUICK, gist, probe, tiny
 from agent_tiny import TinyAgent
 from onehead.auditing.engine import examine_paths
-from onehead.generation import generation_settings
 from onehead.probing.conversation import Situation, Turn, prompt, size, without
 from onehead.probing.provider import serving
 from onehead.probing.script import Script
@@ -49,7 +48,7 @@ def test_a_sound_agent_passes_every_generated_conversation(monkeypatch, habits):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
 
         @seed(0)
-        @generation_settings(15, (Phase.explicit, Phase.generate))
+        @settings(QUICK, max_examples=15, phases=(Phase.explicit, Phase.generate))
         @example((Turn(high_usage=True), Turn(), Turn(high_usage=True), Turn()))
         @given(conversations())
         def run(conversation):
