@@ -1,5 +1,6 @@
 """The flags that check, probe and audit share, and what is done with them."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable, Sequence
@@ -12,17 +13,22 @@ from onehead import reports
 from onehead.cli.progress import progress_line
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import write_text
-from onehead.core.model import EXIT_CODES, Command, Examination, overall
+from onehead.core.masking import mask
+from onehead.core.model import EXIT_CODES, Command, Examination, Json, overall
 from onehead.gate import config
 from onehead.gate.config import Config, Options, Setup
 from onehead.gate.decision import refusal
 from onehead.gate.runs import Engine, Run
+from onehead.reports.lines import inert
+from onehead.reports.published import published, relative_word
 from onehead.reports.report import Report
 from onehead.reports.terminal import error_lines, print_lines, report_lines
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 FILE = click.Path(path_type=Path, readable=False)
 _STANDARD_OUTPUT = Path("-")
+_NO_BEARING = {*reports.FORMATS, "annotations", "verbose", "update_baseline", "record"}
+_PLAIN = set(range(0x20, 0x7F)) - set(b"'\\[:")
 
 # A flag that is not given must come as None or (), so that the configuration shows through.
 _OPTIONS = [
@@ -61,6 +67,7 @@ def run_and_exit(
             results = run.reports(setups, engine)
     except CouldNotCheck as error:
         results = [refusal(error, Examination(command, ""))]
+    results = list(map(published, results))
     _show(results, flags)
     _write(results, flags, protected=list(run.baselines) if run else [])
     if run:
@@ -68,19 +75,38 @@ def run_and_exit(
     sys.exit(EXIT_CODES[overall(results)])
 
 
-def repeat_command(
-    setup: Setup, flags: Options, names: Sequence[str], target: Sequence[str]
-) -> str:
-    """The command line for this one target, with those of the named flags that were given."""
-    words = ["onehead", setup.command]
-    for name in (*names, "strict", "ignore", "only", "require", "baseline", "config"):
-        given, flag = flags.get(name), "--" + name.replace("_", "-")
-        for value in given if isinstance(given, tuple) else [given]:
-            if value is not None:
-                words += [flag] if value is True else [flag, str(value)]
-    target = [setup.name] if setup.configured else target
-    last = target[0] == "--"
-    return shlex.join([*words, *target] if last else [*words[:2], *target, *words[2:]])
+def repeat_command(setup: Setup, flags: Options, *lists: Sequence[str]) -> str:
+    """The command line for this one target, with every flag given that bears on its verdict.
+
+    The last of `lists` is the target, as words.
+    """
+    words = []
+    for option in click.get_current_context().command.params:
+        if isinstance(option, click.Option) and option.name not in _NO_BEARING:
+            words += _as_typed(option, flags.get(option.name or ""))
+    target = [setup.name] if setup.configured else list(lists[-1])
+    if target[0].startswith("-") and target[0] != "--":
+        target.insert(0, "--")
+    words = [*words, *target] if target[0] == "--" else [*target, *words]
+    words = words[:-1] if words[-1] == "--" else words
+    return " ".join(["onehead", setup.command, *(_quoted(relative_word(word)) for word in words)])
+
+
+def _as_typed(option: click.Option, given: Json) -> list[str]:
+    flag = max(option.opts, key=len)
+    if isinstance(given, bool):
+        return [flag] if given else option.secondary_opts[:1]
+    values = given if isinstance(given, tuple) else [given] * (given is not None)
+    return [word for value in values for word in (flag, str(value))]
+
+
+def _quoted(word: str) -> str:
+    """A word that a report would have to draw, such as one with a line break, is given as $'…'."""
+    word = mask(word)
+    if inert(word) == word:
+        return shlex.quote(word)
+    codes = (chr(b) if b in _PLAIN else f"\\x{b:02x}" for b in os.fsencode(word))
+    return f"$'{''.join(codes)}'"
 
 
 def _show(results: list[Report], flags: Options) -> None:
@@ -92,10 +118,10 @@ def _show(results: list[Report], flags: Options) -> None:
         print_lines(report_lines(report, verbose=flags["verbose"]), stream)
         named = f"{report.examination.target}: " if len(results) > 1 else ""
         print_lines(error_lines(report, named), sys.stderr)
-        if flags["annotations"]:
-            from onehead.reports.annotations import commands
+    if flags["annotations"]:
+        from onehead.reports.annotations import commands
 
-            stream.writelines(f"{line}\n" for line in commands(report))
+        stream.writelines(f"{line}\n" for line in commands(results))
     if len(results) > 1:
         verdicts = [[(f"{r.verdict:<6}", "bold"), (r.examination.target, "")] for r in results]
         print_lines([[], *verdicts], stream)

@@ -56,11 +56,19 @@ class Finding:
     request: int | None = None
     """On the wire: the number of the model request in its file, from 1."""
     line: int | None = None
+    cost: int = 0
+    """On the wire: the tokens that were read again because of it."""
     details: dict[str, Json] = field(default_factory=dict)
     """Further keys for the JSON report."""
     known: bool = False
     reason: str = ""
     """Why the baseline accepts it."""
+    qualifier: str = ""
+    """What tells it from another finding with the same message."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.message} ({self.qualifier})" if self.qualifier else self.message
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,60 +1,106 @@
-"""Draws other people's text so that every character shows and none acts."""
+"""Draws other people's text so that every character shows, none acts, and no secret is told."""
 
 import json
+import re
 import unicodedata
 
+from onehead.core.masking import mask
 from onehead.core.model import Json
 
 WIDTH = 72
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-# Letters and symbols by category, but they leave no ink.
-_INKLESS = frozenset("\u115f\u1160\u2800\u3164\uffa0")
+# Letters, symbols and marks by category, but they leave no ink.
+_INKLESS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
 
 
 def visible(text: str) -> str:
-    """One printable line. Drawing it twice changes nothing."""
+    """One printable line, with secrets masked. Drawing it twice changes nothing."""
+    return drawn(mask(text))
+
+
+def drawn(text: str) -> str:
+    """As `visible`, for a piece of a text that was masked while it was whole."""
     if text.isascii() and text.isprintable():
         return text
-    return "".join(map(_draw, text))
+    shown = [" "]
+    for character in text:
+        shown.append(character if _shows(character, shown[-1]) else _escape(character))
+    return "".join(shown[1:])
 
 
-def _draw(character: str) -> str:
-    # A combining mark is drawn too, or a text and its normalised form would look the same.
-    hidden = character in _INKLESS or unicodedata.category(character) in ("Mn", "Me")
-    if character.isprintable() and not hidden:
-        return character
+def _shows(character: str, before: str) -> bool:
+    if character.isascii() or not character.isprintable():
+        return character.isprintable()
+    if _INKLESS.match(character):
+        return False
+    if unicodedata.category(character) not in ("Mn", "Me"):
+        return True
+    # Hindi and Thai are written with such marks. But e and an accent must not pass for é.
+    on_a_letter = not before.isascii() and unicodedata.category(before)[0] in "LM"
+    return on_a_letter and len(unicodedata.normalize("NFC", before + character)) > 1
+
+
+def _escape(character: str) -> str:
     point = ord(character)
     escape = f"\\u{point:04x}" if point <= 0xFFFF else f"\\U{point:08x}"
     return _SHORT_ESCAPES.get(character, escape)
 
 
 def visible_lines(text: str) -> list[str]:
-    return [visible(line.expandtabs(4)) for line in text.replace("\r\n", "\n").split("\n")]
+    return [drawn(line.expandtabs(4)) for line in mask(text).replace("\r\n", "\n").split("\n")]
 
 
 def quote(text: str, around: int = 0, width: int = WIDTH) -> str:
     """The text in quotes, cut to a window about the character at `around`."""
-    start, end = _window(len(text), around, width)
-    body = visible(text[start:end].replace("\\", "\\\\").replace('"', '\\"'))
-    return _with_cuts(f'"{body}"', start, end, len(text))
+    return show(text, around, width)
 
 
 def show(value: Json, around: int = 0, width: int = WIDTH) -> str:
     """Any JSON value on one short line."""
-    if isinstance(value, str):
-        return quote(value, around, width)
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    start, end = _window(len(text), around, width)
-    return _with_cuts(visible(text[start:end]), start, end, len(text))
+    text = _as_text(value)
+    # Masking comes first, since half a key is no longer known for one.
+    masked = mask(text)
+    if masked != text:
+        around = min(len(mask(text[:around])), len(masked))
+    return excerpt(masked, around, width, quoted=isinstance(value, str))
 
 
 def show_pair(old: Json, new: Json) -> tuple[str, str]:
     """Two values, both cut around the first place where they differ."""
     if isinstance(old, str) != isinstance(new, str):
         return show(old), show(new)
-    texts = [v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for v in (old, new)]
-    place = common_prefix(*texts)
-    return show(old, place), show(new, place)
+    return excerpts(mask(_as_text(old)), mask(_as_text(new)), quoted=isinstance(old, str))
+
+
+def excerpts(old: str, new: str, *, quoted: bool) -> tuple[str, str]:
+    """As `show_pair`, for texts that are masked already."""
+    place = common_prefix(old, new)
+    first, second = (excerpt(text, place, quoted=quoted) for text in (old, new))
+    if first != second and len({unicodedata.normalize("NFC", t) for t in (first, second)}) == 1:
+        # Two spellings of the same letters, which no font tells apart.
+        first, second = (t.encode("ascii", "backslashreplace").decode() for t in (first, second))
+    return first, second
+
+
+def excerpt(text: str, around: int = 0, width: int = WIDTH, *, quoted: bool) -> str:
+    """As `show`, for a text that is masked already."""
+    start = 0 if len(text) <= width else max(0, around - width // 2)
+    if start and unicodedata.category(text[start : start + 1] or " ")[0] == "M":
+        start = max(0, start - 1 - (unicodedata.category(text[start - 1])[0] == "M"))
+    end = min(len(text), start + width)
+    body = text[start:end]
+    if quoted:
+        body = '"' + body.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if start == 0 and end == len(text):
+        return drawn(body)
+    return f"{'…' * (start > 0)}{drawn(body)}{'…' * (end < len(text))} ({len(text):,} characters)"
+
+
+def _as_text(value: Json) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def common_prefix(first: str, second: str) -> int:
@@ -71,14 +117,3 @@ def common_prefix(first: str, second: str) -> int:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _window(length: int, around: int, width: int) -> tuple[int, int]:
-    start = 0 if length <= width else max(0, around - width // 2)
-    return start, min(length, start + width)
-
-
-def _with_cuts(drawn: str, start: int, end: int, length: int) -> str:
-    if start == 0 and end == length:
-        return drawn
-    return f"{'…' * (start > 0)}{drawn}{'…' * (end < length)} ({length:,} characters)"

@@ -8,6 +8,7 @@ from pathlib import Path
 from onehead.core.model import Bar, Finding, Result, Row, Ruling, Strip, overall
 from onehead.core.text import counted, visible, visible_lines
 from onehead.reports import wording
+from onehead.reports.lines import no_inline_command
 
 _SIDE_BY_SIDE = ("given", "returned", "afterwards")
 _PARTS = (("reused", "reused"), ("reread", "read again"), ("new", "new"))
@@ -15,7 +16,8 @@ _MOST_OPEN_ROWS = 400
 
 
 def escape(text: str) -> str:
-    return html.escape(visible(text))
+    escaped = no_inline_command(html.escape(visible(text)), "&#91;")
+    return escaped.replace("::", "&#58;:")
 
 
 def page(title: str, body: str) -> str:
@@ -111,7 +113,7 @@ def _finding(finding: Finding, anchor: str, *, is_open: bool) -> str:
     return (
         f'<details class="card {status}" id="{anchor}"{" open" * is_open}>'
         f"<summary>{badge(status)} <code>{finding.cause.requirement}</code> "
-        f"<strong>{escape(finding.message)}</strong> "
+        f"<strong>{escape(finding.title)}</strong> "
         f'<span class="quiet">{escape(wording.place(finding))}</span></summary>'
         f"{reason}{evidence_html(finding.evidence)}"
         f"{_pre(finding.traceback) if finding.traceback else ''}"

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from onehead.core import spec
+from onehead.core.masking import mask_json
 from onehead.core.model import Finding, Json, Result, Ruling, Status, Strip, overall
 from onehead.core.version import VERSION
+from onehead.reports.lines import no_inline_command
 
 FORMAT = 1
 _WORST_FIRST: tuple[Status, ...] = ("fail", "known", "warn", "pass", "skip")
 
 
 def render(reports: Sequence[Ruling]) -> str:
-    return json.dumps(document(reports), indent=2) + "\n"
+    return no_inline_command(json.dumps(document(reports), indent=2)) + "\n"
 
 
 def document(reports: Sequence[Ruling]) -> dict[str, Json]:
@@ -27,7 +29,7 @@ def document(reports: Sequence[Ruling]) -> dict[str, Json]:
     }
     for key in ("errors", "problems", "warnings"):
         merged[key] = [f"{one['target']}: {text}" for one in singles for text in one[key]]
-    for key in ("unreached", "set_aside"):
+    for key in ("unreached", "set_aside_kinds"):
         if any(key in one for one in singles):
             merged[key] = _union(one.get(key, []) for one in singles)
     by_requirement = zip(*(report.requirements for report in reports), strict=True)
@@ -71,11 +73,12 @@ def _single(report: Ruling) -> dict[str, Json]:
         "problems": list(report.problems),
         "warnings": examination.warnings,
         "notes": examination.notes,
-        "requirements": [_result(result) for result in report.requirements],
+        "again": examination.again,
     }
+    single = mask_json(single) | {"requirements": list(map(_result, report.requirements))}
     if examination.command != "check":
         single["conversations"] = [_strip(strip) for strip in examination.strips]
-    return _extended(single, examination.details)
+    return _extended(single, mask_json(examination.details))
 
 
 def _result(result: Result) -> Json:
@@ -84,8 +87,8 @@ def _result(result: Result) -> Json:
             "id": result.id,
             "status": result.status,
             "checked": result.checked,
-            "reason": result.reason,
-            "not_tried": list(result.not_tried) or None,
+            "reason": mask_json(result.reason),
+            "not_tried": mask_json(result.not_tried) or None,
             "findings": [_finding(finding) for finding in result.findings],
         }
     )
@@ -94,13 +97,13 @@ def _result(result: Result) -> Json:
 def _finding(finding: Finding) -> Json:
     fields = {
         "message": finding.message,
+        "title": finding.title,
         "severity": finding.severity,
         "known": finding.known,
         "reason": finding.reason,
         "kind": finding.cause.kind,
         "trigger": finding.cause.trigger,
         "count": finding.count,
-        "case": finding.case,
         "file": finding.file,
         "request": finding.request,
         "line": finding.line,
@@ -108,7 +111,10 @@ def _finding(finding: Finding) -> Json:
         "advice": finding.advice,
         "traceback": finding.traceback,
     }
-    return _extended(_present(fields), finding.details)
+    # A replay runs the case again, so that stays letter for letter.
+    return mask_json(_extended(_present(fields), finding.details)) | _present(
+        {"case": finding.case}
+    )
 
 
 def _strip(strip: Strip) -> Json:
@@ -126,7 +132,7 @@ def _strip(strip: Strip) -> Json:
         )
         for bar in strip.bars
     ]
-    return {"file": strip.file, "requests": requests}
+    return {"file": mask_json(strip.file), "requests": requests}
 
 
 def _present(fields: dict[str, Json]) -> dict[str, Json]:

@@ -15,6 +15,7 @@ def render(reports: Sequence[Ruling]) -> str:
     root = Element("testsuites", name="onehead")
     root.extend(map(_suite, reports))
     _count(root)
+    del root.attrib["skipped"]  # Jenkins's schema allows it on a suite only.
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

@@ -17,8 +17,12 @@ _INLINE_COMMAND = re.compile(r"(##(?:vso|teamcity)?)\[", re.IGNORECASE)
 
 def inert(text: str) -> str:
     """One line that neither a terminal nor a CI runner takes for a command."""
-    drawn = _LEADING_COMMAND.sub(r"\1\\u003a", visible(text))
-    return _INLINE_COMMAND.sub(r"\1\\u005b", drawn)
+    return no_inline_command(_LEADING_COMMAND.sub(r"\1\\u003a", visible(text)))
+
+
+def no_inline_command(text: str, bracket: str = "\\u005b") -> str:
+    """`bracket` is another way to write "[" in the text's format. JSON reads the default."""
+    return _INLINE_COMMAND.sub(lambda found: found[1] + bracket, text)
 
 
 def paragraph(text: str, indent: str = "  ", style: str = "") -> list[Line]:

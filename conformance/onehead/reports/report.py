@@ -1,6 +1,7 @@
 """The public face of a ruling. The writers are imported on use, since most runs need only one."""
 
 from onehead.core.model import Json, Ruling
+from onehead.reports.published import published
 
 
 class Report(Ruling):
@@ -9,7 +10,7 @@ class Report(Ruling):
     def __str__(self) -> str:
         from onehead.reports.terminal import plain_text
 
-        return plain_text(self)
+        return plain_text(published(self))
 
     __repr__ = __str__
 
@@ -17,7 +18,7 @@ class Report(Ruling):
         """The document that `--json` writes."""
         from onehead.reports.json_report import document
 
-        return document([self])
+        return document([published(self)])
 
     def assert_passed(self) -> None:
         """Raise AssertionError, with the whole report as its text, unless the verdict is pass."""

@@ -67,6 +67,8 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
     for problem in report.problems:
         yield [("FAIL ", _STYLES["fail"]), (problem, "")]
         yield []
+    if report.problems and examination.again:
+        yield from _again_lines(report)
     if steps := wording.next_steps(report):
         yield [("What to do", "bold")]
         yield from (line for step in steps for line in step_lines(step))
@@ -111,8 +113,11 @@ def result_lines(report: Ruling, result: Result, *, verbose: bool = False) -> It
     if others:
         yield []
     if in_full and report.examination.again:
-        yield [("  Again: ", "dim"), (report.examination.again, "")]
-        yield []
+        yield from _again_lines(report)
+
+
+def _again_lines(report: Ruling) -> list[Line]:
+    return [[("  Again: ", "dim"), (report.examination.again, "")], []]
 
 
 def finding_lines(finding: Finding, alike: Sequence[Finding] = ()) -> Iterator[Line]:
@@ -149,7 +154,7 @@ def _heading(finding: Finding) -> Line:
     status = wording.status_of(finding)
     return [
         (f"{status.upper()} {finding.cause.requirement}", _STYLES[status]),
-        (f"   {finding.message}", "" if finding.known else "bold"),
+        (f"   {finding.title}", "" if finding.known else "bold"),
     ]
 
 

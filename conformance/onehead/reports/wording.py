@@ -19,6 +19,12 @@ def status_of(finding: Finding) -> Status:
     return "known" if finding.known else finding.severity
 
 
+def ranked(report: Ruling) -> list[Finding]:
+    """Failures, then warnings, then what is known, and among each the costliest first."""
+    findings = [finding for result in report.requirements for finding in result.findings]
+    return sorted(findings, key=lambda f: (f.known, f.severity != "fail", -f.cost))
+
+
 def settings(report: Ruling) -> str:
     examination = report.examination
     pairs = {"profile": examination.profile, "seed": examination.seed, "spec": spec.VERSION}

@@ -81,7 +81,7 @@ def test_html():
 
 
 def test_annotations_are_one_line_each():
-    lines = [line for report in REPORTS for line in annotations.commands(report)]
+    lines = list(annotations.commands(REPORTS))
     assert len(lines) == 3
     assert all(line.isprintable() and line.startswith("::error title=onehead") for line in lines)
     assert "%250A" in lines[1]
@@ -110,7 +110,7 @@ def test_ignored_requirements_share_one_line():
 
 def test_several_targets_pool_what_was_not_reached():
     places = [{"file": "context.py", "line": line} for line in (12, 30)]
-    reports = [checked_report(details={"unreached": places[:n], "set_aside": []}) for n in (1, 2)]
+    reports = [checked_report(details={"unreached": places[:n]}) for n in (1, 2)]
     document = json.loads(render("json", reports))
     assert fits(document, "report")
     assert document["unreached"] == places

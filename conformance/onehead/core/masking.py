@@ -1,0 +1,140 @@
+"""Hides credentials. Everything that is printed or written as a report passes through here.
+
+A secret is known by its issuer's prefix, by its shape, by the name in front of it, or by being in
+our environment. A bare password in a sentence has none of these, and stays.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from onehead.core.model import Json
+
+HIDDEN = "[hidden]"
+_SHORTEST = 8
+
+# A word starts after anything but a letter or digit, and also after an escape such as \n or %3D.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4}))"
+_QUOTE = r"""\\{0,7}["']"""
+_IS = rf"(?:{_QUOTE})?[ \t]{{0,9}}(?:=>|[:=])[ \t]{{0,9}}"
+
+_ISSUERS = {
+    # OpenAI, Anthropic, OpenRouter, DeepSeek, Groq, xAI, Perplexity, Cerebras, NVIDIA, Tavily
+    r"[\w-]{16,}": "sk- gsk_ xai- pplx- csk- nvapi- tvly- "
+    # Google, LangSmith, Pinecone, GitHub, GitLab, Stripe, Slack, PyPI
+    "AIza GOCSPX- lsv2_ pcsk_ github_pat_ ghp_ gho_ ghu_ ghs_ ghr_ glpat- "
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ xapp- xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- "
+    "pypi-AgE",
+    # These also start ordinary names, such as hf_hub_download, so one long run must follow.
+    # Hugging Face, Replicate, Fireworks, ElevenLabs, Jina, npm, DigitalOcean, Shopify, Notion
+    r"[A-Za-z0-9]{20}[\w-]*": "hf_ api_org_ r8_ fw_ sk_ jina_ npm_ dop_v1_ shpat_ ntn_",
+    r"[A-Z0-9]{16}": "AKIA ASIA",
+    r"[\w+/=-]{30,}": "ABSK bedrock-api-key-",
+    r"[\w-]{20}[\w.-]*": "ya29. SG.",
+}
+_NAME = (
+    r"(?i:(?:api|access|secret|private|account|subscription|auth|master|signing)[_ -]?key"
+    r"|secret|token|passw(?:or)?d|passphrase|credentials?|authorization|[_-]auth)|_KEY"
+)
+_NAME_HINTS = "key secret token pass credential auth"
+_BARE = r"""[^\s"'`\\,;&<>()\[\]{}]"""
+
+_RULES = [
+    # Each is (words, pattern). A pattern is compiled and run only on text with one of its words,
+    # which keeps start-up and long texts cheap. Its last group is the secret.
+    *(
+        (starts.lower(), rf"{_START}((?:{'|'.join(map(re.escape, starts.split()))}){rest})")
+        for rest, starts in _ISSUERS.items()
+    ),
+    ("eyj", rf"{_START}(?<![_-])(eyJ[\w-]{{8,}}\.[\w-]*\.[\w.-]*[\w-]|eyJ[\w-]{{8,}}\.[\w-]+\.)"),
+    (":aa", r"(?<!\d)\d{8,12}:(AA[\w-]{30,})"),  # A Telegram bot.
+    ("hooks", r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
+    ("private", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w\s+/=\\:,]|-(?!-))+)"),
+    ("@", r"""://[^\s/:@"'<>]{0,256}:(?!\d+[/?#])([^\s"'<>]{1,256}?)@(?![^\s/"'<>]{0,256}@)"""),
+    ("@", r"://([\w%-]{20,256})@"),
+    ("? &", r"(?i)[?&][\w.-]{0,40}(?:key|token|secret|sig|signature|pass|password|pwd|auth|code"
+     rf"|session|sid|credential)=({_BARE}+)"),
+    ("? &", r"[?&][\w.-]{1,40}=((?=[\w%=-]{0,99}\d)[\w%=-]{20,})"),
+    ("bearer", r"(?i:bearer) ([\w.~+/=-]{12,})"),
+    ("authorization", rf"(?i:authorization){_IS}(?:{_QUOTE})?[A-Za-z]{{3,12}} ([\w.~+/=-]{{8,}})"),
+    ("cookie", rf"""(?i:cookie){_IS}(?:{_QUOTE})?([\w.-]+=[^\n"'\\]+)"""),
+    (_NAME_HINTS, rf"""(?:{_NAME}){_IS}{_QUOTE}([^\s"'\\]{{6,}}){_QUOTE}"""),
+    # With no quotes, a value must look like one: `token = next_token` is code.
+    (_NAME_HINTS, rf"(?:{_NAME}){_IS}((?={_BARE}{{0,99}}\d){_BARE}{{7,}}|[A-Za-z+/]{{24,}}=*)"),
+    ("pass", rf"(?i:passw(?:or)?d)=({_BARE}{{4,}})(?![\w(\[.])"),
+    ("--", rf"--(?<!---)(?:[a-z-]{{0,30}}(?:{_NAME})|key)[ =]'?(?!-)({_BARE}{{6,}})"),
+]  # fmt: skip
+
+_HEADERS = rf"(?i:headers)({_QUOTE}|)\s{{0,9}}[:=]\s{{0,9}}(?=[{{\[])"
+_IN_HEADERS = rf"({_QUOTE})(.{{0,4096}}?)(?<!\\)\1(\s*:)?|([{{\[])|([}}\]])"
+_NOT_A_CREDENTIAL = {"type", "description", "title", "name", "content-type", "accept"}
+
+
+def mask(text: str) -> str:
+    """The text with each secret replaced. Masking it twice changes nothing."""
+    if len(text) < _SHORTEST:
+        return text
+    pieces, done = [], 0
+    for start, end in sorted(_secrets(text)):
+        if start >= done:
+            pieces += [text[done:start], HIDDEN]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
+
+
+def mask_json(value: Json) -> Json:
+    """A copy of a JSON value with its strings masked."""
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, list | tuple):
+        return [mask_json(item) for item in value]
+    if isinstance(value, dict):
+        return {mask(key): mask_json(item) for key, item in value.items()}
+    return value
+
+
+def _secrets(text: str) -> Iterator[tuple[int, int]]:
+    lowered = text.lower()
+    present = {word for word in _words() if word in lowered}
+    for words, pattern in _RULES if present else ():
+        if not present.isdisjoint(words.split()):
+            yield from (found.span(1) for found in re.finditer(pattern, text, re.ASCII))
+    if "headers" in lowered:
+        yield from _header_values(text)
+    for value in _in_environment():
+        if value in text:
+            yield from (found.span() for found in re.finditer(re.escape(value), text))
+
+
+def _header_values(text: str) -> Iterator[tuple[int, int]]:
+    """A header of any name may carry a key, so every value under `headers` is hidden."""
+    position = 0
+    while opening := re.compile(_HEADERS).search(text, position):
+        depth, key, position = 0, "", len(text)
+        for token in re.compile(_IN_HEADERS).finditer(text, opening.end()):
+            _, string, is_key, opens, closes = token.groups()
+            depth += bool(opens) - bool(closes)
+            if is_key:
+                key = string.lower()
+            elif string and key not in _NOT_A_CREDENTIAL:
+                yield token.span(2)
+            if not depth:
+                position = token.end()
+                break
+
+
+@cache
+def _words() -> frozenset[str]:
+    return frozenset(word for words, _ in _RULES for word in words.split())
+
+
+@cache
+def _in_environment() -> tuple[str, ...]:
+    """Short words are left out, or a password of `postgres` would hide that word everywhere."""
+    return tuple(
+        value
+        for name, value in os.environ.items()
+        if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))
+        and len(value) >= (_SHORTEST if any(map(str.isdigit, value)) else 2 * _SHORTEST)
+    )
