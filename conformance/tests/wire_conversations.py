@@ -143,7 +143,9 @@ def _anthropic(ask):
 def _gemini(ask):
     def part(say):
         if say.kind == "call":
-            return {"functionCall": {"name": "find_loan", "args": json.loads(say.text)}}
+            # Gemini's calls need no id, but without one a repeat is only a second call.
+            named = {"id": say.id} if ask.history.count(say) > 1 else {}
+            return {"functionCall": {"name": "find_loan", "args": json.loads(say.text), **named}}
         if say.kind == "result":
             return {"functionResponse": {"name": "find_loan", "response": {"output": say.text}}}
         return {"text": say.text, "thought": True} if say.kind == "thought" else {"text": say.text}

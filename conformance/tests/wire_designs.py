@@ -5,7 +5,7 @@ The conversation has at least four turns, and a tool step in its first.
 
 import json
 
-from wire_conversations import HEAD, SCHEMA, TOOLS, Say, reply, user
+from wire_conversations import HEAD, SCHEMA, TOOLS, Say, reply, step, user
 
 MARKED = "[SYSTEM_INSTRUCTIONS]\n\nNever waive a fine without a librarian."
 REMINDER = "<reminder>Do not guess.</reminder>"
@@ -77,6 +77,12 @@ def head_is_joined_to_itself(asks):
     return [ask.but(head=("\n\n".join(ask.head * len(starts(ask))),)) for ask in asks]
 
 
+@gives("head-doubled")
+def two_layers_add_the_head(asks):
+    """the head holds the instructions twice, from the first request on"""
+    return [ask.but(head=(f"Rules:\n{HEAD}\n\n{HEAD}",)) for ask in asks]
+
+
 @gives("tail-dropped")
 def clock_is_appended(asks):
     """a clock follows the conversation on every call"""
@@ -126,6 +132,12 @@ def head_holds_memories(asks):
     return [
         ask.but(head=(f"{HEAD}\nThe reader {memories[len(starts(ask)) % 5]}.",)) for ask in asks
     ]
+
+
+@gives("head-keeps-changing")
+def chat_without_tools_holds_memories(asks):
+    """there are no tools, and each turn puts other memories into the head"""
+    return [ask.but(tools=()) for ask in head_holds_memories(asks)]
 
 
 @gives("blank-head")
@@ -184,6 +196,18 @@ def old_question_is_removed(asks):
 def trim_splits_a_step(asks):
     """trimming cuts between a call and its result"""
     return from_turn(3, lambda ask: ask.but(history=ask.history[2:]), asks)
+
+
+@gives("call-without-result")
+def cancelled_call_has_no_result(asks):
+    """a call was cancelled, and stays in the history with no result"""
+    return [first("call", lambda say: [say, *step("cancelled")[:1]])(a) for a in asks[1:]]
+
+
+@gives("call-repeated")
+def call_is_stored_twice(asks):
+    """a call is stored twice before its result"""
+    return [first("call", lambda say: [say, say])(ask) for ask in asks[1:]]
 
 
 @gives("head-lost")
@@ -268,6 +292,13 @@ def old_reasoning_is_dropped(asks):
 def head_is_edited_once(asks):
     """somebody edits the instructions"""
     return from_turn(3, lambda ask: ask.but(head=(OTHER_HEAD,)), asks)
+
+
+@gives("head-edited")
+def code_word_is_edited_once(asks):
+    """somebody changes a discount code in the instructions"""
+    codes = ["SPRING10" if len(starts(ask)) < 3 else "SUMMER25" for ask in asks]
+    return [a.but(head=(f"{HEAD} Offer {code}.",)) for a, code in zip(asks, codes, strict=True)]
 
 
 @gives("date-in-head")

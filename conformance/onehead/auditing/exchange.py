@@ -56,8 +56,8 @@ class Messages(list[Json]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.read: dict[str, tuple[Parts, ...]] = {}
-        """For a dialect, its reading of the first so many."""
+        self.read: dict[str, tuple[tuple[Parts, ...], int]] = {}
+        """For a dialect, its reading of the first so many, and their cache markers."""
 
     def plus(self, added: list[Json]) -> "Messages":
         longer = Messages()

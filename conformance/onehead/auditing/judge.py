@@ -1,24 +1,33 @@
 """Walks the conversations of a log, and puts each request and each pair to the rules."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, timedelta
+from typing import NamedTuple
 
+from onehead.auditing.drift import VOLATILE
 from onehead.auditing.lineage.likeness import summary_in_head
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
-from onehead.auditing.rules import alone, head
+from onehead.auditing.rules import alone, calls, head, head_changes
 from onehead.auditing.rules.blocks import without_the_block
+from onehead.auditing.rules.echoes import without_echoes
+from onehead.auditing.rules.head_changes import HeadChange
 from onehead.auditing.rules.history import Change, history_change
+from onehead.auditing.rules.resending import history_resent
 from onehead.auditing.rules.tools import tools_change
 from onehead.auditing.rules.turns import change_across_turns
+from onehead.auditing.rules.users import user_change
 from onehead.auditing.rules.violation import Violation
 
-_NEVER = 1 << 30
-_ECHOES = {"clock-in-head": "date-in-head", "head-keeps-changing": "head-edited"}
-"""What a finding makes needless to say, anywhere in the same conversation."""
+
+class _Trim(NamedTuple):
+    """Old messages were dropped, with no summary."""
+
+    link: Link
+    first: Part
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +36,10 @@ class _Past:
 
     core: Parts
     """The head without the summaries that compactions have added to it."""
-    head_changed_under: Parts = ()
+    head_change: HeadChange | None = None
     head_lost: bool = False
     altered: frozenset[Part] = frozenset()
-    trimmed_at: tuple[int, int] = (-_NEVER, -_NEVER)
-    """The step and the turn in which old messages were last dropped."""
+    trim: _Trim | None = None
 
 
 @dataclass(slots=True)
@@ -50,38 +58,47 @@ class Judge:
     def __init__(self, today: date) -> None:
         self.checked: Counter[str] = Counter()
         self._today = today
+        self._steps: dict[Link, Step] = {}
+        self._head_changes: dict[Link, list[HeadChange]] = defaultdict(list)
 
     def steps(self, links: list[Link], *, block: bool) -> list[Step]:
-        steps: dict[Link, Step] = {}
+        steps = self._steps
         for link in links:
             step = steps[link] = Step(link, _Past(link.request.head))
-            step.violations += self._alone(link, block=block)
+            step.violations += filter(None, self._alone(link, block=block))
             if link.side:
                 step.excuse = "refused request" if link.request.rejected else "side call"
             elif link.parent:
                 self._pair(steps[link.parent], step)
+        for changes in self._head_changes.values():
+            for link, violation in head_changes.judged(changes):
+                steps[link].violations.append(violation)
         for link, violation in without_the_block(links) if block else ():
             steps[link].violations.append(violation)
-        _drop_echoes(list(steps.values()))
+        found = {link: step.violations for link, step in steps.items() if step.violations}
+        for link, causes in without_echoes(found):
+            steps[link].violations = causes
         return list(steps.values())
 
-    def _alone(self, link: Link, *, block: bool) -> Iterator[Violation]:
+    def _alone(self, link: Link, *, block: bool) -> Iterator[Violation | None]:
         request = link.request
         if request.head or block or any(part.marked for part in request.history):
             self.checked["one-head"] += 1
-            yield from filter(None, [alone.second_copy(request, side=link.side)])
+            yield alone.second_copy(request, side=link.side)
         if request.head:
             self.checked["blank-passthrough"] += 1
-            yield from filter(None, [alone.blank_head(request.head)])
+            yield alone.blank_head(request.head)
             if link.parent is None or link.parent.request.head == request.head:
-                yield from filter(None, [alone.date_in_head(request.head, self._today)])
-        if orphan := alone.result_without_call(request):
+                yield alone.date_in_head(request.head, (self._today, *_day_of(request)))
+        rules = calls.result_without_call, calls.call_without_result, alone.too_many_markers
+        for violation in filter(None, (rule(request) for rule in rules)):
             self.checked["history-intact"] += link.parent is None
-            yield orphan
+            yield violation
 
     def _pair(self, before: Step, step: Step) -> None:
         link, old, new = step.link, before.link.request, step.link.request
         step.past, step.position = before.past, before.position
+        step.violations += filter(None, [user_change(old, link)])
         if link.basis == "retry" and old.turn == new.turn:
             step.excuse = "retry"
             return
@@ -91,7 +108,7 @@ class Judge:
         if blamed:
             step.violations.append(blamed)
             step.past = replace(step.past, core=new.head, head_lost=blamed.kind == "head-lost")
-        step.violations += filter(None, [head.head_in_new_text(old, new)])
+        step.violations += filter(None, [head.head_in_new_text(old, new), history_resent(old, new)])
         if old.cache != new.cache:
             step.excuse = "change of model"
             step.past = _Past(new.head)
@@ -102,7 +119,7 @@ class Judge:
         self.checked["head-survives"] += _tries_survival(old, new, shortened=shortened)
         if not blamed:
             self._head(old, step, shortened=shortened)
-        if (old.tools or new.tools) and not (old.head_hidden or new.head_hidden):
+        if (old.tools or new.tools) and old.shows_its_tools and new.shows_its_tools:
             self.checked["stable-tools"] += 1
             step.violations += filter(None, [tools_change(old.tools, new.tools)])
 
@@ -120,17 +137,25 @@ class Judge:
         if change.compacted:
             step.excuse = "compaction"
         elif first := change.trimmed or next(iter(dropped), None):
-            steps, turns = (a - b for a, b in zip(step.position, past.trimmed_at, strict=True))
-            if turns == 1 or steps <= 2:
-                change.violations = [v for v in change.violations if v.kind != "steps-dropped"]
-                change.violations.append(Violation("window-slides", old=first))
-            elif not dropped:
-                step.excuse = "trim"
-            step.past = replace(past, trimmed_at=step.position)
+            step.past = replace(past, trim=_Trim(link, first))
+            step.excuse = "" if dropped else "trim"
         if change.altered:
             step.past = replace(step.past, altered=past.altered | change.altered)
         step.violations += change.violations
+        if past.trim and step.past.trim and step.past.trim is not past.trim:
+            self._window(past.trim, step.past.trim)
         return change
+
+    def _window(self, *trims: _Trim) -> None:
+        """Two trims close together are a window that slides."""
+        earlier, later = (self._steps[trim.link].position for trim in trims)
+        if later[0] - earlier[0] > 2 and later[1] - earlier[1] != 1:
+            return
+        for link, first in trims:
+            step = self._steps[link]
+            step.excuse = ""
+            if all(violation.kind != "window-slides" for violation in step.violations):
+                step.violations.append(Violation("window-slides", old=first))
 
     def _head(self, old: Request, step: Step, *, shortened: bool) -> None:
         new, past = step.link.request, step.past
@@ -141,20 +166,27 @@ class Judge:
         only_added = step.excuse == "compaction" and head.keeps(past.core, new)
         if only_added and summary_in_head(old, new):
             return
-        same_tools = new.tools if old.tools == new.tools else ()
-        again = bool(same_tools) and same_tools == past.head_changed_under
-        found = head.head_change(old, new, again=again, weak=step.link.weak)
-        if found and found.kind in ("head-edited", "head-keeps-changing"):
-            if only_added:
+        found = head.head_change(old, new)
+        if found and found.kind == "head-edited":
+            change = head_changes.described(
+                old, step.link, found, step.position[1], past.head_change
+            )
+            edited = change.how not in VOLATILE
+            if edited and only_added:
                 return
-            if past.head_lost and not old.head:
-                found = None
-            elif shortened and old.head and (lost := head.head_replacement(past.core, old, new)):
-                found = lost
-            else:
-                past = replace(past, head_changed_under=same_tools)
+            found = None
+            if edited and shortened and old.head:
+                found = head.head_replacement(past.core, old, new)
+            if not found and not (past.head_lost and not old.head):
+                self._head_changes[step.link.root].append(change)
+                past = past if change.mechanical else replace(past, head_change=change)
         step.past = replace(past, core=new.head)
         step.violations += filter(None, [found])
+
+
+def _day_of(request: Request) -> list[date]:
+    plausible = request.time is not None and 0 < request.time < 2**33
+    return [date(1970, 1, 1) + timedelta(seconds=request.time or 0)] if plausible else []
 
 
 def _tries_survival(old: Request, new: Request, *, shortened: bool) -> bool:
@@ -162,21 +194,3 @@ def _tries_survival(old: Request, new: Request, *, shortened: bool) -> bool:
     instructed = old.head or old.blocks or any(part.marked for part in old.history)
     tried = shortened or new.turn is None or old.head != new.head
     return bool(instructed) and tried and not new.head_hidden
-
-
-def _drop_echoes(steps: list[Step]) -> None:
-    """Blames the cause, and not the lesser findings that follow from it."""
-    kinds: dict[Link, set[str]] = {}
-    for step in steps:
-        if step.violations:
-            kinds.setdefault(step.link.root, set()).update(v.kind for v in step.violations)
-    for step in filter(lambda step: step.violations, steps):
-        echoes = {_ECHOES[kind] for kind in kinds[step.link.root] & _ECHOES.keys()}
-        own = {violation.kind for violation in step.violations}
-        if own & {"head-twice", "head-in-history", "head-in-chain", "block-twice"}:
-            echoes |= {"head-grows", "head-edited", "head-keeps-changing"}
-        if "result-without-call" in own:
-            echoes |= {"rewritten", "output-pruned", "steps-dropped"}
-        if "head-lost" in own:
-            echoes.add("block-missing")
-        step.violations = [v for v in step.violations if v.kind not in echoes]

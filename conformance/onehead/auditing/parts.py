@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import IO, Literal, NamedTuple
 
-from onehead.auditing.drift import without_clocks
+from onehead.auditing.clocks import without_clocks
 from onehead.auditing.jsonio import canonical, parse
 from onehead.auditing.limits import Unreadable
 

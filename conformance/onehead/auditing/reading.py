@@ -5,11 +5,13 @@ from itertools import chain
 
 from onehead.auditing.chains import Server, Ties
 from onehead.auditing.dialects import recognise
-from onehead.auditing.dialects.base import Dialect, Envelope, Reply
+from onehead.auditing.dialects.base import Dialect, Envelope, Reply, markers_in, own_markers
+from onehead.auditing.dialects.usage import usage_of
 from onehead.auditing.exchange import Exchange, Messages
 from onehead.auditing.jsonio import as_written, encode, listed, parse
 from onehead.auditing.limits import Unreadable
 from onehead.auditing.marks import holds_summary
+from onehead.auditing.ordering import in_order
 from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
 from onehead.auditing.request import Request
 from onehead.auditing.tools import tool_pieces
@@ -27,7 +29,7 @@ class Reader:
         self.passed_over = 0
         self._pool = pool
         # Each request repeats the one before, so nearly every message has been read already.
-        self._memos: dict[str, dict[int, Parts]] = {}
+        self._memos: dict[str, dict[int, tuple[Parts, int]]] = {}
         self._ties: dict[Request, Ties] = {}
         self._user_heads: set[Part] = set()
 
@@ -42,9 +44,9 @@ class Reader:
         if dialect.fields[1] == "messages" and not isinstance(given, list) and not rejected:
             raise Unreadable("is a model request whose messages are not a list")
         envelope = dialect.envelope(exchange.body)
-        [top] = self._read(dialect.name, dialect.pieces, [envelope.instructions])
-        own = self._messages(dialect, listed(given))
-        [tools] = self._read(
+        [top], on_top = self._read(dialect.name, dialect.pieces, [envelope.instructions])
+        own, on_messages = self._messages(dialect, listed(given))
+        [tools], on_tools = self._read(
             f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
         )
         request = Request(
@@ -57,46 +59,63 @@ class Reader:
             fields=dialect.fields,
             tools=tools,
             messages=(top, *own),
-            history_hidden=envelope.head_hidden,
+            file=exchange.file,
+            time=exchange.time,
+            usage=usage_of(exchange),
+            lost=exchange.lost,
+            session=exchange.session,
+            user=envelope.user,
+            markers=own_markers(exchange.body) + on_tools + on_top + on_messages,
+            most_markers=envelope.most_markers,
+            history_hidden=envelope.head_hidden or "history" in exchange.lost,
             head_hidden=envelope.head_hidden,
         )
+        self._lay_out(request)
         self.requests.append(request)
         if ties := self._ties_of(dialect, envelope, None if rejected else exchange.response):
             self._ties[request] = ties
 
     def finish(self) -> list[Request]:
+        """The requests in the order of sending, with what the server held for each."""
         server = Server()
-        for request in self.requests:
+        self.requests = in_order(self.requests, self._ties)
+        for number, request in enumerate(self.requests, 1):
+            request.number = number
             if ties := self._ties.pop(request, None):
                 server.restore(request, ties)
-            parts = tuple(chain.from_iterable(request.messages))
-            cut = self._head_length(parts)
-            request.head, request.history = parts[:cut], parts[cut:]
-            request.size = size_of(request.tools) + size_of(parts) + request.left_out
+            if request.follows:
+                self._lay_out(request)
         return self.requests
 
-    def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[Parts, ...]:
+    def _lay_out(self, request: Request) -> None:
+        parts = tuple(chain.from_iterable(request.messages))
+        cut = self._head_length(parts)
+        request.head, request.history = parts[:cut], parts[cut:]
+        request.size = size_of(request.tools) + size_of(parts) + request.left_out
+
+    def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[tuple[Parts, ...], int]:
         read = given.read if isinstance(given, Messages) else {}
-        known = read.get(dialect.name, ())
-        read[dialect.name] = (
-            *known,
-            *self._read(dialect.name, dialect.pieces, given[len(known) :]),
-        )
+        known, on_known = read.get(dialect.name, ((), 0))
+        added, on_added = self._read(dialect.name, dialect.pieces, given[len(known) :])
+        read[dialect.name] = (*known, *added), on_known + on_added
         return read[dialect.name]
 
     def _read(
         self, name: str, pieces: Callable[[Json], Iterable[Piece]], values: list[Json]
-    ) -> list[Parts]:
+    ) -> tuple[list[Parts], int]:
+        """The parts of each value, and how many cache markers they have in all."""
         memo = self._memos.setdefault(name, {})
         if len(memo) > _MEMO_ENTRIES:
             memo.clear()
-        read = []
+        read, markers = [], 0
         for value in values:
             key = hash(encode(value))
-            if (parts := memo.get(key)) is None:
-                parts = memo[key] = () if value is None else (*map(self._pool.part, pieces(value)),)
-            read.append(parts)
-        return read
+            if (known := memo.get(key)) is None:
+                parts = () if value is None else (*map(self._pool.part, pieces(value)),)
+                known = memo[key] = parts, markers_in(value)
+            read.append(known[0])
+            markers += known[1]
+        return read, markers
 
     def _head_length(self, parts: Parts) -> int:
         for index, part in enumerate(parts):
@@ -115,7 +134,7 @@ class Reader:
         reply = _reply_in(response, dialect)
         if not (reply or envelope.previous or envelope.conversation):
             return None
-        output = self._read(dialect.name, dialect.pieces, reply.messages) if reply else []
+        output = self._read(dialect.name, dialect.pieces, reply.messages)[0] if reply else []
         held = tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
         return Ties(envelope.previous, envelope.conversation, reply.id if reply else "", held)
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from onehead.auditing.exchange import Loss, Usage
 from onehead.auditing.parts import Part, Parts
 
 
 @dataclass(slots=True, eq=False)
 class Request:
     number: int
+    """Its place in the order of sending, from 1."""
     line: int | None
     turn: int | None
     rejected: bool
@@ -21,6 +23,16 @@ class Request:
     tools: Parts
     messages: tuple[Parts, ...]
     """The head and the history as they were grouped: first the top-level instructions."""
+    file: str | None = None
+    """The file that holds it, where several are read as one log."""
+    time: float | None = None
+    usage: Usage | None = None
+    lost: frozenset[Loss] = frozenset()
+    session: str = ""
+    user: str = ""
+    markers: int = 0
+    most_markers: int | None = None
+    """How many cache markers its provider accepts."""
     head: Parts = ()
     history: Parts = ()
     size: int = 0
@@ -46,6 +58,10 @@ class Request:
     @property
     def setup(self) -> tuple[Parts, Parts]:
         return self.head, self.tools
+
+    @property
+    def shows_its_tools(self) -> bool:
+        return not self.head_hidden and "tools" not in self.lost
 
     @property
     def step_start(self) -> int:

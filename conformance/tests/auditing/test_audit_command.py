@@ -118,5 +118,5 @@ def test_keys_inside_a_prompt_are_hidden():
     secrets = " sk-abcdefghijklmnop1234 a.example/b?sig=98765 Bearer zyxwvutsrqponm"
     asks = [ask.but(head=(f"{n}{secrets}",)) for n, ask in enumerate(conversation())]
     assert audited(asks)["stable-head"].findings[0].evidence[0].text == (
-        '"1 [hidden] a.example/b[hidden] [hidden]"'
+        '"0 [hidden] a.example/b[hidden] [hidden]"'
     )

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from onehead.auditing.drift import drift, present_time
+from onehead.auditing.clocks import present_time
+from onehead.auditing.drift import drift
 
 
 @pytest.mark.parametrize(
@@ -54,4 +55,4 @@ def test_drift(old, new, how):
     ],
 )
 def test_present_time(text, tells):
-    assert (present_time(text, date(2031, 5, 6)) is not None) == tells
+    assert (present_time(text, [date(2031, 5, 6)]) is not None) == tells

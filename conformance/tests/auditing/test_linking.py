@@ -1,7 +1,5 @@
 """Which requests are one conversation, and what follows where that is in doubt."""
 
-import json
-
 import pytest
 
 import onehead
@@ -154,58 +152,6 @@ def test_hand_offs_back_and_forth_only_warn():
     asks = conversation((1, 1, 1))
     asks[2:4] = [ask.but(head=(OTHER_HEAD,), tools=ask.tools[:1]) for ask in asks[2:4]]
     assert having(audited(asks), "fail") == set()
-
-
-def chain(inputs, respond, **fields):
-    lines = []
-    for number, items in enumerate(inputs):
-        call = {"type": "function_call", "call_id": f"c{number}", "name": "f", "arguments": "{}"}
-        previous = {"previous_response_id": f"r{number - 1}"} if number else {}
-        body = {"model": "m", "input": items, **previous, **fields}
-        response = respond({"id": f"r{number}", "output": [call]})
-        lines.append({"path": "/v1/responses", "body": body, "response": response})
-    return lines
-
-
-def streamed(response):
-    events = [{"response": {**response, "output": []}}, {"delta": "x"}, {"response": response}]
-    return "".join(f"event: e\r\ndata: {json.dumps(e)}\r\n\r\n" for e in events) + "data: [DONE]"
-
-
-def output(call_id):
-    return {"type": "function_call_output", "call_id": call_id, "output": "ok"}
-
-
-SYSTEM = {"role": "system", "content": HEAD}
-QUESTION = {"role": "user", "content": "Is it due?"}
-
-
-@pytest.mark.parametrize("respond", [dict, json.dumps, streamed])
-@pytest.mark.parametrize(
-    ("second", "found"),
-    [
-        ([output("c0")], set()),
-        ([SYSTEM, output("c0")], {"head-in-chain"}),
-        ([output("c9")], {"result-without-call"}),
-    ],
-)
-def test_a_chain_is_rebuilt_from_its_responses(respond, second, found):
-    report = onehead.audit(chain([[SYSTEM, QUESTION], second], respond))
-    assert (parents(report), kinds(report)) == ([None, 1], found)
-
-
-def test_instructions_are_not_inherited_along_a_chain():
-    lines = chain([[QUESTION], [output("c0")]], dict, instructions=HEAD)
-    del lines[1]["body"]["instructions"]
-    assert kinds(onehead.audit(lines)) == {"head-lost"}
-
-
-@pytest.mark.parametrize("state", [{"previous_response_id": "r9"}, {"conversation": {"id": "k"}}])
-def test_what_the_server_holds_is_not_judged(state):
-    bodies = [{"model": "m", "input": i, **state} for i in ([SYSTEM, QUESTION], [output("c0")])]
-    report = onehead.audit(bodies)
-    assert (kinds(report), report["history-intact"].status) == (set(), "skip")
-    assert any("the server holds" in note for note in report.examination.notes)
 
 
 def test_a_router_that_is_shown_the_question_does_not_take_the_blame():

@@ -32,6 +32,7 @@ def test_vector(file):
     assert failed <= set(vector["fails_one_of"])
     assert bool(failed) == bool(vector["fails_one_of"])
     assert warned >= set(vector["warns"])
+    assert not (warned and vector.get("strict"))
 
 
 def test_every_way_to_break_a_rule_has_a_vector():

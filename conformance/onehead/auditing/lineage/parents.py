@@ -29,6 +29,8 @@ class Index:
         start, end = last_reply(stem)
         digest = hash(stem)
         keys: list[Hashable] = [("stem", digest), ("stem and setup", digest, request.setup)]
+        if request.user or request.session:
+            keys.append(("stem and owner", digest, _owner(request)))
         keys += [("last part", stem[-1:]), ("tools", request.tools)]
         if end:
             keys.append(("reply", _gist(stem[start:end])))
@@ -43,7 +45,7 @@ class Index:
     def link(self, request: Request) -> Link:
         stem = request.stem
         if request.history_hidden and not (request.follows or request.head_hidden):
-            return Link(request)
+            return self._resent(request, stem) or Link(request)
         if resumed := self._resumed(request, stem):
             return resumed
         if twin := self._twin(request, stem):
@@ -55,6 +57,14 @@ class Index:
         if end and not found:
             found = self._orphaning(request, stem, start, end) or self._claimed(request, start, end)
         return found or self._compacted(request, start if end else len(stem)) or Link(request)
+
+    def _resent(self, request: Request, stem: Parts) -> Link | None:
+        """It names a reply that was not logged, and repeats an earlier request as well."""
+        start = last_reply(stem)[0]
+        earlier = self._exact(request, stem[:start]) if start else None
+        if earlier and same_agent(earlier.request, request):
+            return _linked(request, earlier, "exact", start)
+        return None
 
     def _claimed(self, request: Request, start: int, end: int) -> Link | None:
         claim = request.history[:start]
@@ -73,17 +83,21 @@ class Index:
         if not request.tools or same_agent(other.request, request):
             return False
         unfit = other.continued or not other.request.tools
-        return unfit and not self._under("reply", _gist(reply))
+        return unfit and not self._under(request, "reply", _gist(reply))
 
-    def _under(self, *key: Hashable) -> list[Link]:
-        return self._filed.get(hash(key), [])[: -CANDIDATES - 1 : -1]
+    def _under(self, request: Request, *key: Hashable) -> list[Link]:
+        """The latest requests under a key that may be in one conversation with this one."""
+        latest = self._filed.get(hash(key), [])[: -CANDIDATES - 1 : -1]
+        return [link for link in latest if _may_join(link, request)] if request.session else latest
 
     def _resumed(self, request: Request, stem: Parts) -> Link | None:
         """A request whose reply this one ends with: a paused turn, or a step of a text loop."""
         history = request.history
         found = [
             link
-            for link in (self._under("stem", hash(stem)) if len(stem) < len(history) else ())
+            for link in (
+                self._under(request, "stem", hash(stem)) if len(stem) < len(history) else ()
+            )
             if not link.continued
             and len(sent := link.request.history) < len(history)
             and history[: len(sent)] == sent
@@ -95,16 +109,19 @@ class Index:
         return Link(request, best, "exact", len(stem), weak=not last_reply(best.request.history)[1])
 
     def _twin(self, request: Request, stem: Parts) -> Link | None:
-        for twin in self._under("stem and setup", hash(stem), request.setup)[:1]:
-            if not twin.continued and twin.request.follows is request.follows:
+        for twin in self._under(request, "stem and setup", hash(stem), request.setup)[:1]:
+            old = twin.request
+            if not twin.continued and old.follows is request.follows and old.user == request.user:
                 return twin
         return None
 
     def _extended(self, request: Request, stem: Parts, cuts: range) -> Link | None:
         """An earlier request to which this one only adds, with no reply between."""
         for cut in cuts:
-            for link in self._under("stem", hash(stem[:cut])):
+            for link in self._under(request, "stem", hash(stem[:cut])):
                 opening = _is_opening(link.request)
+                if opening and link.request.user != request.user:
+                    continue
                 if link.request.setup == request.setup or (
                     not opening and request.tools and link.request.tools == request.tools
                 ):
@@ -116,7 +133,7 @@ class Index:
         for cut in range(start + 1, min(end, start + CANDIDATES)):
             if stem[cut - 1].kind != "text":
                 continue
-            for link in self._under("reply", _gist(stem[start:cut])):
+            for link in self._under(request, "reply", _gist(stem[start:cut])):
                 old = link.request
                 answered = not (link.continued or old.rejected) and old.setup == request.setup
                 only_text = all(part.is_prompt for part in old.stem[cut:])
@@ -126,9 +143,11 @@ class Index:
 
     def _exact(self, request: Request, claim: Parts) -> Link | None:
         digest = hash(claim)
-        found = self._under("stem and setup", digest, request.setup)[:1]
+        found = self._under(request, "stem and setup", digest, request.setup)[:1]
+        if request.user or request.session:
+            found = self._under(request, "stem and owner", digest, _owner(request)) or found
         if claim and not found:
-            found = self._under("stem", digest)
+            found = self._under(request, "stem", digest)
         return max(found, key=lambda link: _fitness(link, request), default=None)
 
     def _near(self, request: Request, claim: Parts) -> Link | None:
@@ -136,7 +155,7 @@ class Index:
         start, end = last_reply(claim)
         found = [
             link
-            for link in (self._under("reply", _gist(claim[start:end])) if end else ())
+            for link in (self._under(request, "reply", _gist(claim[start:end])) if end else ())
             if _share_a_tail(_tail(link.request.stem), claim[end:])
             and (same_agent(link.request, request) or lost_some_head(link.request, request))
         ]
@@ -149,7 +168,9 @@ class Index:
         found = [
             link
             for link, _ in zip(reversed(self._openings), range(CANDIDATES), strict=False)
-            if _share_a_tail(link.request.stem, claim) and same_agent(link.request, request)
+            if _may_join(link, request)
+            and _share_a_tail(link.request.stem, claim)
+            and same_agent(link.request, request)
         ]
         return _closest(found, request, claim)
 
@@ -157,7 +178,7 @@ class Index:
         """An earlier request that ends alike, though the reply before that is gone or changed."""
         replied = bool(last_reply(claim)[1])
         found = []
-        for link in self._under("last part", claim[-1:]) if claim else ():
+        for link in self._under(request, "last part", claim[-1:]) if claim else ():
             old = link.request
             tail = _tail(old.stem)
             if link.carried_on or claim[-len(tail) :] != tail:
@@ -172,7 +193,7 @@ class Index:
     def _after_a_gap(self, request: Request, claim: Parts) -> Link | None:
         """An earlier request that this one extends by several steps, which were not logged."""
         for cut in _reply_starts(claim):
-            for link in self._under("stem", hash(claim[:cut])):
+            for link in self._under(request, "stem", hash(claim[:cut])):
                 opening = _is_opening(link.request)
                 if link.request.setup == request.setup or (
                     not opening and same_agent(link.request, request)
@@ -191,7 +212,7 @@ class Index:
             return None
         under_way = [
             link
-            for link in self._under("tools", request.tools)
+            for link in self._under(request, "tools", request.tools)
             if not link.carried_on
             and (native or not _is_opening(link.request))
             and summary not in link.request.history
@@ -208,6 +229,14 @@ class Index:
 
 def _linked(request: Request, parent: Link, basis: Basis, cut: int) -> Link:
     return Link(request, parent, basis, cut, weak=_is_opening(parent.request))
+
+
+def _owner(request: Request) -> tuple[str, str]:
+    return request.user, request.session
+
+
+def _may_join(link: Link, request: Request) -> bool:
+    return not request.session or link.request.session in ("", request.session)
 
 
 def _gist(reply: Parts) -> tuple[int, ...]:
@@ -233,6 +262,7 @@ def _share_a_tail(old: Parts, new: Parts) -> bool:
 def _fitness(link: Link, request: Request) -> tuple[bool, ...]:
     old = link.request
     return (
+        old.user == request.user,
         not old.rejected,
         old.tools == request.tools,
         old.head == request.head,

@@ -4,12 +4,16 @@ from datetime import date
 from functools import lru_cache
 from itertools import takewhile
 
-from onehead.auditing.drift import present_time, without_clocks
-from onehead.auditing.parts import MARKER, Part, Parts
+from onehead.auditing.clocks import present_time, without_clocks
+from onehead.auditing.drift import shared_end
+from onehead.auditing.parts import MARKER, Part, Parts, joined
 from onehead.auditing.request import Request
 from onehead.auditing.rules.violation import Violation
+from onehead.core.text import common_prefix
 
 _DISTINCTIVE = 20
+_LONG_ENOUGH = 24
+_MOST_OF_A_HEAD = 0.7
 
 
 def is_blank(part: Part) -> bool:
@@ -19,6 +23,8 @@ def is_blank(part: Part) -> bool:
 def second_copy(request: Request, *, side: bool) -> Violation | None:
     if copy := _copy_in_head(request.head):
         return Violation("head-twice", new=copy)
+    if not (side or request.blocks > 1) and (doubled := _doubled_text(request.head)):
+        return doubled
     seen = {part.wording for part in request.head}
     for part in request.history:
         if part.wording in seen:
@@ -57,6 +63,24 @@ def _copy_in_head(head: Parts) -> Part | None:
 
 
 @lru_cache(maxsize=256)
+def _doubled_text(head: Parts) -> Violation | None:
+    """Authors repeat a rule for stress, and a line for padding, but not most of a head, once."""
+    text = joined(head).strip()
+    for edge in (text[:_LONG_ENOUGH], text[-_LONG_ENOUGH:]):
+        if len(edge) < _LONG_ENOUGH or text.count(edge) != 2:
+            continue
+        first, second = text.index(edge), text.rindex(edge)
+        ahead = common_prefix(text[first:second], text[second:])
+        behind = shared_end(text[:first], text[first:second])
+        if 2 * min(ahead + behind, second - first) >= _MOST_OF_A_HEAD * len(text):
+            copy = next(part for part in reversed(head) if edge in part.text or part is head[0])
+            around = max(0, copy.text.rfind(edge) - behind)
+            seen = f"the same {min(ahead + behind, second - first):,} characters, twice"
+            return Violation("head-doubled", new=copy, around=around, note=seen)
+    return None
+
+
+@lru_cache(maxsize=256)
 def _timeless(part: Part) -> int:
     """Equal for copies that were stamped at different times, but not for two bare clocks."""
     rest = without_clocks(part.text).strip()
@@ -73,26 +97,15 @@ def blank_head(head: Parts) -> Violation | None:
 
 
 @lru_cache(maxsize=256)
-def date_in_head(head: Parts, today: date) -> Violation | None:
+def date_in_head(head: Parts, days: tuple[date, ...]) -> Violation | None:
     for part in head:
-        if (place := present_time(part.text, today)) is not None:
+        if (place := present_time(part.text, days)) is not None:
             return Violation("date-in-head", new=part, around=place)
     return None
 
 
-def result_without_call(request: Request) -> Violation | None:
-    if request.history_hidden:
+def too_many_markers(request: Request) -> Violation | None:
+    if request.most_markers is None or request.markers <= request.most_markers:
         return None
-    ids, names = set(), set()
-    own = request.step_start
-    for index, part in enumerate(request.history):
-        if part.kind == "call":
-            ids.add(part.id)
-            names.add(part.name)
-        elif part.kind == "result" and index >= own:
-            # Gemini matches by name, and its clients give ids to only one of the two.
-            if part.id not in ids and not (part.name and part.name in names):
-                return Violation("result-without-call", new=part)
-        elif part.kind in ("reference", "summary"):
-            return None
-    return None
+    seen = f"{request.markers} cache markers, and the limit is {request.most_markers}"
+    return Violation("too-many-markers", note=seen)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from onehead.auditing.drift import LIKELY, VOLATILE, drift, shared_ends, without_clocks
+from onehead.auditing.clocks import without_clocks
+from onehead.auditing.drift import shared_ends
 from onehead.auditing.parts import Part, Parts, joined, shared_start
 from onehead.auditing.request import Request
 from onehead.auditing.rules.alone import is_blank
@@ -25,10 +26,10 @@ def head_loss(old: Request, new: Request) -> Violation | None:
             return Violation("head-lost", old=gone[0])
     if not new.blocks and (holder := next((part for part in sent[0] if part.blocks), None)):
         return Violation("head-lost", old=holder)
-    if old.head == new.head or _spoken(new.head) or new.history_hidden:
+    if old.head == new.head or spoken(new.head) or new.history_hidden:
         return None
     # A model that has no system role is sent the instructions as a user's text.
-    lost = [part for part in _spoken(old.head) if not _is_said(part, new.history)]
+    lost = [part for part in spoken(old.head) if not _is_said(part, new.history)]
     return Violation("head-lost", old=lost[0]) if lost else None
 
 
@@ -36,7 +37,7 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     """Repetition within one text is the author's business, until the copies grow."""
     if old.head == new.head:
         return None
-    before, after = joined(_spoken(old.head)).strip(), joined(_spoken(new.head)).strip()
+    before, after = joined(spoken(old.head)).strip(), joined(spoken(new.head)).strip()
     if not before or len(after) - len(before) < min(len(before), _WORTH_CALLING_A_COPY):
         return None
     start, end = shared_ends(before, after)
@@ -73,28 +74,24 @@ def _repeats_lines(before: str, after: str) -> bool:
     return copied >= 2 * _WORTH_CALLING_A_COPY and all(line in old for line in added if line)
 
 
-def head_change(old: Request, new: Request, *, again: bool, weak: bool) -> Violation | None:
-    """`again` says that the head has changed before, under the tools that both requests have."""
+def head_change(old: Request, new: Request) -> Violation | None:
+    """How one change reads by itself. `head_changes` has the last word on an edit."""
     if old.head == new.head or old.head_hidden or new.head_hidden:
         return None
-    before, after = _spoken(old.head), _spoken(new.head)
+    before, after = spoken(old.head), spoken(new.head)
     if before == after or (new.history_hidden and not after):
         return None
     was, now = _first_difference(before, after)
     if was and was not in after and was in new.history:
         leading = was.marked or was.blocks or was is before[0]
         return Violation("head-displaced" if leading else "moved", was, was)
-    how = drift(joined(before), joined(after)) if joined(before) != joined(after) else "whitespace"
-    handed_off = how == "counter" and old.tools != new.tools
-    if how in VOLATILE and not handed_off:
-        return Violation(f"{how}-in-head", was, now, LIKELY[how], doubtful=weak)
-    return Violation("head-keeps-changing" if again else "head-edited", was, now, LIKELY[how])
+    return Violation("head-edited", was, now)
 
 
 def head_replacement(core: Parts, old: Request, new: Request) -> Violation | None:
     """A compaction may add its summary to the head, and must keep what the head was before."""
     after = joined(new.head)
-    for part in _spoken(core):
+    for part in spoken(core):
         text = part.text.strip()
         if text not in after and not any(_mostly(text, other.text) for other in new.head):
             was = part if part in old.head else old.head[0]
@@ -113,7 +110,7 @@ def _mostly(old: str, new: str) -> bool:
     return 2 * sum(shared_ends(old, new)) >= len(old)
 
 
-def _spoken(head: Parts) -> Parts:
+def spoken(head: Parts) -> Parts:
     """Without blanks and second copies, which other rules take the blame for."""
     return tuple(part for part in dict.fromkeys(head) if not is_blank(part))
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from onehead.auditing.drift import LIKELY, drift, without_clocks
+from onehead.auditing.clocks import without_clocks
+from onehead.auditing.drift import LIKELY, drift
 from onehead.auditing.lineage.likeness import grew, is_summary, same_one, summary_in_head
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request

@@ -48,6 +48,14 @@ KINDS = {
         "Something adds the instructions to a head that has them already. Build the head anew "
         "from the block on every call, and never from the last head.",
     ),
+    "head-doubled": ViolationKind(
+        "one-head",
+        "fail",
+        "the head holds the same instructions twice",
+        "Two layers each add the instructions, or a merge adds the old text to itself. Build the "
+        "head in one place, from the block alone.",
+        shape="state",
+    ),
     "block-twice": ViolationKind(
         "one-head", "fail", "the --block text is sent more than once", shape="copy"
     ),
@@ -90,7 +98,7 @@ KINDS = {
     "head-keeps-changing": ViolationKind(
         "stable-head",
         "fail",
-        "the head changes again, under the same tools",
+        "the head keeps changing",
         _WHOLE_CACHE + "Keep state, memories and retrieved text out of it: write them into the "
         "newest message and leave them there. Join fixed parts in a fixed order.",
     ),
@@ -134,6 +142,46 @@ KINDS = {
         "a tool result is sent without its call",
         "Providers refuse this. Trim at the start of a turn, so that a call and its results go "
         "or stay together.",
+        shape="state",
+    ),
+    "call-without-result": ViolationKind(
+        "history-intact",
+        "warn",
+        "a tool call is sent without its result",
+        "Most providers refuse this request and every later one. Give each call a result, also "
+        'when it is declined, cancelled or fails: "Not run" will do.',
+        shape="state",
+    ),
+    "call-repeated": ViolationKind(
+        "history-intact",
+        "warn",
+        "a call's id comes again before its result",
+        "Providers refuse this, or give the result to the wrong call. Store each call once, also "
+        "on a retry or a resume, and give each an id of its own.",
+        shape="state",
+    ),
+    "history-resent": ViolationKind(
+        "history-intact",
+        "warn",
+        "a chained request sends again what the server already holds",
+        "The server adds it to its own copy, so the model reads each turn several times, and you "
+        "pay for each. Send only what is new, or send it all and name no previous response.",
+        shape="state",
+    ),
+    "too-many-markers": ViolationKind(
+        "history-intact",
+        "warn",
+        "there are more cache markers than the provider allows",
+        "The provider refuses the request. Markers pile up when they are written into the stored "
+        "history: put them on a copy, just before the call.",
+        shape="state",
+    ),
+    "user-changed": ViolationKind(
+        "history-intact",
+        "warn",
+        "one user's conversation is carried on for another",
+        "Unless they share a chat, the second user can be told what the first one said. Keep a "
+        "history for each user, and not in an agent or client that all of them use.",
         shape="state",
     ),
     "history-forgotten": ViolationKind(

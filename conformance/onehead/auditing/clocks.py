@@ -1,0 +1,92 @@
+"""Finds dates and times in a text, and tells the present from an appointment."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
+)
+_WEEKDAY = r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[AaPp]\.?[Mm]\b)?(?:Z|\s?[+-]\d\d:?\d\d)?"
+_DATE = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d"
+    rf"|{_MONTH} {{1,2}}{_DAY}\b(?:,? \d{{4}})?|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?"
+)
+_AGO = r"\d+ ?(?:[smhd]|(?:sec(?:ond)?|min(?:ute)?|hour|day|week)s?) ago\b"
+_EPOCH = r"1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?"
+CLOCK = re.compile(
+    r"(?=[\dADFJMNOSTW])(?<![0-9A-Za-z])"
+    rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_AGO}|{_WEEKDAY})(?!\d)"
+)
+
+_NOUN = r"(?:(?:date|day) ?(?:and|&|/) ?time|(?:date|time)(?:[ _]?time|stamp)?|clock)"
+_WHOSE = r"(?:local|system|server|utc|gmt|wall|present|actual|real|device|client|user)(?:'s)?[ _-]"
+_WHERE = r"(?: (?:in|here|for) ?[\w /]{0,24}| ?\([^)]{1,24}\))?"
+_NEW_CLAUSE = r"(?:^|[.!?;,|>\[({] ?)\W*"
+_SAYS_NOW = re.compile(
+    r"(?:\btoday\b|\bcurrent[ _]?(?:\w+[ _])?(?:date|time|day)"
+    r"|\b(?:heute|hoy|hoje|oggi|aujourd.hui|vandaag|сегодня|сейчас)\b"
+    r"|\baktuelle[sr]? (?:datum|\w*zeit)"
+    r"|\b(?:fecha|hora|date|heure|data|ora) (?:actual|actuelle|atual|attuale)"
+    r"|今天|今日|当前(?:时间|日期)|现在|現在)[^.。\n]{0,24}$"
+    rf"|(?:\bnow(?: is| it is)?|\bcurrently|{_NEW_CLAUSE}it(?: is|.s)"
+    rf"|(?:\b{_WHOSE}|\bthe |{_NEW_CLAUSE}){_NOUN}{_WHERE}(?: is)?)\W*$",
+    re.IGNORECASE,
+)
+_SAYS_WHEN = re.compile(
+    r"\b(?:until|till|by|before|after|from|since|through|due|ends?|expires?|deadline|cutoff"
+    r"|opens?|close[sd]?|every)\b[^.\n]{0,12}$",
+    re.IGNORECASE,
+)
+_QUARTER_HOUR = re.compile(r"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+")
+_SECONDS = re.compile(r":\d\d:|\d{10}|ago")
+_DIGIT = re.compile(r"\d")
+_LEAD = 60
+
+
+def without_clocks(text: str) -> str:
+    return CLOCK.sub("\0", text)
+
+
+def present_time(text: str, days: Iterable[date]) -> int | None:
+    """Where the text tells the time: a clock that is called current, or one of these days."""
+    # A day either way, since the agent's time zone need not be ours.
+    near = {day + timedelta(step) for day in days for step in (-1, 0, 1)}
+    spellings = {spelling for day in near for spelling in _spellings(day)}
+    for clock in CLOCK.finditer(text):
+        lead = _lead(clock)
+        if _SAYS_WHEN.search(lead):
+            continue
+        definite = _DIGIT.search(clock[0]) or lead.lower().endswith("today is ")
+        if (definite and _SAYS_NOW.search(lead)) or any(s in clock[0] for s in spellings):
+            return clock.start()
+    return None
+
+
+def is_appointment(clock: re.Match[str]) -> bool:
+    """Whether somebody chose it, as a closing time or a deadline, and no clock gave it."""
+    lead = _lead(clock)
+    if _SECONDS.search(clock[0]) or _SAYS_NOW.search(lead):
+        return False
+    after_a_date = CLOCK.search(lead[-24:]) and not _QUARTER_HOUR.search(lead[-24:])
+    return bool(_SAYS_WHEN.search(lead) or (_QUARTER_HOUR.fullmatch(clock[0]) and not after_a_date))
+
+
+def _lead(clock: re.Match[str]) -> str:
+    return clock.string[max(0, clock.start() - _LEAD) : clock.start()].rpartition("\n")[2]
+
+
+def _spellings(day: date) -> tuple[str, ...]:
+    return (
+        day.isoformat(),
+        f"{day:%Y/%m/%d}",
+        f"{day:%m/%d/%Y}",
+        f"{day:%d/%m/%Y}",
+        f"{day:%d.%m.%Y}",
+        f"{day:%B} {day.day}, {day.year}",
+        f"{day:%b %d %Y}",
+        f"{day.day} {day:%B %Y}",
+    )

@@ -1,0 +1,18 @@
+"""Finds one user's conversation in a request for another."""
+
+from onehead.auditing.lineage.link import Link
+from onehead.auditing.parts import size_of
+from onehead.auditing.request import Request
+from onehead.auditing.rules.violation import Violation
+
+_A_GREETING = 12
+
+
+def user_change(old: Request, link: Link) -> Violation | None:
+    new = link.request
+    if not (old.user and new.user) or old.user == new.user:
+        return None
+    if link.weak and size_of(old.history) <= _A_GREETING:
+        return None
+    inherited = next(iter(new.history), None)
+    return Violation("user-changed", new=inherited, note=f"user {old.user}, then user {new.user}")
