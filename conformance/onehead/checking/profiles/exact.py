@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from onehead.checking.profiles.base import IMAGE_DATA, Profile
+from onehead.checking.case import PLAIN_TEXT
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile
 from onehead.checking.values import ABSENT, same
 from onehead.core.model import Json
 from onehead.core.text import show
@@ -49,8 +50,7 @@ class Exact(Profile):
     ) -> list[Json]:
         ids = [f"call_{number}_{index}" for index in range(len(outputs))]
         calls = [
-            {"type": "toolCall", "id": call, "name": name, "arguments": {"path": "x.txt"}}
-            for call in ids
+            {"type": "toolCall", "id": call, "name": name, "arguments": ARGUMENTS} for call in ids
         ]
         results = [
             self.message("toolResult", [_text(output)])
@@ -77,33 +77,40 @@ class Exact(Profile):
 
     def shapes(self) -> Iterator[list[Json]]:
         message = self.message
-        thinking = {"type": "thinking", "thinking": "Let me see.", "thinkingSignature": "c2ln"}
+        thinking = {"type": "thinking", "thinking": PLAIN_TEXT, "thinkingSignature": "c2ln"}
         usage = {"input": 12, "output": 0, "cacheRead": 0, "cost": {"total": 0.000125}}
-        custom = message("custom", "Saved.") | {"customType": "note", "details": {"ok": True}}
-        call, result = self.tool_step(0, ["ok"])
+        custom = message("custom", PLAIN_TEXT) | {"customType": "note", "details": ARGUMENTS}
+        shell = {"role": "bashExecution", "command": PLAIN_TEXT, "output": PLAIN_TEXT}
+        reply = message("assistant", PLAIN_TEXT)
+        call, result = self.tool_step(0, [PLAIN_TEXT])
         singles = [
-            message("user", [_text("Look."), _IMAGE]),
+            message("user", [_text(PLAIN_TEXT), _IMAGE]),
             message("user", [_IMAGE]),
-            message("user", [_text("One part.")]),
-            message("user", [_text(""), _text(" two "), _text("parts")]),
+            message("user", [_text(PLAIN_TEXT)]),
+            message("user", [_text(""), _text(" two "), _text(PLAIN_TEXT)]),
             message("user", []),
             message("user", None),
-            message("assistant", [thinking, _text("Done.")]),
+            message("assistant", [thinking, _text(PLAIN_TEXT)]),
             message("assistant", [thinking]),
-            message("assistant", [thinking | {"thinking": "", "redacted": True}, _text("Done.")]),
-            message("assistant", "Done.") | {"usage": usage, "model": "m", "stopReason": "stop"},
-            message("assistant", []) | {"stopReason": "error", "errorMessage": "overloaded"},
-            message("assistant", "So f") | {"stopReason": "aborted"},
-            {"role": "assistant", "content": "Just a string.", "timestamp": 1},
+            message(
+                "assistant", [thinking | {"thinking": "", "redacted": True}, _text(PLAIN_TEXT)]
+            ),
+            reply | {"usage": usage, "model": "m", "stopReason": "stop"},
+            message("assistant", []) | {"stopReason": "error", "errorMessage": PLAIN_TEXT},
+            reply | {"stopReason": "aborted"},
+            {"role": "assistant", "content": PLAIN_TEXT, "timestamp": 1},
             custom | {"display": True},
             custom | {"display": False},
-            {"role": "bashExecution", "command": "ls", "output": "x", "excludeFromContext": True},
-            {"role": "branchSummary", "summary": "Tried x.", "fromId": "e1", "timestamp": 1},
-            message("developer", "Use metric units."),
-            message("tool", "ok"),
-            message("USER", "hello"),
-            {"role": "user", "content": "No timestamp."},
-            *(message("user", "hello") | {"timestamp": at} for at in (0, 1.5, 9_999_999_999_999)),
+            shell | {"excludeFromContext": True},
+            {"role": "branchSummary", "summary": PLAIN_TEXT, "fromId": "e1", "timestamp": 1},
+            message("developer", PLAIN_TEXT),
+            message("tool", PLAIN_TEXT),
+            message("USER", PLAIN_TEXT),
+            {"role": "user", "content": PLAIN_TEXT},
+            *(
+                message("user", PLAIN_TEXT) | {"timestamp": at}
+                for at in (0, 1.5, 9_999_999_999_999)
+            ),
             call,
             result,
             result | {"content": [_IMAGE], "details": None},

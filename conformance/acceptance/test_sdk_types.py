@@ -1,0 +1,138 @@
+"""The conversations that we make, as the providers' own SDKs type them."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, get_args, get_origin, get_type_hints
+
+import pytest
+from anthropic.types import MessageParam
+from google.genai.types import Content, Part
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+from openai.types.chat import ChatCompletionMessageParam
+from openai.types.responses import ResponseInputItemParam
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from typing_extensions import is_typeddict
+
+from onehead import strategies
+from onehead.checking.profiles import PROFILES
+
+TYPES = {
+    "openai": ChatCompletionMessageParam,
+    "anthropic": MessageParam,
+    "gemini": Content,
+    "responses": ResponseInputItemParam,
+}
+each_provider = pytest.mark.parametrize("name", TYPES)
+
+
+@cache
+def adapter(name):
+    return TypeAdapter(TYPES[name])
+
+
+def forced(value):
+    """Pydantic validates an Iterable only as it is read."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_unset=True)
+    if isinstance(value, dict):
+        return {key: forced(item) for key, item in value.items()}
+    if isinstance(value, list | Iterator):
+        return [forced(item) for item in value]
+    return value
+
+
+def validated(name, message):
+    """What the SDK's type keeps of the message."""
+    if name == "gemini":
+        content = Content.model_validate_json(json.dumps(message))
+        return content.model_dump(mode="json", by_alias=True, exclude_none=True)
+    if name == "openai" and message.get("tool_calls", ()) is None:
+        # Hosts store the SDK's own replies, which have this null.
+        message = {key: value for key, value in message.items() if key != "tool_calls"}
+    return forced(adapter(name).validate_python(message))
+
+
+def messages_of(name):
+    return [message for shape in PROFILES[name].shapes() for message in shape]
+
+
+@each_provider
+def test_every_shape_has_the_sdks_type(name):
+    for message in messages_of(name):
+        kept = validated(name, message)
+        if name in ("anthropic", "gemini"):  # These refuse unknown keys.
+            assert kept == message
+
+
+@each_provider
+def test_the_sdks_type_refuses_a_broken_part(name):
+    key = "parts" if name == "gemini" else "content"
+    with pytest.raises(ValidationError):
+        validated(name, {"role": "user", key: [{"type": "text", "text": 1}]})
+
+
+UNFILTERED = pytest.mark.xfail(reason="conversations() draws system messages", strict=True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "openai",
+        "responses",
+        *(pytest.param(name, marks=UNFILTERED) for name in ("anthropic", "gemini")),
+    ],
+)
+@seed(0)
+@settings(max_examples=50, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_drawn_conversations_have_the_sdks_type(name, data):
+    conversation = data.draw(strategies.conversations(name))
+    assert PROFILES[name].is_valid(conversation)
+    for message in conversation:
+        validated(name, message)
+
+
+def declared(hint, path=()):
+    """The path of every field in a type. A role or a part's type is a step of the path."""
+    if is_typeddict(hint):
+        fields = get_type_hints(hint)
+        for key in ("role", "type"):
+            if get_origin(tag := bare(fields.get(key))) is Literal:
+                path = (*path, *get_args(tag))
+        for key, inner in fields.items():
+            yield (*path, key)
+            yield from declared(inner, (*path, key))
+    else:
+        for inner in get_args(hint):
+            yield from declared(inner, path)
+
+
+def bare(hint):
+    return get_args(hint)[0] if get_args(hint) and get_origin(hint) is not Literal else hint
+
+
+def used(value, path=()):
+    if isinstance(value, dict):
+        path = (*path, *(value[key] for key in ("role", "type") if key in value))
+        for key, item in value.items():
+            if item is not None:
+                yield (*path, key)
+                yield from used(item, (*path, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from used(item, path)
+
+
+def test_the_shapes_hold_every_role_part_and_field_of_openais_chat():
+    wanted = set(declared(ChatCompletionMessageParam))
+    assert ("user", "content", "file", "file", "file_id") in wanted
+    # A text part is one type under five roles, so its marker is wanted under one.
+    repeats = {path for path in wanted if "prompt_cache_breakpoint" in path and path[0] != "user"}
+    assert wanted - repeats - set(used(messages_of("openai"))) == set()
+
+
+def test_the_shapes_hold_every_field_of_geminis_parts():
+    found = {key for content in messages_of("gemini") for part in content["parts"] for key in part}
+    assert found == {field.alias for field in Part.model_fields.values()}
