@@ -11,15 +11,19 @@ _MONTH = (
 _WEEKDAY = r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:\s?[AaPp]\.?[Mm]\b)?(?:Z|\s?[+-]\d\d:?\d\d)?"
+_HOUR = r"\d\d?(?:\.\d\d)? ?(?:[AaPp]\.?[Mm]\b|o.clock|Uhr)|\d\d?h(?:\d\d)?\b"
 _DATE = (
-    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d"
+    r"(?<!-)20\d\d(?:0[1-9]|1[0-2])[0-3]\d(?:[T_-]\d{4,6}Z?)?\b"
+    r"|[0-3]?\d(?:\.? (?:de )?|-)[^\W\d]{3,10}(?:\.? (?:de )?|-)20\d\d"
+    r"|\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{4}|\d\d?/\d\d?/\d\d"
     rf"|{_MONTH} {{1,2}}{_DAY}\b(?:,? \d{{4}})?|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?"
 )
 _AGO = r"\d+ ?(?:[smhd]|(?:sec(?:ond)?|min(?:ute)?|hour|day|week)s?) ago\b"
 _EPOCH = r"1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?"
 CLOCK = re.compile(
     r"(?=[\dADFJMNOSTW])(?<![0-9A-Za-z])"
-    rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_AGO}|{_WEEKDAY})(?!\d)"
+    rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:T{_TIME})?|{_TIME}|{_EPOCH}|{_AGO}|{_WEEKDAY}"
+    rf"|{_HOUR}|{_MONTH}(?: 20\d\d)?)(?!\d)"
 )
 
 _NOUN = r"(?:(?:date|day) ?(?:and|&|/) ?time|(?:date|time)(?:[ _]?time|stamp)?|clock)"
@@ -41,9 +45,11 @@ _SAYS_WHEN = re.compile(
     r"|opens?|close[sd]?|every)\b[^.\n]{0,12}$",
     re.IGNORECASE,
 )
-_QUARTER_HOUR = re.compile(r"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+")
+_ROUND = re.compile(rf"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+|{_HOUR}|{_MONTH}(?: 20\d\d)?")
+_DATES = re.compile(_DATE)
 _SECONDS = re.compile(r":\d\d:|\d{10}|ago")
-_DIGIT = re.compile(r"\d")
+# A name alone may be a person's or a verb, and "24h" a length of time.
+_DEFINITE = re.compile(r"\d(?!\d?h$)")
 _LEAD = 60
 
 
@@ -60,7 +66,7 @@ def present_time(text: str, days: Iterable[date]) -> int | None:
         lead = _lead(clock)
         if _SAYS_WHEN.search(lead):
             continue
-        definite = _DIGIT.search(clock[0]) or lead.lower().endswith("today is ")
+        definite = _DEFINITE.search(clock[0]) or lead.lower().endswith("today is ")
         if (definite and _SAYS_NOW.search(lead)) or any(s in clock[0] for s in spellings):
             return clock.start()
     return None
@@ -69,10 +75,12 @@ def present_time(text: str, days: Iterable[date]) -> int | None:
 def is_appointment(clock: re.Match[str]) -> bool:
     """Whether somebody chose it, as a closing time or a deadline, and no clock gave it."""
     lead = _lead(clock)
-    if _SECONDS.search(clock[0]) or _SAYS_NOW.search(lead):
+    if _SECONDS.search(clock[0]):
         return False
-    after_a_date = CLOCK.search(lead[-24:]) and not _QUARTER_HOUR.search(lead[-24:])
-    return bool(_SAYS_WHEN.search(lead) or (_QUARTER_HOUR.fullmatch(clock[0]) and not after_a_date))
+    if _SAYS_WHEN.search(lead):
+        return True
+    after_a_date = _DATES.search(lead[-24:])
+    return bool(_ROUND.fullmatch(clock[0])) and not (after_a_date or _SAYS_NOW.search(lead))
 
 
 def _lead(clock: re.Match[str]) -> str:

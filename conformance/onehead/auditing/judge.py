@@ -18,7 +18,7 @@ from onehead.auditing.rules.head_changes import HeadChange
 from onehead.auditing.rules.history import Change, history_change
 from onehead.auditing.rules.resending import history_resent
 from onehead.auditing.rules.tools import tools_change
-from onehead.auditing.rules.turns import change_across_turns
+from onehead.auditing.rules.turns import change_across_turns, turn_doubled
 from onehead.auditing.rules.users import user_change
 from onehead.auditing.rules.violation import Violation
 
@@ -108,17 +108,18 @@ class Judge:
         if blamed:
             step.violations.append(blamed)
             step.past = replace(step.past, core=new.head, head_lost=blamed.kind == "head-lost")
-        step.violations += filter(None, [head.head_in_new_text(old, new), history_resent(old, new)])
+        rules = head.head_in_new_text, history_resent, turn_doubled
+        step.violations += filter(None, (rule(old, new) for rule in rules))
         if old.cache != new.cache:
             step.excuse = "change of model"
             step.past = _Past(new.head)
-            self.checked["head-survives"] += _tries_survival(old, new, shortened=False)
+            self.checked["head-survives"] += _tries_survival(old, step, shortened=False)
             return
         change = self._history(old, step)
         shortened = change.compacted or change.trimmed is not None
-        self.checked["head-survives"] += _tries_survival(old, new, shortened=shortened)
         if not blamed:
             self._head(old, step, shortened=shortened)
+        self.checked["head-survives"] += _tries_survival(old, step, shortened=shortened)
         if (old.tools or new.tools) and old.shows_its_tools and new.shows_its_tools:
             self.checked["stable-tools"] += 1
             step.violations += filter(None, [tools_change(old.tools, new.tools)])
@@ -133,12 +134,11 @@ class Judge:
             change = history_change(old, link.request, link.cut, past.altered)
         if link.basis not in ("turn", "server") or not link.request.history_hidden:
             self.checked.update(("no-append", "history-intact", "clock-once"))
-        dropped = [v.old for v in change.violations if v.kind == "steps-dropped"]
         if change.compacted:
             step.excuse = "compaction"
-        elif first := change.trimmed or next(iter(dropped), None):
+        elif first := change.trimmed or change.thinned:
             step.past = replace(past, trim=_Trim(link, first))
-            step.excuse = "" if dropped else "trim"
+            step.excuse = "" if change.thinned else "trim"
         if change.altered:
             step.past = replace(step.past, altered=past.altered | change.altered)
         step.violations += change.violations
@@ -189,8 +189,10 @@ def _day_of(request: Request) -> list[date]:
     return [date(1970, 1, 1) + timedelta(seconds=request.time or 0)] if plausible else []
 
 
-def _tries_survival(old: Request, new: Request, *, shortened: bool) -> bool:
+def _tries_survival(old: Request, step: Step, *, shortened: bool) -> bool:
     """A probe sets out to bring on a compaction, so without one it has not made its trial."""
+    new = step.link.request
     instructed = old.head or old.blocks or any(part.marked for part in old.history)
-    tried = shortened or new.turn is None or old.head != new.head
+    failed = any(violation.requirement == "head-survives" for violation in step.violations)
+    tried = shortened or failed or new.turn is None
     return bool(instructed) and tried and not new.head_hidden

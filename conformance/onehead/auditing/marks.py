@@ -3,6 +3,7 @@
 import re
 
 _TURN = re.compile(r"onehead-turn-(\d{1,6})-mark")
+_ANSWER = re.compile(r"onehead-(?:reply|summary)-|call_(?:onehead|side)_")
 _SUMMARY = re.compile(r"onehead-summary-\w+-mark")
 
 
@@ -28,6 +29,11 @@ def summary_mark(key: int | str) -> str:
 def turns_in(text: str) -> list[int]:
     """The turns that a text holds or quotes, in its order."""
     return [int(number) for number in _TURN.findall(text)]
+
+
+def holds_an_answer(response: str) -> bool:
+    """False where the fake model has answered with nothing."""
+    return _ANSWER.search(response) is not None
 
 
 def holds_summary(text: str) -> bool:

@@ -10,7 +10,7 @@ from onehead.auditing.dialects.usage import usage_of
 from onehead.auditing.exchange import Exchange, Messages
 from onehead.auditing.jsonio import as_written, encode, listed, parse
 from onehead.auditing.limits import Unreadable
-from onehead.auditing.marks import holds_summary
+from onehead.auditing.marks import holds_an_answer, holds_summary, turns_in
 from onehead.auditing.ordering import in_order
 from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
 from onehead.auditing.request import Request
@@ -49,12 +49,13 @@ class Reader:
         [tools], on_tools = self._read(
             f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
         )
+        answer = "" if exchange.turn is None else as_written(exchange.response)
         request = Request(
             number=len(self.requests) + 1,
             line=exchange.line,
             turn=exchange.turn,
             rejected=rejected,
-            summarised=exchange.turn is not None and holds_summary(as_written(exchange.response)),
+            summarised=holds_summary(answer),
             cache=cache,
             fields=dialect.fields,
             tools=tools,
@@ -71,6 +72,9 @@ class Reader:
             head_hidden=envelope.head_hidden,
         )
         self._lay_out(request)
+        if answer and exchange.response is not None and not holds_an_answer(answer):
+            # A log that no probe made may number its turns too, and its answers have no marks.
+            request.answered_with_nothing = any(turns_in(part.text) for part in request.history)
         self.requests.append(request)
         if ties := self._ties_of(dialect, envelope, None if rejected else exchange.response):
             self._ties[request] = ties

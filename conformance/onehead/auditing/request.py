@@ -23,6 +23,8 @@ class Request:
     tools: Parts
     messages: tuple[Parts, ...]
     """The head and the history as they were grouped: first the top-level instructions."""
+    answered_with_nothing: bool = False
+    """A probe's fake model gave it an empty reply."""
     file: str | None = None
     """The file that holds it, where several are read as one log."""
     time: float | None = None
@@ -58,6 +60,10 @@ class Request:
     @property
     def setup(self) -> tuple[Parts, Parts]:
         return self.head, self.tools
+
+    @property
+    def unanswered(self) -> bool:
+        return self.rejected or self.answered_with_nothing
 
     @property
     def shows_its_tools(self) -> bool:

@@ -4,7 +4,17 @@ import pytest
 
 import onehead
 from onehead.auditing.marks import summary_mark, turn_mark
-from wire_conversations import DIALECTS, HEAD, Ask, audited, conversation, kinds, reply, user
+from wire_conversations import (
+    DIALECTS,
+    HEAD,
+    Ask,
+    audited,
+    conversation,
+    kinds,
+    records,
+    reply,
+    user,
+)
 from wire_designs import every, first, from_turn, head_tells_the_time, starts
 
 BLOCK = "Never waive a fine."
@@ -155,3 +165,62 @@ def test_each_compaction_may_put_a_new_summary_after_the_head():
 def test_a_summary_that_is_never_renewed_is_a_sliding_window():
     asks = [only_this_turn(ask, user("Summary: some loans.")) for ask in played()]
     assert kinds(audited(asks)) == {"window-slides"}
+
+
+def with_a_second_try(first_answer, added, *, kept):
+    """The first request of turn 2 gets no reply, and is sent again with a text added."""
+    asks = played((1, 1, 0))
+    at = len(asks[2].history)
+
+    def with_it(ask):
+        return ask.but(history=(*ask.history[:at], added(asks[2]), *ask.history[at:]))
+
+    later = [with_it(ask) if kept else ask for ask in asks[3:]]
+    lines = records([*asks[:3], with_it(asks[2]), *later])
+    lines[2] |= first_answer
+    return lines
+
+
+def nudge(_ask):
+    return user("Please try again.")
+
+
+@pytest.mark.parametrize("answer", [{"status": 429}, {"status": 200, "response": {"choices": []}}])
+@pytest.mark.parametrize(
+    ("added", "kept", "found"),
+    [
+        (nudge, True, set()),
+        (nudge, False, {"tail-dropped"}),
+        (lambda ask: ask.history[-1], True, {"turn-doubled"}),
+    ],
+)
+def test_a_second_try_that_adds_a_text_is_no_side_call(answer, added, kept, found):
+    assert kinds(onehead.audit(with_a_second_try(answer, added, kept=kept))) == found
+
+
+def test_a_refusal_tells_the_same_without_turn_numbers():
+    lines = with_a_second_try({"status": 429}, nudge, kept=False)
+    assert kinds(onehead.audit({**line, "turn": None} for line in lines)) == {"tail-dropped"}
+
+
+def test_an_empty_reply_need_not_be_remembered():
+    first, second = played((0, 0))
+    lines = records([first, second.but(history=second.history[::2])])
+    assert kinds(onehead.audit(lines)) == {"history-forgotten"}
+    lines[0]["response"] = {"choices": []}
+    assert kinds(onehead.audit(lines)) == set()
+
+
+def test_steps_that_vanish_when_their_turn_ends_are_warned_of():
+    def tidied(ask):
+        now = starts(ask)[-1]
+        kept = [say for say in ask.history[:now] if not say.id]
+        return only_this_turn(ask, *kept)
+
+    [finding] = audited(map(tidied, played((2, 1, 1, 0)))).examination.findings
+    assert (finding.cause.kind, finding.severity, finding.count) == ("steps-dropped", "warn", 3)
+
+
+def test_neither_a_retelling_nor_a_changed_head_tries_head_survives():
+    assert audited(map(retold, played()))["head-survives"].status == "skip"
+    assert audited(head_tells_the_time(played()))["head-survives"].status == "skip"

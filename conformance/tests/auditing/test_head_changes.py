@@ -33,6 +33,9 @@ def edit(old, new):
         ("We close at 17:00.", "We close at 17:45."),
         ("Hours: 9:00-17:00", "Hours: 9:30-18:00"),
         ("The offer runs until 2031-03-01.", "The offer runs until 2031-04-01."),
+        ("Lunch is at 1 PM.", "Lunch is at 2 PM."),
+        ("Reply within 24h.", "Reply within 48h."),
+        ("Show the list for March.", "Show the list for April."),
         ("We are closed on Monday.", "We are closed on Tuesday."),
     ],
 )
@@ -45,6 +48,7 @@ def test_one_deliberate_edit_only_warns(old, new, tools):
     [
         ("2031-03-01", "2031-03-02", "clock-in-head"),
         ("It is 09:00.", "It is 10:00.", "clock-in-head"),
+        ("It is 2 PM.", "It is 3 PM.", "clock-in-head"),
         ("09:14", "09:15", "clock-in-head"),
         ("Monday", "Tuesday", "clock-in-head"),
         ("Run 0f8fad5b-d9cb-469f", "Run 7c9e6679-7425-40de", "id-in-head"),

@@ -23,6 +23,7 @@ class Index:
         self._filed: dict[int, list[Link]] = defaultdict(list)
         self._links: dict[Request, Link] = {}
         self._openings: dict[Link, None] = {}
+        self._second_tries: dict[Link, Link] = {}
 
     def add(self, link: Link) -> None:
         request, stem = link.request, link.request.stem
@@ -41,6 +42,8 @@ class Index:
         self._links[request] = link
         if link.parent:
             self._openings.pop(link.parent, None)
+            if _tries_again_with_more(link.parent.request, request):
+                self._second_tries[link.parent] = link
 
     def link(self, request: Request) -> Link:
         stem = request.stem
@@ -69,6 +72,8 @@ class Index:
     def _claimed(self, request: Request, start: int, end: int) -> Link | None:
         claim = request.history[:start]
         exact = self._exact(request, claim)
+        if exact and (answered := self._answered_try(exact)) is not exact:
+            return _linked(request, answered, "near", start)
         if exact and not self._is_bystander(exact, request, request.history[start:end]):
             return _linked(request, exact, "exact", start)
         near = self._near(request, claim) or self._opening(request, claim)
@@ -77,6 +82,14 @@ class Index:
         if near := near or self._same_ending(request, claim):
             return _linked(request, near, "near", start)
         return self._after_a_gap(request, claim)
+
+    def _answered_try(self, link: Link) -> Link:
+        """No reply can be to a request that got none. It is to the try that came after."""
+        for _ in range(CANDIDATES):
+            if not link.request.unanswered or link not in self._second_tries:
+                break
+            link = self._second_tries[link]
+        return link
 
     def _is_bystander(self, other: Link, request: Request, reply: Parts) -> bool:
         """A router or a guard is shown the same history, but the reply was not given to it."""
@@ -135,7 +148,7 @@ class Index:
                 continue
             for link in self._under(request, "reply", _gist(stem[start:cut])):
                 old = link.request
-                answered = not (link.continued or old.rejected) and old.setup == request.setup
+                answered = not (link.continued or old.unanswered) and old.setup == request.setup
                 only_text = all(part.is_prompt for part in old.stem[cut:])
                 if answered and only_text and old.stem[:cut] == stem[:cut]:
                     return Link(request, link, "near", cut)
@@ -231,6 +244,13 @@ def _linked(request: Request, parent: Link, basis: Basis, cut: int) -> Link:
     return Link(request, parent, basis, cut, weak=_is_opening(parent.request))
 
 
+def _tries_again_with_more(old: Request, new: Request) -> bool:
+    if not old.unanswered or new.summarised or old.setup != new.setup:
+        return False
+    sent, stem = old.stem, new.stem
+    return stem[: len(sent)] == sent and all(part.is_prompt for part in stem[len(sent) :])
+
+
 def _owner(request: Request) -> tuple[str, str]:
     return request.user, request.session
 
@@ -263,7 +283,7 @@ def _fitness(link: Link, request: Request) -> tuple[bool, ...]:
     old = link.request
     return (
         old.user == request.user,
-        not old.rejected,
+        not old.unanswered,
         old.tools == request.tools,
         old.head == request.head,
         not link.continued,
@@ -282,7 +302,7 @@ def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
         ends_alike = _tail(stem) == tail
         return *_fitness(link, request), -apart, opens_alike, shared_start(stem, claim), ends_alike
 
-    answered = [link for link in found if not link.request.rejected]
+    answered = [link for link in found if not link.request.unanswered]
     if len(answered) == 1:
         return answered[0]
     return max(answered, key=closeness, default=None)

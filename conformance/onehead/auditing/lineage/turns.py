@@ -71,10 +71,18 @@ def _grown(old: Request, new: Request) -> bool:
 
 
 def _skips(link: Link, parent: Link | None, latest: Link) -> bool:
-    """Whether it has no parent in the conversation, or one from before the last turn."""
+    """Whether it has no parent in the conversation, or a new turn passes over some steps."""
     if parent is None or parent.side:
         return True
-    return parent.request.turn != latest.request.turn and link.request.turn != latest.request.turn
+    if link.request.turn == latest.request.turn:
+        return False
+    return parent.request.turn != latest.request.turn or _goes_on_with_steps(parent, latest)
+
+
+def _goes_on_with_steps(earlier: Link, later: Link) -> bool:
+    sent, stem = earlier.request.stem, later.request.stem
+    same_agent = earlier.request.tools == later.request.tools and stem[: len(sent)] == sent
+    return same_agent and any(part.kind == "result" for part in stem[len(sent) :])
 
 
 def _mark_other_agents(played: list[Link]) -> None:

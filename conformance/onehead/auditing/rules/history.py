@@ -27,6 +27,8 @@ class Change:
     compacted: bool = False
     trimmed: Part | None = None
     """The first part of a run that was dropped from the start, with no summary."""
+    thinned: Part | None = None
+    """The first part of a run that was dropped from behind a start that stays."""
     altered: set[Part] = field(default_factory=set)
     """What is left of pruned output, and last texts that grew."""
 
@@ -153,6 +155,9 @@ class _Reading:
     def _dropped_steps(self, edit: Edit) -> None:
         if edit.before:
             self._found("steps-dropped", edit.old[0], None)
+            # With nothing kept after them they are the newest steps, so no window has moved.
+            if edit.after:
+                self._change.thinned = self._change.thinned or edit.old[0]
         else:
             self._change.trimmed = edit.old[0]
 

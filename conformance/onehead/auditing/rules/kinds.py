@@ -191,6 +191,14 @@ KINDS = {
         "The agent cannot know what it has just said. Store each turn, the reply included, and "
         "pass the stored history to the next call.",
     ),
+    "turn-doubled": ViolationKind(
+        "history-intact",
+        "fail",
+        "the user's message is put into the history a second time",
+        "The model is told that the user said it twice. Store the message before the first try, "
+        "and let a retry send the same request again.",
+        shape="copy",
+    ),
     "history-retold": ViolationKind(
         "history-intact",
         "warn",

@@ -1,11 +1,34 @@
 """What can only be said when it is known that a new turn continues the conversation."""
 
+from collections import defaultdict
+
+from onehead.auditing.clocks import without_clocks
 from onehead.auditing.lineage.likeness import is_summary
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.marks import holds_summary, turns_in
+from onehead.auditing.parts import Part
 from onehead.auditing.request import Request
 from onehead.auditing.rules.history import Change
 from onehead.auditing.rules.violation import Violation
+
+
+def turn_doubled(old: Request, new: Request) -> Violation | None:
+    """The user has spoken once, and within that turn the words come to be there twice."""
+    if new.turn is None or old.turn != new.turn:
+        return None
+    before, after = _copies_of_the_turn(old), _copies_of_the_turn(new)
+    copy = next(
+        (parts[-1] for text, parts in after.items() if len(parts) > len(before[text]) > 0), None
+    )
+    return Violation("turn-doubled", new=copy) if copy else None
+
+
+def _copies_of_the_turn(request: Request) -> dict[str, list[Part]]:
+    copies = defaultdict(list)
+    for part in request.history:
+        if part.is_prompt and request.turn in turns_in(part.text):
+            copies[without_clocks(part.text).strip()].append(part)
+    return copies
 
 
 def change_across_turns(old: Request, link: Link) -> Change | None:
@@ -22,7 +45,7 @@ def change_across_turns(old: Request, link: Link) -> Change | None:
         if summarised or any(is_summary(part) for part in fresh[:-1] if part in new.history):
             return Change(compacted=True)
     candidates = fresh if link.basis == "turn" else new.history[link.cut :]
-    if old.turn == new.turn or old.rejected or any(p.role == "assistant" for p in candidates):
+    if old.turn == new.turn or old.unanswered or any(p.role == "assistant" for p in candidates):
         return None
     if summarised or any(map(is_summary, fresh[:-1])):
         return Change(compacted=True)
@@ -31,6 +54,6 @@ def change_across_turns(old: Request, link: Link) -> Change | None:
         return Change(trimmed=next((part for part in old.history if part not in new.history), None))
     for part in fresh:
         if part.is_prompt and old.turn in turns_in(part.text):
-            return Change([Violation("history-retold", new=part)], compacted=True)
+            return Change([Violation("history-retold", new=part)])
     last_words = next((part for part in reversed(old.history) if part.is_prompt), None)
     return Change([Violation("history-forgotten", last_words, next(iter(new.history), None))])
