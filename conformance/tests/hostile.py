@@ -1,6 +1,6 @@
 """A report whose every text tries to be something other than text."""
 
-from onehead.core.model import Bar, Cause, Examination, Finding, Row, Strip
+from onehead.core.model import Bar, Cause, Examination, Finding, Row, Split, Strip
 from onehead.gate.decision import Policy, decide
 
 TEXT = (
@@ -13,8 +13,11 @@ TEXT = (
 def hostile_report(command="audit"):
     cause = Cause("no-append", TEXT, TEXT)
     rows = (Row("given", TEXT, TEXT), Row("returned", TEXT, mark="+"), Row(TEXT, TEXT))
+    rows += (Row("old", TEXT, TEXT, "-", f"a{TEXT}"), Row("new", TEXT, TEXT, "+", TEXT * 9))
     finding = Finding(cause, TEXT, evidence=rows, advice=TEXT, traceback=TEXT, file=TEXT, request=2)
-    bars = (Bar(1, None, 0, 0, 50), Bar(2, 1, 20, 30, 10, TEXT, (cause,), rows))
+    first, second = Split(0, 0, 50), Split(20, 30, 10)
+    flagged = {"note": TEXT, "causes": (cause,), "blamed": cause, "differences": (rows,)}
+    bars = (Bar(1, None, first, first), Bar(2, 1, second, second, 60, 20, **flagged))
     examination = Examination(
         command,
         TEXT,

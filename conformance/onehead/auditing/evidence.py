@@ -1,80 +1,51 @@
-"""Shows a violation: the two requests, the place, the smallest difference and its cost."""
+"""Shows a violation: the texts that changed, moved or were copied, and where."""
 
-import re
+import json
 from contextlib import suppress
+from functools import lru_cache
+from itertools import zip_longest
 
 from onehead.auditing.jsonio import parse
 from onehead.auditing.limits import Unreadable
 from onehead.auditing.lineage.link import Link
-from onehead.auditing.parts import Part, shared_start, size_of
+from onehead.auditing.parts import Part, Parts, shared_start
 from onehead.auditing.request import Request, last_reply
 from onehead.auditing.rules.violation import Violation
-from onehead.core.model import Json, Row
-from onehead.core.text import common_prefix, counted, show, show_pair, visible
+from onehead.core.masking import mask
+from onehead.core.model import Mark, Row
+from onehead.core.text import common_prefix, excerpt, excerpts, visible
 
-_CHARACTERS_A_TOKEN = 4
-_COPIES = ("head-twice", "head-in-history", "head-in-chain", "block-twice")
 _ABOUT_TOOLS = ("tools-reordered", "tools-changed")
-# Keys and query strings also turn up inside prompts and tool results.
-_SECRET = re.compile(
-    r"sk-(?<!\wsk-)[\w-]{16,}|AIza[\w-]{20,}|A[KS]IA[A-Z0-9]{16}|gh[pousr]_\w{20,}"
-    r"|Bearer [\w.~+/=-]{12,}|\?(?<=\w\?)[\w%.-]{1,64}=[^\s\"'<>\\]+"
-)
-
-
-def reading(link: Link) -> tuple[int, int, int]:
-    """How many characters of a request are reused from its parent, read again, and new."""
-    new = link.request
-    if link.parent is None:
-        return 0, 0, new.size
-    old = link.parent.request
-    before, after = old.tools + old.parts, new.tools + new.parts
-    same = shared_start(before, after) if old.cache == new.cache else 0
-    if same == len(before):
-        return old.size, 0, new.size - old.size
-    reused = size_of(after[:same])
-    if old.cache == new.cache and same < len(after):
-        reused += common_prefix(before[same].text, after[same].text)
-    moved = set(before[same:]) - set(new.history[: link.cut])
-    added = tuple(part for part in new.history[link.cut :] if part not in moved)
-    reread = max(0, min(new.size - size_of(added), old.size) - reused)
-    return reused, reread, new.size - reused - reread
+_MOST_COPIES, _MOST_FURTHER = 3, 6
 
 
 def rows(violation: Violation, link: Link) -> tuple[Row, ...]:
-    found = [*_texts(violation, link), Row("place", visible(place(violation, link)))]
-    if violation.likely:
-        found.append(Row("likely cause", violation.likely))
-    return tuple(found)
-
-
-def cost(characters: int, count: int) -> Row:
-    tokens = counted(round(characters / _CHARACTERS_A_TOKEN), "token")
-    over = f" in {count:,} requests" if count > 1 else ""
-    return Row("read again", f"{counted(characters, 'character')}{over} (an estimated {tokens})")
-
-
-def facts(violation: Violation, link: Link, reread: int) -> dict[str, Json]:
-    return {
-        "previous_request": link.parent.request.number if link.parent else None,
-        "place": place(violation, link),
-        "likely_cause": violation.likely or None,
-        "characters_read_again": reread,
-    }
+    was, new = violation.old, link.request
+    if was and link.parent and _has_moved(violation, link):
+        old = link.parent.request
+        found = [
+            _row("moved", was, "~"),
+            Row("from", visible(f"{old.place_of(was)} of {_label(old)}")),
+            Row("to", visible(f"{new.place_of(was, last=True)} of {_label(new)}")),
+        ]
+    else:
+        found = [*_texts(violation, link), Row("place", visible(place(violation, link)))]
+    facts = {"seen": violation.note, "likely cause": violation.likely}
+    return (*found, *(Row(label, visible(text)) for label, text in facts.items() if text))
 
 
 def place(violation: Violation, link: Link) -> str:
     was, now, request = violation.old, violation.new, link.request
     if violation.kind in _ABOUT_TOOLS:
         return "tools"
-    if violation.kind in _COPIES and now:
-        return " and ".join(dict.fromkeys(map(request.place, _copies(request, now)[:3])))
+    if now and _is_copy(violation):
+        return " and ".join(dict.fromkeys(map(request.place, _copies(request, now))))
     if was and link.parent:
         old_place = link.parent.request.place_of(was)
         if now is was:
             return f"{old_place}, then {request.place_of(was, last=True)}"
         if now is None or violation.kind == "history-forgotten":
-            return f"{old_place} of request {link.parent.request.number}"
+            return f"{old_place} of {_label(link.parent.request)}"
         return f"{request.place_of(now)}, character {common_prefix(was.text, now.text) + 1:,}"
     return request.place_of(now) if now else request.fields[1]
 
@@ -84,52 +55,106 @@ def divergence(link: Link) -> tuple[Row, ...]:
     if link.parent is None:
         return ()
     old, new = link.parent.request, link.request
-    before, after = old.tools + old.parts, new.tools + new.parts
+    before, after = (r.tools + (r.head if link.basis == "server" else r.parts) for r in (old, new))
     same = shared_start(before, after)
     if same >= min(len(before), len(after)):
         return ()
     return tuple(_pair(before[same], after[same], old, new))
 
 
+def _has_moved(violation: Violation, link: Link) -> bool:
+    """Text that ends every request is dropped from its place, and is there again at the end."""
+    trails = violation.kind == "tail-dropped" and violation.old in link.request.history[link.cut :]
+    return trails or violation.old is violation.new
+
+
+def _is_copy(violation: Violation) -> bool:
+    return violation.shape == "copy" and violation.old is None
+
+
 def _texts(violation: Violation, link: Link) -> list[Row]:
     was, now, new = violation.old, violation.new, link.request
-    label = _label(new)
-    if violation.kind in _COPIES and now:
-        first, *others = (new.parts[index] for index in _copies(new, now)[:3])
-        shown = [Row("", show(_value(part)), _role(part), "+") for part in others]
-        return [Row(label, show(_value(first)), _role(first)), *shown]
+    if now and _is_copy(violation):
+        return _copy_rows([new.parts[index] for index in _copies(new, now)] or [now])
     if link.parent is None or (was is None and violation.kind not in _ABOUT_TOOLS):
-        return [Row(label, show(_value(now), violation.around), _role(now), "+")] if now else []
+        return [_row(_label(new), now, "+", violation.around)] if now else []
     old = link.parent.request
     if violation.kind in _ABOUT_TOOLS:
-        names = show_pair(*(", ".join(tool.name for tool in r.tools) for r in (old, new)))
-        return [Row(_label(old), names[0], "tools", "-"), Row(label, names[1], "tools", "+")]
-    if was and now and was is not now:
-        return _pair(was, now, old, new)
+        before, after = (mask(", ".join(tool.name for tool in r.tools)) for r in (old, new))
+        names = excerpts(before, after, quoted=False)
+        return [
+            Row(_label(old), names[0], "tools", "-", before),
+            Row(_label(new), names[1], "tools", "+", after),
+        ]
+    if was and now:
+        return _pair(was, now, old, new) + _further(was, now, old, new)
     return _gone(violation, was, old, link) if was else []
 
 
+def _copy_rows(copies: list[Part]) -> list[Row]:
+    first, *others = copies
+    if not others:
+        return [_row("holds copies", first, "+")]
+    return [
+        _row("original", first),
+        *(
+            Row("copy", "the same text again", _role(part), "+")
+            if part.text == first.text
+            else _row("copy", part, "+")
+            for part in others
+        ),
+    ]
+
+
 def _gone(violation: Violation, was: Part, old: Request, link: Link) -> list[Row]:
-    """A part that is no longer in its place, and what stands there now."""
+    """A part that is no longer in its place, and what stands there now, which is not at fault."""
     new = link.request
     if violation.kind == "tail-dropped":
         reply = new.history[link.cut :] or new.history[last_reply(new.history)[0] :]
         instead = next((part for part in reply if part.kind != "reasoning"), None)
-    else:
+    elif was in old.parts:
         index = old.parts.index(was) + (len(new.head) - len(old.head)) * (was not in old.head)
         instead = next(iter(new.parts[index:]), None)
-    found = [Row(_label(old), show(_value(was)), _role(was), "-")]
-    if instead:
-        found.append(Row(_label(new), show(_value(instead)), _role(instead), "+"))
-    return found
+    else:
+        instead = None
+    return [_row(_label(old), was, "-"), *([_row("in its place", instead)] if instead else [])]
 
 
 def _pair(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
-    before, after = show_pair(_value(was), _value(now))
+    before, after, quoted = _readable(was), _readable(now), _is_prose(was) and _is_prose(now)
+    unseen = []
     if before == after:
         by_id = was.id != now.id
-        before, after = show_pair(*(f"id {p.id}" if by_id else _text(p) for p in (was, now)))
-    return [Row(_label(old), before, _role(was), "-"), Row(_label(new), after, _role(now), "+")]
+        before, after = (mask(f"id {p.id}" if by_id else p.text) for p in (was, now))
+    if before == after and was.name != now.name:
+        before, after = (mask(f"name {p.name}") for p in (was, now))
+    if before == after and was.text != now.text:
+        unseen = [Row("seen", "the two differ only within a secret, which is hidden")]
+    pieces = excerpts(before, after, quoted=quoted)
+    return [
+        Row(_label(old), pieces[0], _role(was), "-", before),
+        Row(_label(new), pieces[1], _role(now), "+", after),
+        *unseen,
+    ]
+
+
+def _further(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
+    """A rule names the first part of the head or the tools that changed. These are the others."""
+    for before, after in zip(old.setup, new.setup, strict=True):
+        if was in before and now in after:
+            pairs = zip_longest(_only_in(before, after, was), _only_in(after, before, now))
+            found = []
+            for gone, added in list(pairs)[:_MOST_FURTHER]:
+                if gone and added:
+                    found += _pair(gone, added, old, new)
+                else:
+                    found.append(_row("gone", gone, "-") if gone else _row("added", added, "+"))
+            return found
+    return []
+
+
+def _only_in(parts: Parts, others: Parts, shown: Part) -> list[Part]:
+    return [part for part in parts if part not in others and part is not shown]
 
 
 def _copies(request: Request, copy: Part) -> list[int]:
@@ -138,7 +163,13 @@ def _copies(request: Request, copy: Part) -> list[int]:
         index
         for index, part in enumerate(request.parts)
         if part.wording == copy.wording or (part.blocks and copy.blocks) or part in quoted
-    ]
+    ][:_MOST_COPIES]
+
+
+def _row(label: str, part: Part, mark: Mark = "", around: int = 0) -> Row:
+    text = _readable(part)
+    around = around and min(len(mask(part.text[:around])), len(text))
+    return Row(label, excerpt(text, around, quoted=_is_prose(part)), _role(part), mark, text)
 
 
 def _label(request: Request) -> str:
@@ -149,14 +180,15 @@ def _role(part: Part) -> str:
     return part.role if part.kind in ("text", "other") else part.kind
 
 
-def _text(part: Part) -> str:
-    return _SECRET.sub("[hidden]", part.text)
+def _is_prose(part: Part) -> bool:
+    return part.kind in ("text", "result")
 
 
-def _value(part: Part) -> Json:
-    """JSON is shown as JSON, not as a string full of escaped quotes."""
-    value: Json = _text(part)
-    if part.kind not in ("text", "result"):
-        with suppress(ValueError, Unreadable):
-            value = parse(value)
-    return {part.name: value} if part.kind == "call" else value
+@lru_cache(maxsize=16)
+def _readable(part: Part) -> str:
+    """Its text, masked. JSON is shown as JSON, not as a string full of escapes."""
+    text = part.text
+    if not _is_prose(part):
+        with suppress(ValueError, Unreadable, RecursionError):
+            text = json.dumps(parse(text), ensure_ascii=False)
+    return mask(f"{part.name}({text})" if part.kind == "call" else text)

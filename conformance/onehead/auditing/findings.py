@@ -2,38 +2,59 @@
 
 from collections import defaultdict
 
-from onehead.auditing import evidence
+from onehead.auditing import cost, evidence
 from onehead.auditing.judge import Step
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.rules.violation import Violation
-from onehead.core.model import Bar, Cause, Finding, Strip
+from onehead.core.model import Bar, Cause, Finding, Row, Strip
+from onehead.core.text import token_count
 
 _DOUBT = (
     "Only an opening message ties these two requests, and many chats open alike. If they are "
     "one conversation, a longer recording will fail. "
 )
-_NOT_A_CHANGE = ("blank-head", "date-in-head", "block-missing")
+# The cache is lost from the first change on, so that one bears the cost.
+_FROM_THE_FRONT = {"stable-tools": 0, "stable-head": 1, "head-survives": 1, "one-head": 1}
+_WHOLE_TEXTS = 4_000_000
+"""How many characters of whole texts the requests of one log keep for the page."""
 
 
-def findings(steps: list[Step], file: str, label: str | None) -> list[Finding]:
-    """`label` is the log's name in a baseline, if it has one."""
+def gather(
+    steps: list[Step], file: str, label: str | None, *, detailed: bool
+) -> tuple[list[Finding], list[Strip]]:
+    """`label` is the log's name in a baseline. `detailed` gives each request its own evidence."""
     by_cause: dict[Cause, dict[Link, Violation]] = defaultdict(dict)
+    conversations: dict[Link, list[Link]] = defaultdict(list)
+    bars: dict[Link, Bar] = {}
+    own: dict[Link, dict[Cause, Violation]] = defaultdict(dict)
     for step in steps:
+        link = step.link
         for violation in step.violations:
-            by_cause[_cause(violation, label)].setdefault(step.link, violation)
-    return [_finding(cause, seen, file) for cause, seen in by_cause.items()]
-
-
-def strips(steps: list[Step], file: str, label: str | None) -> list[Strip]:
-    bars: dict[Link, list[Bar]] = defaultdict(list)
-    for step in steps:
-        bars[step.link.root].append(_bar(step, label))
-    return [Strip(file, tuple(row)) for row in bars.values()]
+            cause = _cause(violation, label)
+            by_cause[cause].setdefault(link, violation)
+            own[link].setdefault(cause, violation)
+        inherited = own.get(link.parent, {}) if link.parent else {}
+        bars[link] = _bar(step, own.get(link, {}), inherited)
+        conversations[link.root].append(link)
+    for link in cost.never_cached((link, bar.characters) for link, bar in bars.items()):
+        bars[link].never_cached = True
+    if detailed:
+        _add_evidence(list(conversations.values()), bars, own)
+    blamed: dict[Cause | None, list[Bar]] = defaultdict(list)
+    for bar in bars.values():
+        blamed[bar.blamed].append(bar)
+    return (
+        [_finding(cause, seen, blamed[cause], file) for cause, seen in by_cause.items()],
+        [
+            Strip(root.request.file or file, tuple(bars[link] for link in links))
+            for root, links in conversations.items()
+        ],
+    )
 
 
 def _cause(violation: Violation, label: str | None) -> Cause:
     part = violation.old or violation.new
-    if violation.fault.requirement == "stable-tools":
+    if violation.requirement == "stable-tools":
         subject = "tools"
     elif violation.kind == "tail-dropped":
         subject = "a clock" if violation.likely else "a text"
@@ -44,45 +65,89 @@ def _cause(violation: Violation, label: str | None) -> Cause:
     else:
         subject = "marked text" if part.marked else f"{part.role} {part.kind}"
     trigger = f"{subject} in {label}" if label else subject
-    return Cause(violation.fault.requirement, violation.kind, trigger)
+    return Cause(violation.requirement, violation.kind, trigger)
 
 
-def _finding(cause: Cause, seen: dict[Link, Violation], file: str) -> Finding:
-    sure = [pair for pair in seen.items() if not pair[1].doubtful]
-    link, violation = sure[0] if sure else next(iter(seen.items()))
-    fault = violation.fault
-    costly = violation.kind not in _NOT_A_CHANGE
-    reread = sum(evidence.reading(each)[1] for each in seen) if costly else 0
-    cost = [evidence.cost(reread, len(seen))] if reread else []
+def _finding(cause: Cause, seen: dict[Link, Violation], blamed: list[Bar], file: str) -> Finding:
+    sure = next((link for link, violation in seen.items() if not violation.doubtful), None)
+    # Once a conversation is sure to break the rule, so was the first request that seemed to.
+    link = next(link for link in seen if sure is None or link.root is sure.root)
+    violation = seen[link]
+    tokens = sum(bar.tokens.reread for bar in blamed)
+    amount = token_count(tokens, estimated=any(bar.estimated for bar in blamed))
     return Finding(
         cause,
-        fault.message,
-        severity=fault.severity if sure else "warn",
+        violation.message,
+        severity=violation.severity if sure else "warn",
         count=len(seen),
-        evidence=(*evidence.rows(violation, link), *cost),
-        advice=fault.advice if sure else _DOUBT + fault.advice,
-        file=file,
+        evidence=(*evidence.rows(violation, link), *[Row("read again", amount)] * bool(tokens)),
+        advice=violation.advice if sure else _DOUBT + violation.advice,
+        file=link.request.file or file,
         request=link.request.number,
         line=link.request.line,
-        details=evidence.facts(violation, link, reread),
+        cost=tokens,
+        details={
+            "previous_request": link.parent.request.number if link.parent else None,
+            "place": evidence.place(violation, link),
+            "likely_cause": violation.likely or None,
+            "characters_read_again": sum(bar.characters.reread for bar in blamed),
+            "tokens_read_again": tokens,
+        },
     )
 
 
-def _bar(step: Step, label: str | None) -> Bar:
+def _bar(step: Step, own: dict[Cause, Violation], inherited: dict[Cause, Violation]) -> Bar:
     link = step.link
-    reused, reread, new = evidence.reading(link)
-    changes = [v for v in step.violations if v.old]
-    if changes:
-        difference = evidence.rows(changes[0], link)
-    else:
-        difference = evidence.divergence(link) if reread else ()
+    size = cost.characters(link)
+    usage = cost.reported(link.request)
     return Bar(
         link.request.number,
         link.parent.request.number if link.parent else None,
-        reused,
-        reread,
-        new,
+        size,
+        cost.tokens(link, size),
+        input_tokens=usage.input if usage else None,
+        cached_tokens=usage.cached if usage else None,
         note=step.excuse,
-        causes=tuple(dict.fromkeys(_cause(v, label) for v in step.violations)),
-        difference=difference,
+        causes=tuple(own),
+        blamed=_blamed(step, own, inherited) if size.reread else None,
     )
+
+
+def _blamed(
+    step: Step, own: dict[Cause, Violation], inherited: dict[Cause, Violation]
+) -> Cause | None:
+    """Each token is counted under one finding at most, so that the figures add up."""
+    if changes := [cause for cause, seen in own.items() if seen.shape in ("change", "move")]:
+        return min(changes, key=lambda cause: _FROM_THE_FRONT.get(cause.requirement, 2))
+    if step.excuse:
+        return None
+    # Copies of the head also cost in the request that is rid of them.
+    copies = (cause for cause in (*own, *inherited) if cause.requirement == "one-head")
+    return next(copies, None)
+
+
+def _add_evidence(
+    conversations: list[list[Link]], bars: dict[Link, Bar], own: dict[Link, dict[Cause, Violation]]
+) -> None:
+    """Whole texts go to each conversation's first changes, and to the costliest before others."""
+    conversations.sort(key=lambda links: -sum(bars[link].tokens.reread for link in links))
+    turn: dict[Link, int] = {}
+    for links in conversations:
+        changed = (link for link in links if link in own or bars[link].characters.reread)
+        turn.update({link: number for number, link in enumerate(changed)})
+    room = _WHOLE_TEXTS
+    for link in sorted(turn, key=turn.__getitem__):
+        shown = [evidence.rows(seen, link) for seen in own.get(link, {}).values()]
+        shown = shown or [evidence.divergence(link)]
+        if room <= 0:
+            shown = [tuple(row._replace(whole="") for row in rows) for rows in shown]
+        room -= sum(len(row.whole) for rows in shown for row in rows)
+        bars[link].differences = tuple(shown)
+
+
+def findings(steps: list[Step], file: str, label: str | None) -> list[Finding]:
+    return gather(steps, file, label, detailed=False)[0]
+
+
+def strips(steps: list[Step], file: str, label: str | None) -> list[Strip]:
+    return gather(steps, file, label, detailed=True)[1]

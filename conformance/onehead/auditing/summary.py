@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from onehead.auditing.one_log import Outcome
-from onehead.core.model import Examination
+from onehead.core.model import Examination, Strip
 from onehead.core.text import counted
 
 _COUNTS = (
@@ -20,28 +20,39 @@ _PLURALS = {"retry": "retries", "change of model": "changes of model"}
 _NO_HEAD = "no request has instructions; --block names them if they are in a user's text"
 _NO_COMPARISON = "in every linked pair the model changes, or the server holds the history"
 _UNLINKED = "no request could be linked to an earlier one"
+_NOTHING_LINKED = "no request could be linked to an earlier one, so each was judged alone"
+_WHY_NEVER_CACHED = (
+    "The usual reasons: Anthropic and Bedrock cache only up to a marker (cache_control, "
+    "cachePoint); the model needs a longer start, of up to 4,096 tokens; the cache expired, "
+    "often after 5 minutes; a gateway drops the markers, or spreads requests over accounts or "
+    "regions."
+)
 
 
 def summarise(target: str, outcomes: list[Outcome]) -> Examination:
     examination = Examination("audit", target)
     counts: Counter[str] = Counter()
     checked: Counter[str] = Counter()
-    excused: Counter[str] = Counter()
     for outcome in outcomes:
         counts.update(outcome.counts)
         checked.update(outcome.checked)
-        excused.update(outcome.excused)
         examination.findings += outcome.findings
         examination.strips += outcome.strips
         examination.warnings += outcome.warnings
         examination.errors += outcome.errors
+    examination.findings.sort(key=lambda finding: -finding.cost)
+    bars = [bar for strip in examination.strips for bar in strip.bars]
+    # What breaks a rule is not excused, whatever else it is.
+    excused = Counter(bar.note for bar in bars if bar.note and not bar.causes)
     examination.cases = counts["requests"]
     examination.checked = dict(checked)
     examination.skipped = _why_skipped(counts, checked)
-    examination.notes = list(_notes(counts, excused))
+    examination.notes = [*_never_cached(examination.strips), *_notes(counts, excused)]
     examination.details = {
         "audit": {key: counts[key] for key in _COUNTS} | {"excused": {**excused}}
     }
+    if examination.cases and not counts["pairs"]:
+        examination.caveat = _NOTHING_LINKED
     if not examination.cases and not examination.errors:
         passed = _passed_over(counts)
         lines = [f"no model request was found in {target}{f'; {passed}' if passed else ''}"]
@@ -65,6 +76,17 @@ def _why_skipped(counts: Counter[str], checked: Counter[str]) -> dict[str, str]:
     }
 
 
+def _never_cached(strips: list[Strip]) -> Iterator[str]:
+    found = [(strip.file, bar) for strip in strips for bar in strip.bars if bar.never_cached]
+    if found:
+        file, first = found[0]
+        yield (
+            f"A stable prefix was never cached: {counted(len(found), 'request')} began as an "
+            "earlier one did, and the provider reported no cached token. The first is request "
+            f"{first.request} of {file}. {_WHY_NEVER_CACHED}"
+        )
+
+
 def _notes(counts: Counter[str], excused: Counter[str]) -> Iterator[str]:
     if counts["logs"] > 1:
         conversations = counted(counts["conversations"], "conversation")
@@ -77,6 +99,8 @@ def _notes(counts: Counter[str], excused: Counter[str]) -> Iterator[str]:
             f"{counts['unlinked']:,} of {counted(counts['requests'], 'request')} could not be "
             "linked to an earlier one: single calls, or steps whose past is not in the log."
         )
+    if counts["logs"] > 1 and not counts["pairs"]:
+        yield "Each file was read by itself. If they are pieces of one log, add --join."
     if counts["held_by_server"]:
         yield (
             f"For {counted(counts['held_by_server'], 'request')} the server holds context that "

@@ -22,7 +22,7 @@ from onehead.gate.runs import Engine, Run
 from onehead.reports.lines import inert
 from onehead.reports.published import published, relative_word
 from onehead.reports.report import Report
-from onehead.reports.terminal import error_lines, print_lines, report_lines
+from onehead.reports.terminal import error_lines, print_lines, report_lines, verdict_line
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 FILE = click.Path(path_type=Path, readable=False)
@@ -123,8 +123,7 @@ def _show(results: list[Report], flags: Options) -> None:
 
         stream.writelines(f"{line}\n" for line in commands(results))
     if len(results) > 1:
-        verdicts = [[(f"{r.verdict:<6}", "bold"), (r.examination.target, "")] for r in results]
-        print_lines([[], *verdicts], stream)
+        print_lines([[], *map(verdict_line, results)], stream)
 
 
 def _write(results: list[Report], flags: Options, protected: list[Path]) -> None:

@@ -33,38 +33,41 @@ _ISSUERS = {
     r"[\w+/=-]{30,}": "ABSK bedrock-api-key-",
     r"[\w-]{20}[\w.-]*": "ya29. SG.",
 }
+_KINDS_OF_KEY = "api access secret private account subscription auth master signing"
+_OF_A_KIND = "|".join(f"(?<={kind})|(?<={kind}[_ -])" for kind in _KINDS_OF_KEY.split())
 _NAME = (
-    r"(?i:(?:api|access|secret|private|account|subscription|auth|master|signing)[_ -]?key"
-    r"|secret|token|passw(?:or)?d|passphrase|credentials?|authorization|[_-]auth)|_KEY"
+    rf"(?:(?<=_)KEY|(?i:(?:{_OF_A_KIND}|(?<=--))key|secret|token|passw(?:or)?d|passphrase"
+    r"|credentials?|authorization|(?<=[_-])auth))"
 )
-_NAME_HINTS = "key secret token pass credential auth"
+_NAMES = "key secret token pass credential auth"
 _BARE = r"""[^\s"'`\\,;&<>()\[\]{}]"""
 
 _RULES = [
-    # Each is (words, pattern). A pattern is compiled and run only on text with one of its words,
-    # which keeps start-up and long texts cheap. Its last group is the secret.
+    # Each is (words, pattern), and the pattern's group is the secret. It is tried only where one
+    # of the words starts, and compiled only then, which keeps start-up and long texts cheap.
     *(
         (starts.lower(), rf"{_START}((?:{'|'.join(map(re.escape, starts.split()))}){rest})")
         for rest, starts in _ISSUERS.items()
     ),
     ("eyj", rf"{_START}(?<![_-])(eyJ[\w-]{{8,}}\.[\w-]*\.[\w.-]*[\w-]|eyJ[\w-]{{8,}}\.[\w-]+\.)"),
-    (":aa", r"(?<!\d)\d{8,12}:(AA[\w-]{30,})"),  # A Telegram bot.
-    ("hooks", r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
-    ("private", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w\s+/=\\:,]|-(?!-))+)"),
-    ("@", r"""://[^\s/:@"'<>]{0,256}:(?!\d+[/?#])([^\s"'<>]{1,256}?)@(?![^\s/"'<>]{0,256}@)"""),
-    ("@", r"://([\w%-]{20,256})@"),
-    ("? &", r"(?i)[?&][\w.-]{0,40}(?:key|token|secret|sig|signature|pass|password|pwd|auth|code"
-     rf"|session|sid|credential)=({_BARE}+)"),
-    ("? &", r"[?&][\w.-]{1,40}=((?=[\w%=-]{0,99}\d)[\w%=-]{20,})"),
-    ("bearer", r"(?i:bearer) ([\w.~+/=-]{12,})"),
-    ("authorization", rf"(?i:authorization){_IS}(?:{_QUOTE})?[A-Za-z]{{3,12}} ([\w.~+/=-]{{8,}})"),
-    ("cookie", rf"""(?i:cookie){_IS}(?:{_QUOTE})?([\w.-]+=[^\n"'\\]+)"""),
-    (_NAME_HINTS, rf"""(?:{_NAME}){_IS}{_QUOTE}([^\s"'\\]{{6,}}){_QUOTE}"""),
+    (":aa", r"(?<=\d{8}):(AA[\w-]{30,})"),  # A Telegram bot.
+    ("hooks", r"(?:hooks\.slack\.com/\w+|(?<=/api/web)hooks)/([\w/-]{16,})"),
+    ("-----begin", r"-+BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w\s+/=\\:,]|-(?!-))+)"),
+    ("://", r"""://[^\s/:@"'<>]{0,256}:(?!\d+[/?#])([^\s"'<>]{1,256}?)@(?![^\s/"'<>]{0,256}@)"""),
+    ("://", r"://([\w%-]{20,256})@"),
+    ("? &", r"(?i)[?&](?=[\w.-]{1,50}=)[\w.-]*(?:key|token|secret|sig|signature|pass|password|pwd"
+     rf"|auth|code|session|sid|credential)=({_BARE}+)"),
+    ("? &", r"[?&][\w.-]{1,50}=((?=[\w%=-]{0,99}\d)[\w%=-]{20,})"),
+    ("bearer", r"\w{6} ([\w.~+/=-]{12,})"),
+    ("authorization", rf"\w{{13}}{_IS}(?:{_QUOTE})?[A-Za-z]{{3,12}} ([\w.~+/=-]{{8,}})"),
+    ("cookie", rf"""\w{{6}}{_IS}(?:{_QUOTE})?([\w.-]+=[^\n"'\\]+)"""),
+    (_NAMES, rf"""{_NAME}{_IS}{_QUOTE}([^\s"'\\]{{6,}}){_QUOTE}"""),
     # With no quotes, a value must look like one: `token = next_token` is code.
-    (_NAME_HINTS, rf"(?:{_NAME}){_IS}((?={_BARE}{{0,99}}\d){_BARE}{{7,}}|[A-Za-z+/]{{24,}}=*)"),
-    ("pass", rf"(?i:passw(?:or)?d)=({_BARE}{{4,}})(?![\w(\[.])"),
-    ("--", rf"--(?<!---)(?:[a-z-]{{0,30}}(?:{_NAME})|key)[ =]'?(?!-)({_BARE}{{6,}})"),
+    (_NAMES, rf"{_NAME}{_IS}((?={_BARE}{{0,99}}\d){_BARE}{{7,}}|[A-Za-z+/]{{24,}}=*)"),
+    ("passw", rf"(?i:passw(?:or)?d)=({_BARE}{{4,256}})(?![\w(\[.])"),
+    ("--", rf"--(?=[a-z])[a-z-]{{0,30}}{_NAME}[ =]'?(?!-)({_BARE}{{6,}})"),
 ]  # fmt: skip
+_BY_WORD = [(word.encode(), pattern) for words, pattern in _RULES for word in words.split()]
 
 _HEADERS = rf"(?i:headers)({_QUOTE}|)\s{{0,9}}[:=]\s{{0,9}}(?=[{{\[])"
 _IN_HEADERS = rf"({_QUOTE})(.{{0,4096}}?)(?<!\\)\1(\s*:)?|([{{\[])|([}}\]])"
@@ -95,12 +98,15 @@ def mask_json(value: Json) -> Json:
 
 
 def _secrets(text: str) -> Iterator[tuple[int, int]]:
-    lowered = text.lower()
-    present = {word for word in _words() if word in lowered}
-    for words, pattern in _RULES if present else ():
-        if not present.isdisjoint(words.split()):
-            yield from (found.span(1) for found in re.finditer(pattern, text, re.ASCII))
-    if "headers" in lowered:
+    # As bytes, so that lowering moves no character from its place.
+    lowered = text.encode("latin-1", "replace").lower()
+    for word, pattern in _BY_WORD:
+        start = lowered.find(word)
+        while start >= 0:
+            if found := _compiled(pattern).match(text, start):
+                yield found.span(1)
+            start = lowered.find(word, found.end() if found else start + 1)
+    if b"headers" in lowered:
         yield from _header_values(text)
     for value in _in_environment():
         if value in text:
@@ -110,9 +116,9 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
 def _header_values(text: str) -> Iterator[tuple[int, int]]:
     """A header of any name may carry a key, so every value under `headers` is hidden."""
     position = 0
-    while opening := re.compile(_HEADERS).search(text, position):
+    while opening := _compiled(_HEADERS).search(text, position):
         depth, key, position = 0, "", len(text)
-        for token in re.compile(_IN_HEADERS).finditer(text, opening.end()):
+        for token in _compiled(_IN_HEADERS).finditer(text, opening.end()):
             _, string, is_key, opens, closes = token.groups()
             depth += bool(opens) - bool(closes)
             if is_key:
@@ -125,8 +131,8 @@ def _header_values(text: str) -> Iterator[tuple[int, int]]:
 
 
 @cache
-def _words() -> frozenset[str]:
-    return frozenset(word for words, _ in _RULES for word in words.split())
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
 
 
 @cache

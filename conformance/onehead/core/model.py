@@ -9,6 +9,8 @@ Command = Literal["check", "audit", "probe"]
 Severity = Literal["fail", "warn"]
 Status = Literal["pass", "fail", "warn", "known", "skip"]
 Verdict = Literal["pass", "fail", "error"]
+Mark = Literal["", "+", "-", "~"]
+"""A row of evidence that is at fault: something added, gone, or changed in place or moved."""
 Progress = Callable[[str], None]
 """Takes a few words on what a run is doing. Cheap enough to call for every case or request."""
 
@@ -35,7 +37,9 @@ class Row(NamedTuple):
     label: str
     text: str
     role: str = ""
-    mark: Literal["", "+", "-", "~"] = ""
+    mark: Mark = ""
+    whole: str = ""
+    """All of the text, masked, of which `text` shows a piece. Only the page opens it."""
 
 
 @dataclass(frozen=True)
@@ -71,20 +75,41 @@ class Finding:
         return f"{self.message} ({self.qualifier})" if self.qualifier else self.message
 
 
-@dataclass(frozen=True, slots=True)
+class Split(NamedTuple):
+    """The three parts of a request."""
+
+    reused: int
+    """Sent before, and unchanged from the first character on."""
+    reread: int
+    """Sent before, and paid for in full again. This is what a request wastes."""
+    new: int
+
+
+@dataclass(slots=True)
 class Bar:
-    """One request, in characters: reused from its parent, read again, and new."""
+    """One request, beside the one that it follows."""
 
     request: int
     parent: int | None
-    reused: int
-    reread: int
-    new: int
+    characters: Split
+    tokens: Split
+    """From the provider's counts where it gave them, and else estimated from the characters."""
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
     note: str = ""
     """A word or two on its part in the conversation: retry, side call, compaction."""
     causes: tuple[Cause, ...] = ()
-    difference: tuple[Row, ...] = ()
-    """Where it parts from its parent, if it does."""
+    blamed: Cause | None = None
+    """The one finding that its tokens read again are counted under, if any."""
+    never_cached: bool = False
+    """It starts as others do, and the provider cached none of them."""
+    differences: tuple[tuple[Row, ...], ...] = ()
+    """The evidence for each of its causes, or with none, where it parts from its parent."""
+
+    @property
+    def estimated(self) -> bool:
+        """Whether it wastes tokens that no count of the provider's vouches for."""
+        return bool(self.tokens.reread) and self.cached_tokens is None
 
 
 @dataclass(frozen=True)
@@ -93,6 +118,10 @@ class Strip:
 
     file: str
     bars: tuple[Bar, ...]
+
+    @property
+    def cost(self) -> int:
+        return sum(bar.tokens.reread for bar in self.bars)
 
 
 @dataclass
@@ -124,6 +153,8 @@ class Examination:
     seed: int | None = None
     next_steps: list[str] = field(default_factory=list)
     """What to do about a failing verdict. Printed at the end of a report that fails."""
+    caveat: str = ""
+    """What narrows the whole verdict so much that the last line must say it."""
     again: str = ""
     """The command line that repeats the run."""
     seconds: float = 0.0

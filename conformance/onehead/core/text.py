@@ -8,6 +8,7 @@ from onehead.core.masking import mask
 from onehead.core.model import Json
 
 WIDTH = 72
+_ROOM_FOR_A_CUT = len("… (99 characters)")
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Letters, symbols and marks by category, but they leave no ink.
 _INKLESS = re.compile(
@@ -87,7 +88,9 @@ def excerpts(old: str, new: str, *, quoted: bool) -> tuple[str, str]:
 
 def excerpt(text: str, around: int = 0, width: int = WIDTH, *, quoted: bool) -> str:
     """As `show`, for a text that is masked already."""
-    start = 0 if len(text) <= width else max(0, around - width // 2)
+    if len(text) <= width + _ROOM_FOR_A_CUT:
+        around, width = 0, len(text)
+    start = max(0, around - width // 2)
     if start and unicodedata.category(text[start : start + 1] or " ")[0] == "M":
         start = max(0, start - 1 - (unicodedata.category(text[start - 1])[0] == "M"))
     end = min(len(text), start + width)
@@ -117,3 +120,7 @@ def common_prefix(first: str, second: str) -> int:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def token_count(number: int, *, estimated: bool) -> str:
+    return f"{'about ' * estimated}{counted(number, 'token')}"

@@ -8,6 +8,7 @@ from onehead.core import spec
 from onehead.core.masking import mask_json
 from onehead.core.model import Finding, Json, Result, Ruling, Status, Strip, overall
 from onehead.core.version import VERSION
+from onehead.reports.costs import Totals
 from onehead.reports.lines import no_inline_command
 
 FORMAT = 1
@@ -32,6 +33,8 @@ def document(reports: Sequence[Ruling]) -> dict[str, Json]:
     for key in ("unreached", "set_aside_kinds"):
         if any(key in one for one in singles):
             merged[key] = _union(one.get(key, []) for one in singles)
+    if reports[0].examination.command != "check":
+        merged |= _cost([strip for report in reports for strip in report.examination.strips])
     by_requirement = zip(*(report.requirements for report in reports), strict=True)
     return merged | {
         "verdict": overall(reports),
@@ -78,7 +81,14 @@ def _single(report: Ruling) -> dict[str, Json]:
     single = mask_json(single) | {"requirements": list(map(_result, report.requirements))}
     if examination.command != "check":
         single["conversations"] = [_strip(strip) for strip in examination.strips]
+        single |= _cost(examination.strips)
     return _extended(single, mask_json(examination.details))
+
+
+def _cost(strips: Sequence[Strip]) -> dict[str, Json]:
+    totals = Totals.of(strips)
+    usage = {"input_tokens": totals.input_reported, "cached_tokens": totals.cached}
+    return {"tokens_read_again": totals.reread} | ({"usage": usage} if totals.reported else {})
 
 
 def _result(result: Result) -> Json:
@@ -107,7 +117,8 @@ def _finding(finding: Finding) -> Json:
         "file": finding.file,
         "request": finding.request,
         "line": finding.line,
-        "evidence": [_present(row._asdict()) for row in finding.evidence] or None,
+        "evidence": [_present(row._replace(whole="")._asdict()) for row in finding.evidence]
+        or None,
         "advice": finding.advice,
         "traceback": finding.traceback,
     }
@@ -123,16 +134,17 @@ def _strip(strip: Strip) -> Json:
             {
                 "request": bar.request,
                 "parent": bar.parent,
-                "reused": bar.reused,
-                "reread": bar.reread,
-                "new": bar.new,
+                **bar.characters._asdict(),
+                "input_tokens": bar.input_tokens,
+                "cached_tokens": bar.cached_tokens,
+                "tokens_read_again": bar.tokens.reread,
                 "note": bar.note,
                 "breaks": [cause.requirement for cause in bar.causes] or None,
             }
         )
         for bar in strip.bars
     ]
-    return {"file": mask_json(strip.file), "requests": requests}
+    return {"file": mask_json(strip.file), "tokens_read_again": strip.cost, "requests": requests}
 
 
 def _present(fields: dict[str, Json]) -> dict[str, Json]:

@@ -38,6 +38,8 @@ def _blocks(report: Ruling) -> Iterator[str]:
         if not examination.cases:
             return
     yield f"{wording.totals(report)} ({wording.settings(report)})"
+    if overview := plain(strips.overview(report)):
+        yield _fence(overview)
     rows = [
         f"| {_STATUS[result.status]} | `{result.id}` | {code(wording.outcome(result))} |"
         for result in report.requirements
@@ -45,11 +47,10 @@ def _blocks(report: Ruling) -> Iterator[str]:
     yield "\n".join(["| status | requirement | outcome |", "|---|---|---|", *rows])
     if report.problems:
         yield "\n".join(f"- {_STATUS['fail']} {code(problem)}" for problem in report.problems)
-    for result in report.requirements:
-        if result.findings:
-            yield f"### {_STATUS[result.status]} `{result.id}`"
-            yield _fence(plain(result_lines(report, result)))
-    if drawn := plain(strips.draw(examination.strips, everything=False)):
+    for result in wording.ranked_results(report):
+        yield f"### {_STATUS[result.status]} `{result.id}`"
+        yield _fence(plain(result_lines(report, result)))
+    if drawn := plain(strips.draw(report, everything=False)):
         yield _fence(drawn)
     if remarks := wording.remarks(report):
         yield "\n".join(f"- {label}: {code(remark)}" for label, remark in remarks)

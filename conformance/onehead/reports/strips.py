@@ -1,54 +1,76 @@
-"""Draws conversations in the terminal, one row a request."""
+"""Draws conversations in the terminal: what they waste, and then one row a request."""
 
 from collections.abc import Iterator, Sequence
 
-from onehead.core.model import Bar, Strip
+from onehead.core.model import Bar, Cause, Finding, Ruling
 from onehead.core.text import counted
+from onehead.reports import costs
 from onehead.reports.lines import Line
 
-_CELLS = 40
-_PARTS = (("░", "green", "reused"), ("█", "red", "read again"), ("▒", "blue", "new"))
-_MOST_BROKEN, _MOST_SOUND, _MOST_ROWS = 8, 3, 24
+_CELLS, _RANKING_CELLS = 40, 12
+_PARTS = (("░", "dim", "reused"), ("█", "red", "read again"), ("▒", "blue", "new"))
+_MOST_RANKED, _MOST_DRAWN, _MOST_ROWS = 5, 3, 24
 
 
-def draw(strips: Sequence[Strip], *, everything: bool) -> Iterator[Line]:
-    shown = list(strips) if everything else _worth_showing(strips)
+def overview(report: Ruling) -> Iterator[Line]:
+    """An audit's totals, and its costliest conversations on one scale."""
+    strips = report.examination.strips
+    if report.examination.command != "audit" or not strips:
+        return
+    figures = costs.figures(strips)
+    width = max(len(figure) for _, figure, _ in figures)
+    for label, figure, meaning in figures:
+        yield [(f"  {label:<12}", "dim"), (f"{figure:<{width}}", "bold"), (f"  {meaning}", "dim")]
+    reasons = costs.reasons(report)
+    if [reason for reason, _ in reasons] != ["the findings"]:
+        yield from ([(f"  {'':<12}{tokens:,} for {reason}", "dim")] for reason, tokens in reasons)
+    yield []
+    costly = [strip for strip in costs.ranked(report) if strip.cost]
+    if len(strips) == 1 or not costly:
+        return
+    judged = costs.by_cause(report)
+    yield [("  Costliest conversations, by tokens read again", "bold")]
+    for strip in costly[:_MOST_RANKED]:
+        cells = max(1, round(strip.cost / costly[0].cost * _RANKING_CELLS))
+        yield [
+            (f"  {strip.cost:>{len(f'{costly[0].cost:,}')},}  ", ""),
+            (f"{'█' * cells:<{_RANKING_CELLS}}", "red"),
+            (f"  {strip.file}, from request {strip.bars[0].request}", ""),
+            (_broken(strip.bars, judged), "red"),
+        ]
+    if rest := costly[_MOST_RANKED:]:
+        tokens = sum(strip.cost for strip in rest)
+        yield [(f"  and {tokens:,} in {counted(len(rest), 'more conversation')}", "dim")]
+    yield []
+
+
+def draw(report: Ruling, *, everything: bool) -> Iterator[Line]:
+    strips, judged = costs.ranked(report), costs.by_cause(report)
+    worth = (strip for strip in strips[:_MOST_DRAWN] if len(strip.bars) > 1)
+    shown = strips if everything else list(worth)
     if not shown:
         return
+    legend = (((f"   {cell}", style), (f" {meaning}", "dim")) for cell, style, meaning in _PARTS)
     yield [
-        ("Conversations", "bold"),
-        *(
-            span
-            for cell, style, meaning in _PARTS
-            for span in ((f"   {cell}", style), (f" {meaning}", "dim"))
-        ),
-        ("   (characters)", "dim"),
+        ("Requests", "bold"),
+        *(span for pair in legend for span in pair),
+        ("   (tokens)", "dim"),
     ]
+    longest = max(sum(bar.tokens) for strip in shown for bar in strip.bars) or 1
     for strip in shown:
         yield []
-        yield [(f"  {strip.file}", "")]
-        yield from _rows(strip.bars, everything)
+        waste = f"   {costs.cost_of(strip.bars)} read again" * bool(strip.cost)
+        yield [(f"  {strip.file}", ""), (waste, "dim")]
+        previous = -1
+        for index in range(len(strip.bars)) if everything else _kept(strip.bars):
+            if index - previous > 1:
+                yield [(f"  {'':>5}  {counted(index - previous - 1, 'more request')}", "dim")]
+            yield _row(strip.bars[index], longest, judged)
+            previous = index
     if left := len(strips) - len(shown):
         yield []
         yield [(f"  {counted(left, 'more conversation')}: --verbose or --html draws all", "dim")]
     yield []
-
-
-def _worth_showing(strips: Sequence[Strip]) -> list[Strip]:
-    broken = [strip for strip in strips if any(bar.causes for bar in strip.bars)]
-    longest = sorted(strips, key=lambda strip: -len(strip.bars))
-    return broken[:_MOST_BROKEN] or [s for s in longest[:_MOST_SOUND] if len(s.bars) > 1]
-
-
-def _rows(bars: Sequence[Bar], everything: bool) -> Iterator[Line]:
-    longest = max(bar.reused + bar.reread + bar.new for bar in bars) or 1
-    kept = range(len(bars)) if everything else _kept(bars)
-    previous = -1
-    for index in kept:
-        if index - previous > 1:
-            yield [(f"  {'':>5}  {counted(index - previous - 1, 'more request')}", "dim")]
-        yield _row(bars[index], longest)
-        previous = index
 
 
 def _kept(bars: Sequence[Bar]) -> list[int]:
@@ -60,14 +82,18 @@ def _kept(bars: Sequence[Bar]) -> list[int]:
     return sorted({0, 1, 2, 3, len(bars) - 2, len(bars) - 1} | around)
 
 
-def _row(bar: Bar, longest: int) -> Line:
-    sizes = (bar.reused, bar.reread, bar.new)
-    widths = [max(1, round(size / longest * _CELLS)) if size else 0 for size in sizes]
-    broken = ", ".join(dict.fromkeys(cause.requirement for cause in bar.causes))
+def _row(bar: Bar, longest: int, judged: dict[Cause, Finding]) -> Line:
+    widths = [max(1, round(size / longest * _CELLS)) if size else 0 for size in bar.tokens]
     return [
         (f"  {bar.request:>5}  ", "dim"),
         *((cell * width, style) for (cell, style, _), width in zip(_PARTS, widths, strict=True)),
-        (" " * (_CELLS + 2 - sum(widths)) + f"{sum(sizes):>9,}", "dim"),
-        (f"  {broken}" if broken else "", "red"),
+        (" " * (_CELLS + 2 - sum(widths)) + f"{sum(bar.tokens):>9,}", "dim"),
+        ("" if bar.cached_tokens is None else f"{bar.cached_tokens:>9,} cached", "dim"),
+        (_broken([bar], judged), "red"),
         (f"  {bar.note}" if bar.note else "", "dim"),
     ]
+
+
+def _broken(bars: Sequence[Bar], judged: dict[Cause, Finding]) -> str:
+    names = dict.fromkeys(found.cause.requirement for found in costs.findings_in(bars, judged))
+    return f"  {', '.join(names)}" if names else ""

@@ -16,7 +16,7 @@ _STYLES: dict[Status, str] = {
     "known": "cyan",
     "skip": "dim",
 }
-_MARK_STYLES = {"": "", "+": "green", "-": "red", "~": "yellow"}
+_MARK_STYLES = {"": "", "+": "red", "-": "yellow", "~": "magenta"}
 _NEVER_TRIED = ("ignored on request", "not visible in a function", "not visible in requests")
 _IN_FULL, _IN_BRIEF = 3, 12
 
@@ -50,10 +50,11 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         (f"   {wording.settings(report)}", "dim"),
     ]
     yield []
+    yield from strips.overview(report)
     yield from _status_lines(report.requirements)
-    for result in report.requirements:
+    for result in wording.ranked_results(report):
         yield from result_lines(report, result, verbose=verbose)
-    yield from strips.draw(examination.strips, everything=verbose)
+    yield from strips.draw(report, everything=verbose)
     remarks = wording.remarks(report)
     for label, remark in remarks:
         first, *rest = paragraph(remark, " " * 11) or [[("", "")]]
@@ -74,6 +75,13 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         yield from (line for step in steps for line in step_lines(step))
         yield []
     yield [(wording.totals(report), "bold green" if report.verdict == "pass" else "bold red")]
+
+
+def verdict_line(report: Ruling) -> Line:
+    """One target of several."""
+    examination = report.examination
+    caveat = f"; {examination.caveat}" if examination.caveat else ""
+    return [(f"{report.verdict:<6}", "bold"), (examination.target + caveat, "")]
 
 
 def error_lines(report: Ruling, target: str = "") -> Iterator[Line]:

@@ -25,6 +25,11 @@ def ranked(report: Ruling) -> list[Finding]:
     return sorted(findings, key=lambda f: (f.known, f.severity != "fail", -f.cost))
 
 
+def ranked_results(report: Ruling) -> list[Result]:
+    """The requirements that have findings, in the order of their gravest."""
+    return [report[name] for name in dict.fromkeys(f.cause.requirement for f in ranked(report))]
+
+
 def settings(report: Ruling) -> str:
     examination = report.examination
     pairs = {"profile": examination.profile, "seed": examination.seed, "spec": spec.VERSION}
@@ -89,4 +94,5 @@ def totals(report: Ruling) -> str:
     parts.append(
         counted(examination.cases, "case" if examination.command == "check" else "request")
     )
-    return ", ".join([*parts, f"{examination.seconds:.1f} s"])
+    line = ", ".join([*parts, f"{examination.seconds:.1f} s"])
+    return f"{line}; {examination.caveat}" if examination.caveat else line

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 import onehead
 from onehead.cli import onehead as command
-from wire_conversations import HEAD, audited, conversation, json_lines, records
-from wire_designs import clock_is_appended, head_tells_the_time, tool_is_withdrawn
+from wire_conversations import audited, conversation, json_lines, records
+from wire_designs import clock_is_appended, tool_is_withdrawn
 
 SOUND = json_lines(records(conversation()))
 FAULTY = json_lines(records(clock_is_appended(conversation())))
@@ -90,33 +90,3 @@ def test_the_function_refuses_what_is_not_a_list_of_bodies():
     with pytest.raises(onehead.CouldNotCheck, match="a list of request bodies"):
         onehead.audit("logs")
     assert [onehead.audit(bodies).verdict for bodies in ([], ["{"])] == ["error", "error"]
-
-
-def test_a_finding_says_where_what_why_and_how_much():
-    report = audited(head_tells_the_time(conversation()), "anthropic")
-    [finding] = report["stable-head"].findings
-    [strip] = report.examination.strips
-    assert (finding.count, finding.request) == (5, 3)
-    assert finding.details == {
-        "previous_request": 2,
-        "place": f"system, character {len(HEAD + '.It is 2031-05-06 09:0') + 1}",
-        "likely_cause": "a clock",
-        "characters_read_again": sum(bar.reread for bar in strip.bars),
-    }
-    assert "09:01:07" in finding.evidence[0].text
-    assert "09:02:07" in finding.evidence[1].text
-    assert strip.bars[1].reread == len("1:07.") + len("Is loan a1 due?")
-
-
-def test_a_sound_request_reuses_all_of_its_parent():
-    [strip] = audited(conversation()).examination.strips
-    sizes = [bar.reused + bar.new for bar in strip.bars]
-    assert [(bar.reused, bar.reread) for bar in strip.bars[1:]] == [(n, 0) for n in sizes[:-1]]
-
-
-def test_keys_inside_a_prompt_are_hidden():
-    secrets = " sk-abcdefghijklmnop1234 a.example/b?sig=98765 Bearer zyxwvutsrqponm"
-    asks = [ask.but(head=(f"{n}{secrets}",)) for n, ask in enumerate(conversation())]
-    assert audited(asks)["stable-head"].findings[0].evidence[0].text == (
-        '"0 [hidden] a.example/b[hidden] [hidden]"'
-    )

@@ -75,8 +75,10 @@ def test_markdown():
 
 
 def test_html():
-    tags = Tags(render("html", REPORTS))
-    assert not tags.names & {"script", "img"}
+    page = render("html", REPORTS)
+    tags = Tags(page)
+    assert "img" not in tags.names
+    assert page.count("<script") == 1
     assert "<script>document.title='ran'</script>" in tags.text
 
 

@@ -1,0 +1,124 @@
+"""Adds up and ranks what conversations waste. Every format takes its figures from here."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from onehead.core.model import Bar, Cause, Finding, Ruling, Strip
+from onehead.core.text import counted, token_count
+
+
+@dataclass(frozen=True)
+class Totals:
+    requests: int
+    reported: int
+    """How many of the requests came with the provider's count of tokens."""
+    input: int
+    input_reported: int
+    cached: int
+    cache_known: bool
+    reread: int
+    estimated: bool
+
+    @classmethod
+    def of(cls, strips: Sequence[Strip]) -> "Totals":
+        bars = [bar for strip in strips for bar in strip.bars]
+        return cls(
+            requests=len(bars),
+            reported=sum(bar.input_tokens is not None for bar in bars),
+            input=sum(sum(bar.tokens) for bar in bars),
+            input_reported=sum(bar.input_tokens or 0 for bar in bars),
+            cached=sum(bar.cached_tokens or 0 for bar in bars),
+            cache_known=any(bar.cached_tokens is not None for bar in bars),
+            reread=sum(bar.tokens.reread for bar in bars),
+            estimated=any(bar.estimated for bar in bars),
+        )
+
+
+def figures(strips: Sequence[Strip]) -> list[tuple[str, str, str]]:
+    """The totals, each as a label, a figure and what it means."""
+    totals = Totals.of(strips)
+    missing = totals.requests - totals.reported
+    if not totals.reported:
+        source = "no counts in the log, so taken as 4 characters each"
+    elif missing:
+        source = f"as the provider counted, and estimated for {counted(missing, 'request')}"
+    else:
+        source = "as the provider counted them"
+    of_some = f" of {counted(totals.reported, 'request')}" * bool(missing)
+    cached = (
+        "cached",
+        _with_share(totals.cached, totals.input_reported, estimated=False),
+        f"read from the cache, the provider says{of_some}",
+    )
+    return [
+        ("requests", f"{totals.requests:,}", f"in {counted(len(strips), 'conversation')}"),
+        ("input", token_count(totals.input, estimated=bool(missing)), source),
+        *[cached] * totals.cache_known,
+        (
+            "read again",
+            _with_share(totals.reread, totals.input, estimated=totals.estimated),
+            "sent before, and paid for in full again",
+        ),
+    ]
+
+
+def reasons(report: Ruling) -> list[tuple[str, int]]:
+    """What the tokens read again are owed to. They add up to the total."""
+    judged = by_cause(report)
+    owed: Counter[str] = Counter()
+    for strip in report.examination.strips:
+        for bar in strip.bars:
+            if bar.tokens.reread:
+                owed["the findings" if bar.blamed in judged else reason(bar)] += bar.tokens.reread
+    return owed.most_common()
+
+
+def reason(bar: Bar) -> str:
+    """Why a request is read again, where no finding in the report is the cause."""
+    if bar.blamed:
+        return "ignored requirements"
+    if bar.characters.reread:
+        return "changes that break no rule"
+    return "unchanged text that the provider did not cache"
+
+
+def by_cause(report: Ruling) -> dict[Cause, Finding]:
+    """A request's other causes belong to ignored requirements, and are not shown."""
+    return {f.cause: f for result in report.requirements for f in result.findings}
+
+
+def findings_in(bars: Sequence[Bar], judged: dict[Cause, Finding]) -> list[Finding]:
+    """Those that the requests show, the costliest among them first."""
+    owed: Counter[Cause] = Counter()
+    for bar in bars:
+        owed.update(dict.fromkeys(bar.causes, 0))
+        if bar.blamed:
+            owed[bar.blamed] += bar.tokens.reread
+    return [judged[cause] for cause, _ in owed.most_common() if cause in judged]
+
+
+def ranked(report: Ruling) -> list[Strip]:
+    """The costliest conversations first, and then those that break a rule, and the longest."""
+    judged = by_cause(report)
+
+    def rank(strip: Strip) -> tuple[int, bool, int]:
+        broken = any(cause in judged for bar in strip.bars for cause in bar.causes)
+        return -strip.cost, not broken, -len(strip.bars)
+
+    return sorted(report.examination.strips, key=rank)
+
+
+def cost_of(bars: Sequence[Bar]) -> str:
+    estimated = any(bar.estimated for bar in bars)
+    return token_count(sum(bar.tokens.reread for bar in bars), estimated=estimated)
+
+
+def extent(strip: Strip) -> str:
+    return f"{counted(len(strip.bars), 'request')} from request {strip.bars[0].request}"
+
+
+def _with_share(part: int, whole: int, *, estimated: bool) -> str:
+    share = part / (whole or 1)
+    percent = "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+    return f"{token_count(part, estimated=estimated)} ({percent})"

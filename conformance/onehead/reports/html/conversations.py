@@ -1,0 +1,138 @@
+"""The part of a page that is about requests: the totals, the ranking and every conversation."""
+
+from collections.abc import Iterator
+
+from onehead.core.model import Bar, Cause, Finding, Ruling, Strip
+from onehead.reports import costs, wording
+from onehead.reports.html.evidence import evidence_html
+from onehead.reports.html.markup import badge, escape
+
+_PARTS = (
+    ("reused", "reused", "sent before and unchanged, so a cache can serve it"),
+    ("reread", "read again", "sent before, and paid for in full again"),
+    ("new", "new", "sent for the first time"),
+)
+_MOST_RANKED, _MOST_OPEN_ROWS = 10, 200
+
+
+class Conversations:
+    def __init__(self, report: Ruling, key: str, anchors: dict[Cause, str]) -> None:
+        """`key` starts each id, and `anchors` are the ids of the findings."""
+        self._report, self._key, self._anchors = report, key, anchors
+        self._strips = costs.ranked(report)
+        self._judged = costs.by_cause(report)
+        sizes = (sum(bar.tokens) for strip in self._strips for bar in strip.bars)
+        self._longest = max(sizes, default=0) or 1
+
+    def overview(self) -> Iterator[str]:
+        if self._report.examination.command != "audit" or not self._strips:
+            return
+        yield '<dl class="totals">'
+        for label, figure, meaning in costs.figures(self._strips):
+            yield f"<div><dt>{label}</dt><dd><strong>{figure}</strong> {meaning}</dd></div>"
+        yield "</dl>"
+        reasons = costs.reasons(self._report)
+        if reasons and [reason for reason, _ in reasons] != ["the findings"]:
+            each = "; ".join(f"{tokens:,} for {reason}" for reason, tokens in reasons)
+            yield f'<p class="quiet">Of the tokens read again: {each}.</p>'
+        if costly := [strip for strip in self._strips if strip.cost]:
+            yield "<section><h2>Costliest conversations</h2>"
+            yield '<p class="quiet">By tokens read again. A conversation is a run of requests, '
+            yield 'each of which repeats the last and adds to it.</p><ol class="ranking">'
+            yield from (self._ranked(n, strip) for n, strip in enumerate(costly[:_MOST_RANKED]))
+            yield "</ol>"
+            if rest := costly[_MOST_RANKED:]:
+                yield (
+                    f'<p><a href="#{self._key}-c{_MOST_RANKED}">{len(rest):,} more</a>'
+                    f", with {sum(strip.cost for strip in rest):,} between them.</p>"
+                )
+            yield "</section>"
+
+    def every_request(self) -> Iterator[str]:
+        if not self._strips:
+            return
+        yield '<section><h2>Every request</h2><p class="quiet">Each bar is one request, in '
+        yield "tokens, and all have one scale. Open one to see where it parts from the last.</p>"
+        yield '<ul class="legend">'
+        for name, words, meaning in _PARTS:
+            yield f'<li><i class="key {name}"></i> <b>{words}</b>: {meaning}</li>'
+        yield "</ul>"
+        rows = 0
+        for number, strip in enumerate(self._strips):
+            # Closed conversations cost the browser no layout, and the keyboard no stops.
+            wanted = not number or strip.cost or costs.findings_in(strip.bars, self._judged)
+            is_open = bool(wanted) and rows < _MOST_OPEN_ROWS
+            rows += len(strip.bars)
+            waste = f", {costs.cost_of(strip.bars)} read again" * bool(strip.cost)
+            yield (
+                f'<details class="card strip" id="{self._key}-c{number}"{" open" * is_open}>'
+                f"<summary><code>{escape(strip.file)}</code> "
+                f'<span class="quiet">{costs.extent(strip)}{waste}</span> '
+                f"{self._broken(strip.bars)}</summary>"
+            )
+            yield from (
+                self._bar(bar, f"{self._key}-c{number}-{bar.request}") for bar in strip.bars
+            )
+            yield "</details>"
+        yield "</section>"
+
+    def _ranked(self, number: int, strip: Strip) -> str:
+        anchor = f"{self._key}-c{number}"
+        causes = []
+        for finding in costs.findings_in(strip.bars, self._judged)[:3]:
+            first = next(bar for bar in strip.bars if finding.cause in bar.causes)
+            causes.append(
+                f"{badge(wording.status_of(finding))} {escape(finding.message)}: "
+                f'<a href="#{anchor}-{first.request}">see request {first.request}</a>'
+            )
+        worst = max(strip.bars, key=lambda bar: bar.tokens.reread)
+        if worst.blamed not in self._judged:
+            causes.append(
+                f"{escape(worst.note) or costs.reason(worst)}: "
+                f'<a href="#{anchor}-{worst.request}">see request {worst.request}</a>'
+            )
+        return (
+            f'<li><div><a href="#{anchor}"><code>{escape(strip.file)}</code></a> '
+            f'<span class="quiet">{costs.extent(strip)}</span></div><span class="bar">'
+            f'<i class="reread" style="width:{strip.cost / self._strips[0].cost:.1%}"></i></span>'
+            f"<strong>{costs.cost_of(strip.bars)}</strong>"
+            f"{''.join(f'<p>{cause}</p>' for cause in causes)}</li>"
+        )
+
+    def _broken(self, bars: tuple[Bar, ...]) -> str:
+        found = costs.findings_in(bars, self._judged)
+        statuses = {f.cause.requirement: wording.status_of(f) for f in reversed(found)}
+        names = (f'<b class="broken {word}">{name}</b>' for name, word in statuses.items())
+        return " ".join(reversed(list(names)))
+
+    def _bar(self, bar: Bar, anchor: str) -> str:
+        parts = list(zip(_PARTS, bar.tokens, strict=True))
+        pieces = "".join(
+            f'<i class="{name}" style="width:{size / self._longest:.1%}"></i>'
+            for (name, _, _), size in parts
+            if size
+        )
+        cached = "" if bar.cached_tokens is None else f"{bar.cached_tokens:,} cached "
+        parent = "Starts a conversation" if bar.parent is None else f"Follows request {bar.parent}"
+        amounts = ", ".join(f"{size:,} {words}" for (_, words, _), size in parts)
+        source = "Estimated tokens" if bar.cached_tokens is None else "Tokens"
+        return (
+            f'<details class="request" id="{anchor}"><summary><span>{bar.request}</span>'
+            f'<span class="bar">{pieces}</span><span>{sum(bar.tokens):,}</span>'
+            f"<span>{cached}{self._broken((bar,))} {escape(bar.note)}</span></summary>"
+            f'<div><p class="quiet">{parent}. {source}: {amounts}.</p>'
+            f"{''.join(self._differences(bar))}</div></details>"
+        )
+
+    def _differences(self, bar: Bar) -> Iterator[str]:
+        if bar.blamed not in self._judged and bar.tokens.reread:
+            yield f"<p>Read again for {costs.reason(bar)}.</p>"
+        elif bar.blamed and bar.blamed not in bar.causes:
+            yield f"<p>It undoes this: {self._link(self._judged[bar.blamed])}</p>"
+        for index, rows in enumerate(bar.differences):
+            if bar.causes and (finding := self._judged.get(bar.causes[index])):
+                yield f"<p>{badge(wording.status_of(finding))} {self._link(finding)}</p>"
+            yield evidence_html(rows)
+
+    def _link(self, finding: Finding) -> str:
+        return f'<a href="#{self._anchors[finding.cause]}">{escape(finding.message)}</a>'

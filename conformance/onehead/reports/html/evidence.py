@@ -1,0 +1,101 @@
+"""Evidence on a page: labelled rows, and whole texts with their differences marked."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import groupby, pairwise
+
+from onehead.core.model import Row
+from onehead.core.text import WIDTH, common_prefix, counted
+from onehead.reports.html.markup import escape, escape_masked
+
+_SIDE_BY_SIDE = ("given", "returned", "afterwards")
+_CLASSES = {"": "", "+": " added", "-": " removed", "~": " changed"}
+_SHOWN_AT_ONCE = 1_200
+# Comparing takes quadratic time, so a long change is compared by lines, or marked as a whole.
+_MOST_PIECES = 800
+_WORDS, _LINES = re.compile(r"[\w\x80-\U0010ffff]+|.", re.DOTALL), re.compile(r".+\n?|\n")
+
+Pieces = list[tuple[str, bool]]
+"""A text in pieces, each with whether it differs from the other text."""
+
+
+def evidence_html(rows: Sequence[Row]) -> str:
+    """What was given and what came back stand side by side, and so do an old and a new text."""
+    pieces = {index: [(row.whole, False)] for index, row in enumerate(rows) if row.whole}
+    paired: set[int] = set()
+    for index, (old, new) in enumerate(pairwise(rows)):
+        if (old.mark, new.mark) == ("-", "+") and old.whole and new.whole:
+            pieces[index], pieces[index + 1] = _compared(old.whole, new.whole)
+            paired |= {index, index + 1}
+    groups: list[tuple[bool, str, list[str]]] = []
+    for index, row in enumerate(rows):
+        if row.label or not groups:
+            groups.append((row.label in _SIDE_BY_SIDE or index in paired, row.label, []))
+        groups[-1][2].append(_row(row, pieces.get(index)))
+    return "".join(
+        f'<dl class="{"sides" if beside else "facts"}">'
+        + "".join(
+            f"<div><dt>{escape(label)}</dt><dd>{''.join(its)}</dd></div>" for _, label, its in run
+        )
+        + "</dl>"
+        for beside, run in groupby(groups, key=lambda group: group[0])
+    )
+
+
+def _row(row: Row, pieces: Pieces | None) -> str:
+    text = f"<code>{escape(row.text)}</code>"
+    if pieces:
+        whole = f'<code class="whole">{"".join(_marked(*piece) for piece in pieces)}</code>'
+        if len(row.whole) <= _SHOWN_AT_ONCE and row.whole.strip():
+            text = whole
+        elif len(row.whole) > WIDTH:
+            changes = sum(differs for _, differs in pieces)
+            marked = f", with {counted(changes, 'change')} marked" if changes else ""
+            text += f"<details><summary>The whole text{marked}</summary>{whole}</details>"
+    mark = f'<span class="mark">{row.mark}</span>' if row.mark or row.role else ""
+    role = f'<span class="role">{escape(row.role)}</span>' if row.role else ""
+    return f'<div class="row{_CLASSES[row.mark]}">{mark}{role}<div>{text}</div></div>'
+
+
+def _marked(text: str, differs: bool) -> str:
+    lines = map(escape_masked, text.split("\n"))
+    return "<mark>" + "↵\n".join(lines) + "</mark>" if differs else "\n".join(lines)
+
+
+def _compared(old: str, new: str) -> tuple[Pieces, Pieces]:
+    start = common_prefix(old, new)
+    end = common_prefix(old[start:][::-1], new[start:][::-1])
+    while start and (_within_a_word(old, start) or _within_a_word(new, start)):
+        start -= 1
+    while end and (_within_a_word(old, len(old) - end) or _within_a_word(new, len(new) - end)):
+        end -= 1
+    middle = list(_changes(old[start : len(old) - end], new[start : len(new) - end]))
+    steps = [(old[:start],) * 2, *middle, (old[len(old) - end :],) * 2]
+    before, after = ([(step[n], step[0] != step[1]) for step in steps if step[n]] for n in (0, 1))
+    return before, after
+
+
+def _within_a_word(text: str, index: int) -> bool:
+    """A word of ASCII is marked whole, and a letter is never parted from its accent."""
+    if not 0 < index < len(text):
+        return False
+    pair = text[index - 1 : index + 1]
+    return (pair.isascii() and pair.isalnum()) or unicodedata.category(pair[1])[0] == "M"
+
+
+def _changes(old: str, new: str) -> Iterator[tuple[str, str]]:
+    for unit in (_WORDS, _LINES):
+        before, after = unit.findall(old), unit.findall(new)
+        if max(len(before), len(after)) <= _MOST_PIECES:
+            matcher = SequenceMatcher(None, before, after)
+            steps = [
+                ("".join(before[a:b]), "".join(after[c:d]))
+                for _, a, b, c, d in matcher.get_opcodes()
+            ]
+            # Unrelated texts share a few words by chance, which would only blur the change.
+            if 3 * sum(len(a) for a, b in steps if a == b) >= min(len(old), len(new)):
+                yield from steps
+                return
+    yield old, new
