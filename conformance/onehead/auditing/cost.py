@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from math import ceil
 
 from onehead.auditing.exchange import Usage
 from onehead.auditing.lineage.link import Link
@@ -44,10 +45,16 @@ def characters(link: Link) -> Split:
     return Split(reused, reread, new.size - reused - reread)
 
 
+def estimate(size: Split) -> Split:
+    """In tokens, rounded up so that a change of one character is not free."""
+    reused, reread, new = (ceil(part / _CHARACTERS_A_TOKEN) for part in size)
+    return Split(reused, reread, new)
+
+
 def tokens(link: Link, size: Split) -> Split:
     usage = reported(link.request)
     if usage is None:
-        return Split(*(-(-part // _CHARACTERS_A_TOKEN) for part in size))
+        return estimate(size)
     total = sum(size) or 1
     repeated = round(usage.input * (size.reused + size.reread) / total)
     if link.parent and (earlier := reported(link.parent.request)):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import zip_longest
 
+from onehead.auditing.drift import shared_ends
 from onehead.auditing.jsonio import parse
 from onehead.auditing.limits import Unreadable
 from onehead.auditing.lineage.link import Link
@@ -20,14 +21,9 @@ _MOST_COPIES, _MOST_FURTHER = 3, 6
 
 
 def rows(violation: Violation, link: Link) -> tuple[Row, ...]:
-    was, new = violation.old, link.request
-    if was and link.parent and _has_moved(violation, link):
-        old = link.parent.request
-        found = [
-            _row("moved", was, "~"),
-            Row("from", visible(f"{old.place_of(was)} of {_label(old)}")),
-            Row("to", visible(f"{new.place_of(was, last=True)} of {_label(new)}")),
-        ]
+    was = violation.old
+    if was and link.parent and (now := _moved_to(violation, was, link)):
+        found = _move_rows(was, now, link.parent.request, link.request)
     else:
         found = [*_texts(violation, link), Row("place", visible(place(violation, link)))]
     facts = {"seen": violation.note, "likely cause": violation.likely}
@@ -47,7 +43,7 @@ def place(violation: Violation, link: Link) -> str:
         if now is None or violation.kind == "history-forgotten":
             return f"{old_place} of {_label(link.parent.request)}"
         return f"{request.place_of(now)}, character {common_prefix(was.text, now.text) + 1:,}"
-    return request.place_of(now) if now else request.fields[1]
+    return request.place_of(now, last=bool(request.held)) if now else request.fields[1]
 
 
 def divergence(link: Link) -> tuple[Row, ...]:
@@ -62,10 +58,25 @@ def divergence(link: Link) -> tuple[Row, ...]:
     return tuple(_pair(before[same], after[same], old, new))
 
 
-def _has_moved(violation: Violation, link: Link) -> bool:
-    """Text that ends every request is dropped from its place, and is there again at the end."""
-    trails = violation.kind == "tail-dropped" and violation.old in link.request.history[link.cut :]
-    return trails or violation.old is violation.new
+def _moved_to(violation: Violation, was: Part, link: Link) -> Part | None:
+    """Text that ends every request is there again at the end, as it was or a little changed."""
+    if violation.new is was:
+        return was
+    if violation.kind != "tail-dropped":
+        return None
+    for part in reversed(link.request.history[link.cut :]):
+        if part.is_prompt and 2 * sum(shared_ends(was.text, part.text)) >= was.size:
+            return part
+    return None
+
+
+def _move_rows(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
+    start, end = old.place_of(was, last=was is old.parts[-1]), new.place_of(now, last=True)
+    return [
+        *([_row("moved", was, "~")] if now is was else _pair(was, now, old, new)),
+        Row("from", visible(f"{start} of {_label(old)}")),
+        Row("to", visible(f"{'another place in ' * (start == end)}{end} of {_label(new)}")),
+    ]
 
 
 def _is_copy(violation: Violation) -> bool:
@@ -76,11 +87,13 @@ def _texts(violation: Violation, link: Link) -> list[Row]:
     was, now, new = violation.old, violation.new, link.request
     if now and _is_copy(violation):
         return _copy_rows([new.parts[index] for index in _copies(new, now)] or [now])
+    if now and violation.kind == "head-doubled":
+        return _halves(now, violation.around)
     if link.parent is None or (was is None and violation.kind not in _ABOUT_TOOLS):
         return [_row(_label(new), now, "+", violation.around)] if now else []
     old = link.parent.request
     if violation.kind in _ABOUT_TOOLS:
-        before, after = (mask(", ".join(tool.name for tool in r.tools)) for r in (old, new))
+        before, after = (mask(", ".join(t.name for t in r.tools) or "none") for r in (old, new))
         names = excerpts(before, after, quoted=False)
         return [
             Row(_label(old), names[0], "tools", "-", before),
@@ -103,6 +116,15 @@ def _copy_rows(copies: list[Part]) -> list[Row]:
             else _row("copy", part, "+")
             for part in others
         ),
+    ]
+
+
+def _halves(part: Part, second: int) -> list[Row]:
+    """One text that holds the same instructions twice, parted where the second copy starts."""
+    text, cut = _readable(part), len(mask(part.text[:second]))
+    return [
+        Row("original", excerpt(text[:cut], quoted=True), _role(part), "", text[:cut]),
+        Row("copy", excerpt(text[cut:], quoted=True), _role(part), "+", text[cut:]),
     ]
 
 

@@ -40,16 +40,16 @@ def figures(strips: Sequence[Strip]) -> list[tuple[str, str, str]]:
     totals = Totals.of(strips)
     missing = totals.requests - totals.reported
     if not totals.reported:
-        source = "no counts in the log, so taken as 4 characters each"
+        source = "a rough estimate, at 4 characters a token"
     elif missing:
         source = f"as the provider counted, and estimated for {counted(missing, 'request')}"
     else:
         source = "as the provider counted them"
-    of_some = f" of {counted(totals.reported, 'request')}" * bool(missing)
+    of_some = f", in {counted(totals.reported, 'counted request')}" * bool(missing)
     cached = (
         "cached",
         _with_share(totals.cached, totals.input_reported, estimated=False),
-        f"read from the cache, the provider says{of_some}",
+        f"read from the provider's cache{of_some}",
     )
     return [
         ("requests", f"{totals.requests:,}", f"in {counted(len(strips), 'conversation')}"),

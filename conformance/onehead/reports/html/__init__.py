@@ -9,24 +9,11 @@ from onehead.reports import wording
 from onehead.reports.html.conversations import Conversations
 from onehead.reports.html.evidence import evidence_html
 from onehead.reports.html.markup import badge, escape, page, pre
+from onehead.reports.html.terms import terms
 
 __all__ = ["badge", "escape", "evidence_html", "page", "render"]
 
 _MOST_OPEN = 5
-_TERMS = {
-    "head": "the instructions at the front of what the model is sent",
-    "block": "the text of the instructions",
-    "history": "the messages of the conversation so far",
-    "trigger": "the kind of input that sets the fault off",
-    "read again": "sent before, and paid for in full again",
-    "Excused": "changes that agents make on purpose, and that break no rule",
-    "compaction": "a summary that takes the place of old messages",
-    "side call": "a request outside the conversation, such as one for a title",
-    "trim": "old messages are dropped",
-    "baseline": "the file of failures that are accepted for now",
-    "seed": "the number that fixes the generated cases",
-    "profile": "the shape of messages that the function is held to",
-}
 
 
 def render(reports: Sequence[Ruling]) -> str:
@@ -44,7 +31,7 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
         f"<header><h1>{badge(report.verdict)} onehead {examination.command} "
         f"<code>{escape(examination.target)}</code></h1>"
         f'<p class="quiet">{escape(wording.totals(report))} · {wording.settings(report)}</p>'
-        f"{_terms(wording.settings(report))}</header>"
+        f"{terms(wording.settings(report))}</header>"
     )
     yield from (f'<div class="card error">{pre(error)}</div>' for error in examination.errors)
     yield from (f'<div class="card fail">{escape(problem)}</div>' for problem in report.problems)
@@ -65,15 +52,8 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
         yield from (
             f"<div><dt>{label}</dt><dd>{escape(text)}</dd></div>" for label, text in remarks
         )
-        yield f"</dl>{_terms(' '.join(text for _, text in remarks))}</section>"
+        yield f"</dl>{terms(' '.join(text for _, text in remarks))}</section>"
     yield from conversations.every_request()
-
-
-def _terms(text: str) -> str:
-    """Explains our own words, beside the text that uses them."""
-    used = (term for term in _TERMS if re.search(rf"(?<![\w-]){term}s?(?![\w-])", text))
-    meanings = " ".join(f"<span><dfn>{term}</dfn>: {_TERMS[term]}.</span>" for term in used)
-    return f'<p class="terms">{meanings}</p>' if meanings else ""
 
 
 def _finding(finding: Finding, anchor: str, *, is_open: bool) -> str:
@@ -87,7 +67,7 @@ def _finding(finding: Finding, anchor: str, *, is_open: bool) -> str:
         f"<strong>{escape(finding.title)}</strong></summary>"
         f'<p class="quiet">{escape(place)}</p>{reason}{evidence_html(finding.evidence)}'
         f"{pre(finding.traceback) if finding.traceback else ''}<p>{_prose(advice)}</p>"
-        f"{_terms(' '.join([finding.message, place.partition(':')[0], advice, *labels]))}</details>"
+        f"{terms(' '.join([finding.message, place.partition(':')[0], advice, *labels]))}</details>"
     )
 
 

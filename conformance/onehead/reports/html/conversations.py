@@ -6,6 +6,7 @@ from onehead.core.model import Bar, Cause, Finding, Ruling, Strip
 from onehead.reports import costs, wording
 from onehead.reports.html.evidence import evidence_html
 from onehead.reports.html.markup import badge, escape
+from onehead.reports.html.terms import terms
 
 _PARTS = (
     ("reused", "reused", "sent before and unchanged, so a cache can serve it"),
@@ -39,8 +40,8 @@ class Conversations:
             yield "<section><h2>Costliest conversations</h2>"
             yield '<p class="quiet">By tokens read again. A conversation is a run of requests, '
             yield 'each of which repeats the last and adds to it.</p><ol class="ranking">'
-            yield from (self._ranked(n, strip) for n, strip in enumerate(costly[:_MOST_RANKED]))
-            yield "</ol>"
+            items = "\n".join(self._ranked(*pair) for pair in enumerate(costly[:_MOST_RANKED]))
+            yield f"{items}</ol>{terms(items)}"
             if rest := costly[_MOST_RANKED:]:
                 yield (
                     f'<p><a href="#{self._key}-c{_MOST_RANKED}">{len(rest):,} more</a>'
@@ -56,7 +57,8 @@ class Conversations:
         yield '<ul class="legend">'
         for name, words, meaning in _PARTS:
             yield f'<li><i class="key {name}"></i> <b>{words}</b>: {meaning}</li>'
-        yield "</ul>"
+        notes = {bar.note for strip in self._strips for bar in strip.bars}
+        yield f"</ul>{terms(' '.join(notes))}"
         rows = 0
         for number, strip in enumerate(self._strips):
             # Closed conversations cost the browser no layout, and the keyboard no stops.
