@@ -71,10 +71,11 @@ class Reader:
             history_hidden=envelope.head_hidden or "history" in exchange.lost,
             head_hidden=envelope.head_hidden,
         )
-        self._lay_out(request)
+        if not (envelope.previous or envelope.conversation):
+            self._lay_out(request)
         if answer and exchange.response is not None and not holds_an_answer(answer):
             # A log that no probe made may number its turns too, and its answers have no marks.
-            request.answered_with_nothing = any(turns_in(part.text) for part in request.history)
+            request.answered_with_nothing = any(turns_in(p.text) for parts in own for p in parts)
         self.requests.append(request)
         if ties := self._ties_of(dialect, envelope, None if rejected else exchange.response):
             self._ties[request] = ties
@@ -87,15 +88,18 @@ class Reader:
             request.number = number
             if ties := self._ties.pop(request, None):
                 server.restore(request, ties)
-            if request.follows:
-                self._lay_out(request)
+                if ties.previous or ties.conversation:
+                    self._lay_out(request)
         return self.requests
 
     def _lay_out(self, request: Request) -> None:
         parts = tuple(chain.from_iterable(request.messages))
         cut = self._head_length(parts)
-        request.head, request.history = parts[:cut], parts[cut:]
         request.size = size_of(request.tools) + size_of(parts) + request.left_out
+        # Tools that an item declares are the request's own, unless they come later as an append.
+        request.tools += tuple(part for part in parts[:cut] if part.kind == "tool")
+        request.head = tuple(part for part in parts[:cut] if part.kind != "tool")
+        request.history = parts[cut:]
 
     def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[tuple[Parts, ...], int]:
         read = given.read if isinstance(given, Messages) else {}
@@ -123,7 +127,7 @@ class Reader:
 
     def _head_length(self, parts: Parts) -> int:
         for index, part in enumerate(parts):
-            if part.kind == "text" and (part.role == "system" or part.marked):
+            if part.kind in ("text", "tool") and (part.role == "system" or part.marked):
                 continue
             if not (part.is_prompt and part.blocks):
                 return index

@@ -88,7 +88,7 @@ class Request:
     def place(self, index: int) -> str:
         """Where in the body a part is, by its index in `parts`."""
         for number, message in enumerate(self.messages):
-            index -= len(message)
+            index -= sum(part not in self.tools for part in message)
             if index >= 0:
                 continue
             if number == 0:

@@ -6,7 +6,7 @@ from onehead.auditing.rules.violation import Violation
 
 
 def result_without_call(request: Request) -> Violation | None:
-    if request.history_hidden:
+    if request.history_hidden or "call ids" in request.lost:
         return None
     ids, names = set(), set()
     own = request.step_start
@@ -24,6 +24,8 @@ def result_without_call(request: Request) -> Violation | None:
 
 
 def call_without_result(request: Request) -> Violation | None:
+    if "call ids" in request.lost:
+        return None
     # A request that ends in a call may resume a paused turn, unless the provider says no.
     sent = (request.history if request.rejected else request.stem)[request.step_start :]
     by_id: dict[str, Part] = {}

@@ -1,6 +1,7 @@
 """What became of the head between a request and the next."""
 
 from collections import Counter
+from functools import lru_cache
 
 from onehead.auditing.clocks import without_clocks
 from onehead.auditing.drift import shared_ends
@@ -26,10 +27,10 @@ def head_loss(old: Request, new: Request) -> Violation | None:
             return Violation("head-lost", old=gone[0])
     if not new.blocks and (holder := next((part for part in sent[0] if part.blocks), None)):
         return Violation("head-lost", old=holder)
-    if old.head == new.head or spoken(new.head) or new.history_hidden:
+    if old.head == new.head or _spoken(new.head) or new.history_hidden:
         return None
     # A model that has no system role is sent the instructions as a user's text.
-    lost = [part for part in spoken(old.head) if not _is_said(part, new.history)]
+    lost = [part for part in _spoken(old.head) if not _is_said(part, new.history)]
     return Violation("head-lost", old=lost[0]) if lost else None
 
 
@@ -37,7 +38,7 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     """Repetition within one text is the author's business, until the copies grow."""
     if old.head == new.head:
         return None
-    before, after = joined(spoken(old.head)).strip(), joined(spoken(new.head)).strip()
+    before, after = words_of(old.head).strip(), words_of(new.head).strip()
     if not before or len(after) - len(before) < min(len(before), _WORTH_CALLING_A_COPY):
         return None
     start, end = shared_ends(before, after)
@@ -68,6 +69,9 @@ def _holds(part: Part, head: Part) -> bool:
 
 
 def _repeats_lines(before: str, after: str) -> bool:
+    known = set(before.splitlines())
+    if 2 * sum(len(line) for line in after.splitlines() if line in known) < len(before):
+        return False
     old, new = (Counter(map(str.strip, without_clocks(t).splitlines())) for t in (before, after))
     added = new - old
     copied = sum(len(line) for line in added if line in old)
@@ -78,7 +82,7 @@ def head_change(old: Request, new: Request) -> Violation | None:
     """How one change reads by itself. `head_changes` has the last word on an edit."""
     if old.head == new.head or old.head_hidden or new.head_hidden:
         return None
-    before, after = spoken(old.head), spoken(new.head)
+    before, after = _spoken(old.head), _spoken(new.head)
     if before == after or (new.history_hidden and not after):
         return None
     was, now = _first_difference(before, after)
@@ -91,7 +95,7 @@ def head_change(old: Request, new: Request) -> Violation | None:
 def head_replacement(core: Parts, old: Request, new: Request) -> Violation | None:
     """A compaction may add its summary to the head, and must keep what the head was before."""
     after = joined(new.head)
-    for part in spoken(core):
+    for part in _spoken(core):
         text = part.text.strip()
         if text not in after and not any(_mostly(text, other.text) for other in new.head):
             was = part if part in old.head else old.head[0]
@@ -110,7 +114,13 @@ def _mostly(old: str, new: str) -> bool:
     return 2 * sum(shared_ends(old, new)) >= len(old)
 
 
-def spoken(head: Parts) -> Parts:
+@lru_cache(maxsize=256)
+def words_of(head: Parts) -> str:
+    return joined(_spoken(head))
+
+
+@lru_cache(maxsize=256)
+def _spoken(head: Parts) -> Parts:
     """Without blanks and second copies, which other rules take the blame for."""
     return tuple(part for part in dict.fromkeys(head) if not is_blank(part))
 

@@ -11,14 +11,13 @@ from itertools import islice
 
 from onehead.auditing.drift import LIKELY, VOLATILE, Drift, drift, nobody_typed
 from onehead.auditing.lineage.link import Link
-from onehead.auditing.parts import joined
 from onehead.auditing.request import Request
-from onehead.auditing.rules.head import spoken
+from onehead.auditing.rules.head import words_of
 from onehead.auditing.rules.violation import Violation
 from onehead.core.text import common_prefix
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
-_SAME_PLACE = 12
+_SAME_PLACE, _A_SENTENCE = 12, 200
 # Beyond so many heads, a return to one is chance: the same memory was looked up again.
 _MOST_SPEAKERS, _MOST_WHO_OPEN_ALIKE = 12, 5
 
@@ -50,10 +49,11 @@ class HeadChange:
 def described(
     old: Request, link: Link, edit: Violation, turn: int, before: HeadChange | None
 ) -> HeadChange:
-    was, now = joined(spoken(old.head)), joined(spoken(link.request.head))
+    was, now = words_of(old.head), words_of(link.request.head)
     how = drift(was, now) if was != now else "whitespace"
     place = common_prefix(was, now)
-    opens_alike = bool(_END_OF_A_SENTENCE.search(max(was, now, key=len), 0, place + 1))
+    longer = max(was, now, key=len)
+    opens_alike = place > _A_SENTENCE or bool(_END_OF_A_SENTENCE.search(longer, 0, place + 1))
     mechanical = how in VOLATILE and nobody_typed(was, now)
     return HeadChange(old, link, edit, turn, before, how, place, opens_alike, mechanical)
 

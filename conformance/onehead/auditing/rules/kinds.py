@@ -68,7 +68,7 @@ KINDS = {
         shape="state",
     ),
     "tail-dropped": ViolationKind(
-        "no-append", "fail", "text that ended a request is gone from the next"
+        "no-append", "fail", "text that ended a request is not in its place in the next"
     ),
     "clock-in-head": ViolationKind(
         "stable-head",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from onehead.auditing.parts import Part
-from onehead.auditing.rules.kinds import KINDS, Shape, ViolationKind
+from onehead.auditing.rules.kinds import KINDS, Shape
 from onehead.core.model import Severity
 
 
@@ -21,10 +21,6 @@ class Violation:
     """The character to show, where there is no second text to compare with."""
     note: str = ""
     """What was seen, where no text shows it."""
-
-    @property
-    def fault(self) -> ViolationKind:
-        return KINDS[self.kind]
 
     @property
     def requirement(self) -> str:
