@@ -11,6 +11,7 @@ import pytest
 
 from onehead.checking.targets import runners
 from onehead.checking.targets.runners.python_source import Watcher
+from project import ROOT, missing, need
 
 RUNNERS = Path(runners.__file__).parent
 PYTHON_DRIVER = """
@@ -208,3 +209,154 @@ def test_an_earlier_trace_function_is_put_back():
         assert sys.gettrace() is earlier
     finally:
         sys.settrace(original)
+
+
+NODE_DRIVER = """
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+const [runners, file] = process.argv.slice(1);
+const { watch } = await import(`${runners}/node_source.mjs`);
+const { loadModule } = await import(`${runners}/node_load.mjs`);
+const watcher = await watch(resolve(file));
+const loaded = await loadModule(resolve(file));
+const module = { ...loaded.default, ...loaded };
+watcher.loaded("build");
+let report;
+for (const value of JSON.parse(readFileSync(0, "utf8"))) {
+  module.toNative?.(value);
+  await module.build(value);
+  report = await watcher.report();
+}
+console.log(JSON.stringify(report));
+process.exit(0);
+"""
+SCRIPT = r"""
+    IMPORT
+    const API_KEY = "hunter2hunter2", UNUSED = "unused";
+    const RULES = ["a+", "b+"].map((rule) => new RegExp(rule));
+    function atImport() {
+      if (UNUSED) return "import";
+      return 0;
+    }
+    atImport();
+    function unrelated() { return ["unrelated", 77]; }
+    function ofGlue() { return "helper"; }
+    const toNative = (text) => [ofGlue(), "glue"];
+    class Cutter {
+      size = 60 * 60;
+      other = "other";
+      constructor(mark) { this.mark = mark; this.end = "end"; }
+      cut(text) { return text.slice(this.size / 2) + this.mark + this.end; }
+    }
+    const make = (cutter) => async (text/*: "type" | string */, mark = 'de\u0066ault') => {
+      debugger; // "comment"
+      console.error("logged");
+      if (text === "/reset" || text.length > Math.floor(LIMIT * 0.5)) {
+        throw new Error("thrown"); // unreached
+      }
+      const chosen = text ? API_KEY : RULES[0] ?? null;
+      const long = text
+        ? 0
+        : unrelated();
+      try {
+        await text.replace(/<(?<tag>\w)>[^]\/"\u{1F600}/u, WORD);
+      } catch (error) {
+        mark = error; // unreached
+        mark += chosen;
+      }
+      switch (text) {
+        case "x":
+          return long; // unreached
+        case "y":
+          break;
+        default:
+          mark = cutter.cut(text);
+      }
+      return `before ${mark}`;
+    };
+    const before = make(new Cutter("not mine"));
+    const build = make(new Cutter("mine"));
+    EXPORT
+"""
+SETTINGS = 'const LIMIT = 128 * 1024\nconst WORD = "word"\nconst OTHER = "other"\n'
+
+
+@pytest.fixture
+def node(tmp_path):
+    def report(files, values=("a",), loader=None):
+        write(tmp_path, files)
+        program = need("node")
+        if loader == "node":
+            program = ROOT / ".cache/node-new/bin/node"
+            if not program.exists():
+                missing("needs Node 24 in .cache/node-new")
+        elif loader:
+            installed = ROOT / ".cache" / loader / "node_modules"
+            if not installed.is_dir():
+                missing(f"needs npm install --prefix .cache/{loader} {loader}")
+            (tmp_path / "node_modules").symlink_to(installed)
+        command = [program, "--input-type=module", "-e", NODE_DRIVER, RUNNERS.as_uri()]
+        return run([*command, next(iter(files))], tmp_path, values)
+
+    return report
+
+
+@pytest.mark.parametrize(
+    ("ending", "loader"),
+    [
+        ("mjs", None),
+        ("cjs", None),
+        *(pytest.param("ts", name, marks=pytest.mark.slow) for name in ("jiti", "tsx", "node")),
+        pytest.param("mts", "tsx", marks=pytest.mark.slow),
+    ],
+)
+def test_javascript_constants_and_unreached_lines(node, tmp_path, monkeypatch, ending, loader):
+    monkeypatch.setenv("ONEHEAD_CACHE", str(tmp_path / "cache"))
+    names, path = "{ LIMIT, WORD }", f'"./settings.{ending}"'
+    taking, giving = f"import {names} from {path};", "export"
+    if ending == "cjs":
+        taking, giving = f"const {names} = require({path});", "module.exports ="
+    source = SCRIPT.replace("IMPORT", taking).replace("EXPORT", giving + " { build, toNative };")
+    if loader:
+        source = source.replace('/*: "type" | string */', ': "type"\n    | string')
+    files = {f"target.{ending}": source, f"settings.{ending}": f"{SETTINGS}{giving} {names};"}
+    report = node(files, ["a", "y"], loader)
+    own = {"end", "default", "/reset", "x", "y", "before ", "mine"}
+    assert own <= set(report["strings"])
+    assert report["strings"][-1] == "word"
+    folded = {"before default", "mineend"}
+    assert set(report["strings"]) - own - folded == {"word"}
+    assert report["patterns"] == ["a+", "b+", r'<(?P<tag>\w)>[\s\S]/"\U0001F600']
+    assert set(report["numbers"]) == {3600, 60, 1800, 2, 65536, 131072, 128, 1024}
+    assert report["unreached"] == marked(tmp_path / f"target.{ending}")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("loader", ["jiti", "tsx", "node"])
+def test_typescript_enums(node, tmp_path, monkeypatch, loader):
+    monkeypatch.setenv("ONEHEAD_CACHE", str(tmp_path / "cache"))
+    source = """
+        enum Mode { fast = "fast", slow = "slow" }
+        export function build(text: string) {
+          if (Object.values(Mode).includes(text)) {
+            return 0; // unreached
+          }
+        }
+    """
+    report = node({"target.ts": source}, loader=loader)
+    assert report["strings"] == ["fast", "slow"]
+    # Node compiles an enum with no map of the lines.
+    assert report["unreached"] == ([] if loader == "node" else marked(tmp_path / "target.ts"))
+
+
+def test_javascript_libraries_and_huge_tables_come_last(node):
+    source = f"""
+        const {{ helper }} = require("library");
+        const HUGE = {[f"w{n}" for n in range(100_000)]};
+        exports.build = (text) => [helper(), HUGE, "{"x" * 500}", "last"];
+    """
+    library = 'exports.helper = () => "library";\nexports.other = () => "other";'
+    strings = node({"target.cjs": source, "node_modules/library/index.js": library})["strings"]
+    assert len(strings) == 151
+    assert "last" in strings
+    assert strings[-1] == "library"

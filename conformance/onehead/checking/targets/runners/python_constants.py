@@ -317,7 +317,18 @@ def _plain_parts(node: Any) -> list[Any]:
         return [node.body, node.test, node.orelse]
     if isinstance(node, ast.FormattedValue):
         return [node.value]
-    return [node.test] if isinstance(node, ast.Assert) else children(node)
+    return [node.test] if isinstance(node, ast.Assert) else _without_error_texts(children(node))
+
+
+def _without_error_texts(nodes: list[Any]) -> list[Any]:
+    """Leaves out `text = "..."` before `raise Error(text)`."""
+    return [
+        node
+        for node, following in zip(nodes, [*nodes[1:], None])
+        if not isinstance(following, ast.Raise)
+        or not isinstance(node, ast.Assign)
+        or not isinstance(node.value, (ast.Constant, ast.JoinedStr))
+    ]
 
 
 def _label(node: Any) -> str:

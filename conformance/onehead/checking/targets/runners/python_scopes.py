@@ -38,6 +38,7 @@ class Scope:
         self.node, self.parent, self.file, self.rank = node, parent, file, rank
         self._children: dict[Any, Scope] = {}
         self._names: dict[str, list[Place]] | None = None
+        self._methods: list[dict[str, list[Place]]] | None = None
 
     def child(self, node: Any) -> Scope:
         return self._children.setdefault(node, Scope(node, self, self.file, self.rank))
@@ -57,8 +58,12 @@ class Scope:
         return self._names
 
     def members(self, name: str) -> list[Place]:
-        methods = (self.child(node) for node in self.node.body if isinstance(node, FUNCTIONS))
-        stored = [place for method in methods for place in method.names().get(f".{name}", [])]
+        if self._methods is None:
+            nodes = [node for node in self.node.body if isinstance(node, FUNCTIONS)]
+            # A library's classes are large, and matter least.
+            made = [n for n in nodes if self.rank < LIBRARY or getattr(n, "name", "") == "__init__"]
+            self._methods = [self.child(node).names() for node in made]
+        stored = [place for names in self._methods for place in names.get(f".{name}", [])]
         return self.names().get(name, []) + stored
 
     def _bindings(self) -> Iterator[Place]:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .python_scopes import Place, Scope, Sources, last_name, parameters
+from .python_scopes import LIBRARY, Place, Scope, Sources, last_name, parameters
 
 LONGEST = 400
 _MOST_VALUES = 24
@@ -78,7 +78,7 @@ class Resolver:
         for place in places[:_MOST_VALUES]:
             if not isinstance(place.node, (ast.Import, ast.ImportFrom)):
                 found.append(place)
-            elif depth < 5:
+            elif depth < 5 and place.scope.rank < LIBRARY:
                 found += self._imported(self._sources.imported(place), depth + 1)
         return found
 
