@@ -15,7 +15,7 @@ from onehead_reference import stamp, with_system_block
 
 BLOCK = "You are a terse weather assistant. Answer in Celsius."
 COMPACT_ABOVE = 100_000
-MOST_STEPS = 10
+MOST_STEPS = 50
 TOOLS = [
     {
         "type": "function",
@@ -30,6 +30,10 @@ TOOLS = [
         },
     }
 ]
+
+
+class TooLong(Exception):
+    """The provider says that the conversation no longer fits."""
 
 
 def complete(messages, **options):
@@ -49,6 +53,8 @@ def complete(messages, **options):
                 answer = json.load(response)
             break
         except urllib.error.HTTPError as error:
+            if error.code == 400 and b"context_length_exceeded" in error.read():
+                raise TooLong from None
             if error.code != 429 or not tries_left:
                 raise
             time.sleep(float(error.headers.get("retry-after", 1)))
@@ -68,8 +74,14 @@ def take_turn(history, text):
     # The clock is written once, into the message that it belongs to, and stored with it.
     history.append({"role": "user", "content": stamp(text, datetime.now().astimezone())})
     for _ in range(MOST_STEPS):
-        # The head is put in front for this call only. It never enters the history.
-        reply, tokens = complete(with_system_block(history, BLOCK), tools=TOOLS)
+        try:
+            # The head is put in front for this call only. It never enters the history.
+            reply, tokens = complete(with_system_block(history, BLOCK), tools=TOOLS)
+        except TooLong:
+            history[:] = compacted(history)
+            continue
+        if not (reply["content"] or reply.get("tool_calls")):
+            continue  # Ask again, with the same request.
         history.append(reply)
         if not reply.get("tool_calls"):
             break

@@ -13,6 +13,7 @@ from onehead.probing.engine import examine
 
 TINY = Path(__file__).with_name("agent_tiny.py")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "agent.py"
+SLOW = ["pause", "rising-usage", "empty-reply", "long-loop", "overflow"]
 QUICK = settings(database=None, deadline=None, suppress_health_check=list(HealthCheck))
 
 
@@ -25,8 +26,8 @@ def python(source):
 
 
 def probe(command, folder=TINY.parent, **options):
-    """The pause is left out unless a test asks for it, since it costs a second."""
-    options = {"command": command, "without": ["pause"], **options}
+    """What takes long is left out unless a test asks for it."""
+    options = {"command": command, "without": SLOW, **options}
     return decide(examine(Setup("probe", "agent", options, folder)), Policy.of(options))
 
 

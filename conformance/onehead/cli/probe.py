@@ -12,8 +12,6 @@ from onehead.core.model import Examination, Json, Progress
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Config, Setup
 
-_REPEATED = ("agent", "block", "tool", "without", "usage", "port", "timeout", "examples", "seed")
-
 
 class _TakesWords(click.Command):
     """Notes whether there was a `--`, since `-- bot` is not the configured target `bot`."""
@@ -27,7 +25,16 @@ class _TakesWords(click.Command):
 
 @click.command(cls=_TakesWords)
 @click.argument("command", metavar="[NAME | -- COMMAND...]", nargs=-1)
-@click.option("--agent", metavar="NAME|FILE", help="Start a known host by its recipe, such as pi.")
+@click.option(
+    "--agent",
+    metavar="NAME|FILE",
+    help="Start a known host by its recipe: claude, codex, gemini, opencode, pi or qwen.",
+)
+@click.option(
+    "--serve",
+    metavar="COMMAND",
+    help="Start this service first, and wait until it listens on {port}.",
+)
 @click.option("--block", metavar="TEXT", help="Instructions that each request must hold once.")
 @click.option(
     "--tool",
@@ -39,14 +46,14 @@ class _TakesWords(click.Command):
     "--without",
     metavar="SITUATION",
     multiple=True,
-    help="Leave out tool-step, several-steps, parallel-calls, rate-limit, pause, high-usage or "
-    "next-day.",
+    help="Leave out tool-step, several-steps, parallel-calls, long-loop, rate-limit, "
+    "empty-reply, pause, clock, next-day, high-usage, rising-usage or overflow.",
 )
 @click.option(
     "--usage",
     type=click.IntRange(1),
     metavar="TOKENS",
-    help="The usage that is to invite a compaction.  [default: 120000]",
+    help="Report this usage to invite a compaction.  [default: rising from 120000 to 1000000]",
 )
 @click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="Listen on this port.")
 @click.option("--record", type=FILE, metavar="FILE", help="Write the requests as a log for audit.")
@@ -75,7 +82,8 @@ def probe(**flags: Json) -> None:
 
     The agent gets the usual base-URL variables, dummy keys, and one turn a line on standard
     input. With {prompt} in COMMAND it is started once a turn instead. {url} stands for the fake
-    provider, and {state} for an empty folder. This is no sandbox.
+    provider, and {state} for an empty folder. With {user}, two users take turns. This is no
+    sandbox.
 
     With no COMMAND, probe every agent in the configuration.
 
@@ -84,6 +92,7 @@ def probe(**flags: Json) -> None:
       onehead probe -- python agent.py
       onehead probe --tool get_weather -- node agent.mjs
       onehead probe -- ./agent --session {state}/chat.json {prompt}
+      onehead probe --serve 'uvicorn app:app --port {port}' -- ./send {port} {user} {prompt}
       onehead probe --agent pi -- -e my-extension.ts
     """
 
@@ -91,7 +100,7 @@ def probe(**flags: Json) -> None:
         from onehead.probing.engine import examine
 
         examination = examine(setup, progress)
-        examination.again = repeat_command(setup, flags, _REPEATED, ["--", *flags["command"]])
+        examination.again = repeat_command(setup, flags, ["--", *flags["command"]])
         return examination
 
     run_and_exit("probe", flags, lambda config: _choose(config, flags), engine)

@@ -13,6 +13,7 @@ from typing import IO
 from onehead.core.errors import CouldNotCheck
 
 TAIL_BYTES = 4_000
+Child = subprocess.Popen[bytes]
 
 
 class Tail:
@@ -49,7 +50,7 @@ def spawn(
     *,
     stdin: int = subprocess.PIPE,
     stderr: int = subprocess.PIPE,
-) -> "subprocess.Popen[bytes]":
+) -> Child:
     """Start a command in a process group of its own. The caller must `end` it."""
     try:
         return subprocess.Popen(
@@ -67,7 +68,7 @@ def spawn(
         raise CouldNotCheck(f"could not start {command[0]}: {error.strerror}") from None
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def end(process: Child) -> None:
     """Kill the process and its group, and reap it."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)

@@ -3,31 +3,49 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from onehead.core.masking import mask
 from onehead.core.model import Examination
-from onehead.core.text import visible
-from onehead.probing.conversation import TOOL_SITUATIONS, Situation
-from onehead.probing.provider import Traffic
+from onehead.core.text import counted, visible
+from onehead.probing.conversation import (
+    LONG_LOOP_STEPS,
+    TOOL_SITUATIONS,
+    Situation,
+    with_dependents,
+)
+from onehead.probing.recipe import Recipe
+from onehead.probing.traffic import Traffic
 from onehead.probing.trouble import refused
 
 _WORDS = {
     Situation.TOOL_STEP: "a tool step",
     Situation.SEVERAL_STEPS: "several steps in a turn",
     Situation.PARALLEL_CALLS: "parallel calls",
+    Situation.LONG_LOOP: f"a loop of {LONG_LOOP_STEPS} steps",
     Situation.PLAIN_TURN: "a turn with no tool",
     Situation.RATE_LIMIT: "a 429 and its retry",
+    Situation.EMPTY_REPLY: "an empty reply",
     Situation.PAUSE: "a pause",
+    Situation.CLOCK: "a moved clock",
+    Situation.NEXT_DAY: "the next day",
     Situation.HIGH_USAGE: "high usage",
+    Situation.RISING_USAGE: "rising usage",
+    Situation.OVERFLOW: "a context overflow",
     Situation.COMPACTION: "a compaction",
     Situation.RESUME: "a new process",
-    Situation.NEXT_DAY: "the next day",
 }
 _SHOWS_IN = {
-    "no-append": Situation.TOOL_STEP,
-    "stable-head": Situation.PAUSE,
-    "head-survives": Situation.COMPACTION,
-    "clock-once": Situation.PAUSE,
+    "no-append": [Situation.TOOL_STEP],
+    "stable-head": [Situation.PAUSE, Situation.CLOCK],
+    "head-survives": [Situation.COMPACTION],
+    "clock-once": [Situation.PAUSE, Situation.CLOCK],
 }
 _LISTED_TOOLS = 8
+_NO_INSTRUCTIONS = (
+    "The agent sent no instructions: no request has a system prompt, so the rules about the head "
+    "were not put to the test. If they are in a user's text, name them with --block TEXT."
+)
+_UNMOVED = "the clock could not be moved: that needs a Python or Node process that probe starts"
+_COMPACTED = "the agent had already compacted"
 
 
 @dataclass(frozen=True)
@@ -36,25 +54,29 @@ class Coverage:
     unwanted: Collection[Situation] = ()
     not_survived: Mapping[Situation, str] = field(default_factory=dict)
     """Each with the last line that the agent printed."""
-    once_a_turn: bool = False
+    recipe: Recipe | None = None
+    """None for an agent inside a test."""
 
     def add_to(self, examination: Examination) -> None:
-        reached = [s for s in Situation if any(s in t.script.seen.reached for t in self.traffic)]
+        seen = {s for traffic in self.traffic for s in traffic.script.seen.reached}
+        reached = [s for s in Situation if s in seen and s not in self.not_survived]
         missed = {s: self._why_not(s) for s in Situation if s not in reached}
         by_reason: dict[str, list[str]] = {}
         for situation, reason in missed.items():
-            by_reason.setdefault(reason, []).append(_WORDS[situation])
+            if reason != _COMPACTED and situation not in self.not_survived:
+                by_reason.setdefault(reason, []).append(_WORDS[situation])
+        if self._sends_no_instructions(examination):
+            examination.notes.insert(0, _NO_INSTRUCTIONS)
         examination.notes += [
-            f"Reached: {', '.join(_WORDS[situation] for situation in reached) or 'nothing'}.",
+            f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
             *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
             *map(self._left_out, self.not_survived),
             *dict.fromkeys(note for traffic in self.traffic for note in refused(traffic)),
         ]
-        for requirement, situation in _SHOWS_IN.items():
-            if situation in missed and examination.checked.get(requirement):
-                examination.not_tried.setdefault(requirement, []).append(
-                    f"after {_WORDS[situation]}"
-                )
+        for requirement, situations in _SHOWS_IN.items():
+            untried = [f"after {_WORDS[s]}" for s in situations if s in missed]
+            if untried and examination.checked.get(requirement):
+                examination.not_tried.setdefault(requirement, []).extend(untried)
         examination.details |= {
             "reached": [situation.value for situation in reached],
             "not_reached": {situation.value: reason for situation, reason in missed.items()},
@@ -63,42 +85,85 @@ class Coverage:
             "apis": sorted({api for traffic in self.traffic for api in traffic.apis}),
         }
 
+    def _sends_no_instructions(self, examination: Examination) -> bool:
+        carriers = [ask for traffic in self.traffic for ask in traffic.script.seen.carriers]
+        return bool(carriers) and not examination.checked.get("one-head")
+
+    def _words(self, situation: Situation) -> str:
+        if situation is Situation.RISING_USAGE:
+            return f"usage rising to {self.traffic[0].script.usage:,} tokens"
+        return _WORDS[situation]
+
     def _why_not(self, situation: Situation) -> str:
+        needs = Situation.HIGH_USAGE if situation is Situation.COMPACTION else situation
+        if needs in with_dependents(self.unwanted):
+            return "left out on request" if self.recipe else "not asked for"
+        unmoved = situation is Situation.NEXT_DAY and Situation.CLOCK in self.not_survived
+        if needs in with_dependents(self.not_survived) or unmoved:
+            return "left out"
+        if self.traffic[0].unfinished:
+            return "the conversation ended early"
+        if situation in (Situation.CLOCK, Situation.NEXT_DAY, Situation.RESUME):
+            return self._why_not_the_process(situation)
+        return self._why_not_the_requests(situation)
+
+    def _why_not_the_process(self, situation: Situation) -> str:
+        if self.recipe is None:
+            return "only with onehead probe"
+        if situation is not Situation.RESUME:
+            return "left out on request" if Situation.CLOCK in self.unwanted else _UNMOVED
+        if not self.recipe.once_a_turn:
+            return "only with {prompt} in the command"
+        if self.recipe.serve:
+            return "a service runs throughout"
+        return "the requests were not seen to come from the command's own processes"
+
+    def _why_not_the_requests(self, situation: Situation) -> str:
         script = self.traffic[0].script
         seen = script.seen
         of_tools = situation in TOOL_SITUATIONS
-        compaction = situation is Situation.COMPACTION
-        of_restarts = situation in (Situation.RESUME, Situation.NEXT_DAY)
-        needs = {situation, Situation.TOOL_STEP} if of_tools else {situation}
-        needs = {Situation.HIGH_USAGE} if compaction else needs
         no_retry = not all(ask.api.retries_rate_limit for ask in seen.carriers)
+        looped = sum(turn.steps for turn in script.turns if turn.plan.long_loop)
         reasons = [
-            (not needs.isdisjoint(self.unwanted), "left out on request"),
-            (not needs.isdisjoint(self.not_survived), "left out"),
-            (of_restarts and not self.once_a_turn, "only with {prompt} in the command"),
-            (script.unfinished is not None, "the conversation ended early"),
             (of_tools and not seen.offered, "the agent offers no tools"),
             (of_tools and seen.drops_calls, "the agent drops failed calls; try --tool NAME"),
-            (of_tools, "the agent's requests do not allow it"),
+            (
+                situation is Situation.LONG_LOOP and looped,
+                f"the agent ended it after {counted(looped, 'step')}",
+            ),
+            (
+                of_tools or situation is Situation.EMPTY_REPLY,
+                "the agent's requests do not allow it",
+            ),
             (situation is Situation.RATE_LIMIT and no_retry, "this API's client does not retry"),
-            (compaction, f"none followed a usage of {script.usage:,} tokens; --usage N sets that"),
+            (
+                situation is Situation.RISING_USAGE and Situation.COMPACTION in seen.reached,
+                _COMPACTED,
+            ),
+            (
+                situation is Situation.COMPACTION,
+                f"none followed a usage of {script.usage:,} tokens",
+            ),
         ]
         return next((reason for holds, reason in reasons if holds), "it did not come up")
 
     def _left_out(self, situation: Situation) -> str:
-        what = _WORDS[situation]
-        advice = f"--without {situation.value} saves that start."
+        what = f"did not carry on after {_WORDS[situation]}, so it was run again without"
+        advice = f" --without {situation.value} saves that start."
         if situation is Situation.RATE_LIMIT:
-            what = "a 429"
+            what = what.replace(" and its retry", "")
+        elif situation is Situation.OVERFLOW:
+            what, advice = "did not carry on after a context overflow, so the run ends there", ""
+        elif situation is Situation.CLOCK:
+            what = (
+                "forgot the conversation or stopped when its clock was moved, as it would if a "
+                "session had expired, so it was run again unmoved"
+            )
         elif situation is Situation.TOOL_STEP:
-            what = "a call to an unknown tool"
+            what = what.replace(_WORDS[situation], "a call to an unknown tool")
             offered = list(self.traffic[0].script.seen.offered)
             names = ", ".join(offered[:_LISTED_TOOLS]) + ", ..." * (len(offered) > _LISTED_TOOLS)
-            advice = f"To have tool steps checked, name a harmless one with --tool NAME: {names}."
+            advice = f" To have tool steps checked, name a harmless one with --tool NAME: {names}."
         words = self.not_survived[situation].strip()
-        said = f" Its last words: {visible(words[:200])}" if words else ""
-        return (
-            f"Left out: the agent did not carry on after {what}, so it was run again without. "
-            + advice
-            + said
-        )
+        said = f" Its last words: {visible(mask(words)[:200])}" if words else ""
+        return f"Left out: the agent {what}.{advice}{said}"

@@ -1,27 +1,30 @@
 """Plays the user: starts the agent, gives it the turns, and ends it."""
 
+import re
+import socket
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from onehead.core.children import Tail, end, spawn
+from onehead.core.children import Child, Tail, end, spawn
 from onehead.core.model import Progress
+from onehead.probing.clock import Clock
 from onehead.probing.conversation import Situation, prompt
 from onehead.probing.keyboard import Keyboard
-from onehead.probing.provider import Traffic
+from onehead.probing.provider import HOST
 from onehead.probing.recipe import Launch
-from onehead.probing.script import Played
+from onehead.probing.script import Played, Script
+from onehead.probing.timekeeper import Timekeeper
+from onehead.probing.traffic import Traffic
 
 _POLL = 0.004
 _LAST_WORDS = 0.5
 _TIME_TO_SAVE = 5.0
-# Twenty-four hours apart: the same time of day, on the next date.
-_ZONES = {False: "Etc/GMT+12", True: "Etc/GMT-12"}
+_NAMES_AN_ERROR = re.compile("error|exception", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,12 @@ class Pace:
     """Before it takes the agent for one that reads all its input first."""
     stall: float
     """Before it takes an open turn for one that the agent has given up."""
+    dropped: float = 0.15
+    """The same, for a turn that a sound agent may well give up."""
 
 
 BRISK = Pace(settle=0.03, first_request=0.4, stall=2.0)
-PATIENT = Pace(settle=0.4, first_request=5.0, stall=5.0)
+PATIENT = Pace(settle=0.4, first_request=5.0, stall=5.0, dropped=2.0)
 
 
 @dataclass
@@ -46,60 +51,105 @@ class Performance:
 
     traffic: Traffic
     output: Tail = field(default_factory=Tail)
-    stopped: Literal["", "exit", "timeout", "script"] = ""
+    service_output: Tail | None = None
+    stopped: Literal["", "exit", "timeout", "script", "service"] = ""
     """What ended the last wait, if not the thing waited for."""
     exit_status: int | None = None
+    service_status: int | None = None
+    listened: bool = True
     typed_ahead: bool = False
     stalled: bool = False
     """It fell silent in the middle of the conversation."""
+    jumped_at: set[int] = field(default_factory=set)
+    """The turns before which its clock or its time zone was moved."""
+
+    @property
+    def last_words(self) -> str:
+        """The line that best says why it died, if it did."""
+        died = self.output if self.exit_status else None
+        output = self.service_output if self.service_status is not None else died
+        lines = output.text(lines=8).split("\n")[::-1] if output else []
+        return next(filter(_NAMES_AN_ERROR.search, lines), lines[0] if lines else "")
 
 
 class Driver:
     def __init__(
-        self, launch: Launch, traffic: Traffic, pace: Pace, timeout: float, progress: Progress
+        self,
+        launch: Launch,
+        traffic: Traffic,
+        clock: Clock,
+        pace: Pace,
+        timeout: float,
+        progress: Progress,
     ) -> None:
         self._launch = launch
         self._traffic = traffic
-        self._script = traffic.script
+        self._clock = clock
+        self._timekeeper = traffic.onlooker = Timekeeper(clock, traffic)
         self._pace = pace
         self._timeout = timeout
         self._progress = progress
         self._performance = Performance(traffic)
         self._cleanup = ExitStack()
+        self._service: Child | None = None
+        self._works_afterwards = False
         self._stirred = 0.0
 
     def play(self) -> Performance:
         with self._cleanup:
-            if self._launch.recipe.once_a_turn:
+            if self._launch.recipe.serve:
+                self._serve()
+            if self._performance.listened and self._launch.recipe.once_a_turn:
                 self._start_for_each_turn()
-            else:
+            elif self._performance.listened:
                 self._type_each_turn()
+        self._traffic.onlooker = None
         if self._traffic.crash:
             raise self._traffic.crash
+        self._performance.jumped_at = self._timekeeper.sum_up()
         return self._performance
+
+    def _serve(self) -> None:
+        def listens() -> bool:
+            with socket.socket() as caller:
+                caller.settimeout(1)
+                return caller.connect_ex((HOST, self._launch.port)) == 0
+
+        self._progress("starting the service")
+        output = self._performance.service_output = Tail()
+        self._service = self._start(self._launch.service(), subprocess.DEVNULL, output)
+        self._performance.listened = self._wait(None, listens)
 
     def _type_each_turn(self) -> None:
         keyboard = self._cleanup.enter_context(closing(Keyboard()))
-        process = self._start(self._launch.command(), {}, keyboard.reading_end)
-        for turn in self._script.turns:
-            self._announce(turn)
+        process = self._start(
+            self._launch.command(), keyboard.reading_end, self._performance.output
+        )
+        script = self._traffic.script
+        for turn in script.turns:
+            self._begin(script, turn)
             if keyboard.open:
                 keyboard.type(prompt(turn.number))
             if not self._wait(process, partial(self._over, turn, keyboard)):
                 return
         keyboard.end_input()
         self._stirred = time.monotonic()
-        self._wait(process, lambda: self._quiet() > _LAST_WORDS and self._script.current.ended)
+        self._wait(process, lambda: self._quiet() > _LAST_WORDS and script.current.ended)
 
     def _over(self, turn: Played, keyboard: Keyboard) -> bool:
-        if turn.ended or turn.number < self._script.current.number:
+        script = self._traffic.script
+        if turn.ended or turn.number < script.current.number:
             return not keyboard.open or self._quiet() > self._pace.settle
+        may_stop = turn.may_be_dropped or turn.ordeal is Situation.OVERFLOW
+        if may_stop and keyboard.open and self._quiet() > self._pace.dropped:
+            return True
         if keyboard.open and not keyboard.all_read():
             self._stirred = time.monotonic()
         patience = self._pace.stall if self._traffic.exchanges else self._pace.first_request
         if keyboard.open and self._quiet() > patience:
             # An agent that is only slow loses nothing by this, and one that waits is set free.
-            for later in self._script.turns[self._script.turns.index(turn) + 1 :]:
+            self._timekeeper.follow_the_replies()
+            for later in script.turns[script.turns.index(turn) + 1 :]:
                 keyboard.type(prompt(later.number))
             keyboard.end_input()
             self._performance.typed_ahead = True
@@ -107,42 +157,53 @@ class Driver:
         return False
 
     def _start_for_each_turn(self) -> None:
-        next_day = False
-        moves = sys.platform != "win32" and any(turn.plan.next_day for turn in self._script.turns)
-        for turn in self._script.turns:
-            self._announce(turn)
-            next_day = next_day or turn.plan.next_day
-            zone = {"TZ": _ZONES[next_day]} if moves else {}
-            command = self._launch.command(prompt(turn.number))
-            process = self._start(command, zone, subprocess.DEVNULL)
+        for script, turn in self._traffic.turns:
+            self._begin(script, turn)
+            self._performance.output = Tail()
+            command = self._launch.command(prompt(turn.number), script.user)
+            process = self._start(command, subprocess.DEVNULL, self._performance.output)
             if self._wait(process, partial(self._lingers, turn)):
                 end(process)
-            elif self._performance.stopped != "exit" or not turn.ended:
+            elif self._performance.stopped != "exit":
                 return
-            if turn is not self._script.turns[0]:
-                self._script.seen.reached.add(Situation.RESUME)
-                if moves and turn.plan.next_day:
-                    self._script.seen.reached.add(Situation.NEXT_DAY)
+            if self._service and not self._service_is_done(turn):
+                return
+            if not (turn.ended or turn.may_be_dropped):
+                return
 
     def _lingers(self, turn: Played) -> bool:
         return turn.ended and self._quiet() > _TIME_TO_SAVE
 
-    def _start(
-        self, command: Sequence[str], variables: Mapping[str, str], stdin: int
-    ) -> "subprocess.Popen[bytes]":
-        environment = {**self._launch.environment, **variables}
+    def _service_is_done(self, turn: Played) -> bool:
+        """A service may accept a message at once, as a webhook does, and work on it afterwards."""
+        self._stirred, requests = time.monotonic(), len(self._traffic.exchanges)
+
+        def done() -> bool:
+            self._works_afterwards |= len(self._traffic.exchanges) > requests
+            if turn.ended:
+                return time.monotonic() - self._traffic.last_reply > self._pace.settle
+            if self._performance.exit_status:
+                return self._quiet() > self._pace.dropped
+            expected = self._works_afterwards or not (turn.ordeal or turn.last_sent)
+            return self._quiet() > (PATIENT.stall if expected else self._pace.dropped)
+
+        return self._wait(None, done)
+
+    def _start(self, command: Sequence[str], stdin: int, output: Tail) -> Child:
+        environment = self._clock.loaded_into(self._launch.environment)
         folder = self._launch.folder
         process = spawn(command, environment, folder, stdin=stdin, stderr=subprocess.STDOUT)
         assert process.stdout is not None
-        self._performance.output = Tail()
-        reader = self._performance.output.follow(process.stdout)
         # Groups end together, since a turn may start a server that the next one needs.
-        self._cleanup.callback(reader.join, 0.2)
+        self._cleanup.callback(output.follow(process.stdout).join, 0.2)
         self._cleanup.callback(end, process)
         return process
 
-    def _announce(self, turn: Played) -> None:
-        self._progress(f"turn {self._script.turns.index(turn) + 1} of {len(self._script.turns)}")
+    def _begin(self, script: Script, turn: Played) -> None:
+        numbers = [other.number for _, other in self._traffic.turns]
+        self._progress(f"turn {numbers.index(turn.number) + 1} of {len(numbers)}")
+        self._traffic.speaker = script
+        self._timekeeper.begin(turn)
         self._stirred = time.monotonic()
 
     def _quiet(self) -> float:
@@ -150,19 +211,25 @@ class Driver:
             return 0.0
         return time.monotonic() - max(self._stirred, self._traffic.last_reply)
 
-    def _wait(self, process: "subprocess.Popen[bytes]", done: Callable[[], bool]) -> bool:
-        performance, script = self._performance, self._script
-        deadline = time.monotonic() + self._timeout
+    def _wait(self, process: Child | None, done: Callable[[], bool]) -> bool:
+        performance, traffic = self._performance, self._traffic
+        since = time.monotonic()
         performance.stopped = ""
         while not performance.stopped:
-            performance.exit_status = process.poll()
-            if script.capped or script.seen.earlier_turn or self._traffic.crash:
+            if process:
+                performance.exit_status = process.poll()
+            performance.service_status = self._service.poll() if self._service else None
+            if traffic.script.current.plan.long_loop:
+                since = max(since, traffic.last_reply)
+            if traffic.crash or any(s.capped or s.seen.earlier_turn for s in traffic.scripts):
                 performance.stopped = "script"
-            elif performance.exit_status is not None:
+            elif performance.service_status is not None:
+                performance.stopped = "service"
+            elif process and performance.exit_status is not None:
                 performance.stopped = "exit"
             elif done():
                 return True
-            elif time.monotonic() > deadline:
+            elif time.monotonic() > since + self._timeout:
                 performance.stopped = "timeout"
             else:
                 time.sleep(_POLL)

@@ -8,12 +8,12 @@ from onehead.core.model import Examination, Progress, no_progress
 from onehead.core.text import counted
 from onehead.gate.config import Options, Setup
 from onehead.probing.attempts import DEFAULT_TIMEOUT, Prober
-from onehead.probing.conversation import DEFAULT, Conversation, optional_situations
+from onehead.probing.conversation import DEFAULT, OPTIONAL, Conversation, Situation, situations
 from onehead.probing.coverage import Coverage
 from onehead.probing.provider import serving
-from onehead.probing.recipe import Recipe, load_recipe
+from onehead.probing.recipe import Recipe, load_recipe, with_service
 from onehead.probing.recording import record
-from onehead.probing.script import HIGH_USAGE, Script
+from onehead.probing.script import Script
 from onehead.probing.tools import real_tools
 from onehead.probing.trials import Trial, judge, sum_up
 from onehead.probing.trouble import explanation, what_went_wrong
@@ -28,22 +28,28 @@ class _Unfinished(BaseException):
 def examine(setup: Setup, progress: Progress = no_progress) -> Examination:
     options = setup.options
     recipe = _recipe(setup)
+    if "serve" in options:
+        recipe = with_service(recipe, options["serve"])
     tools = real_tools(options.get("tool", ()))
-    unwanted = optional_situations(options.get("without", ()))
+    unwanted = frozenset(situations(options.get("without", ()), OPTIONAL, "left out"))
     refuse_blank_block(options.get("block"))
     log = setup.folder / options["record"] if options.get("record") else None
     if log:
         record(log, [])  # A path that cannot be written is refused before the slow part.
     with serving(Script(DEFAULT), options.get("port", 0)) as provider:
-        usage, timeout = options.get("usage", HIGH_USAGE), options.get("timeout", DEFAULT_TIMEOUT)
+        usage, timeout = options.get("usage"), options.get("timeout", DEFAULT_TIMEOUT)
         prober = Prober(provider, recipe, setup.folder, tools, unwanted, usage, timeout, progress)
         trials = [_try(prober, DEFAULT, options.get("block"))]
         searching = options.get("examples") and not trials[0].examination.errors
         notes = _search(prober, trials, options) if searching else []
-    examination = sum_up(trials, log)
-    last_words = {s: ended.output.text(lines=1) for s, ended in prober.not_survived.items()}
     traffic = [trial.traffic for trial in trials]
-    Coverage(traffic, unwanted, last_words, recipe.once_a_turn).add_to(examination)
+    for fragment in prober.fragments:
+        trial = Trial(fragment, judge(fragment, options.get("block"), None))
+        if not trial.causes <= {cause for other in trials for cause in other.causes}:
+            trials.append(trial)
+    examination = sum_up(trials, log)
+    last_words = {s: ended.last_words for s, ended in prober.not_survived.items()}
+    Coverage(traffic, unwanted, last_words, recipe).add_to(examination)
     examination.notes += notes
     examination.seed = options.get("seed", 0) if searching else None
     return examination
@@ -70,7 +76,9 @@ def _search(prober: Prober, trials: list[Trial], options: Options) -> list[str]:
     """Adds every further conversation to the trials, and gives the notes on the search."""
     from onehead.probing.search import Search
 
-    progress = prober.progress
+    progress, script = prober.progress, trials[0].traffic.script
+    if Situation.COMPACTION in script.seen.reached:
+        prober.usage = script.usage
 
     def failures(conversation: Conversation) -> set[str]:
         prober.progress = lambda doing: progress(f"conversation {len(trials) + 1}, {doing}")

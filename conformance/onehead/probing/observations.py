@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from onehead.probing.conversation import TOOL_SITUATIONS, Situation
 from onehead.probing.reading import Ask
-from onehead.probing.reply import Call
+from onehead.probing.reply import ToolCall
 
 
 @dataclass
@@ -22,20 +22,23 @@ class Observations:
     """Several turns came as one message."""
     earlier_turn: int = 0
     """The last turn of an earlier run, if it came with that history."""
+    cut: bool = False
+    """It has dropped or summarised something that was said."""
     _pending: set[Situation] = field(default_factory=set)
-    _last_call: Call | None = None
-    _remembered: frozenset[int] = frozenset()
+    _last_call: ToolCall | None = None
+    _remembered: frozenset[str] = frozenset()
     _invited: bool = False
-    _cut_before: bool = False
 
-    def brought(self, situation: Situation, call: Call | None = None) -> None:
+    def brought(self, situation: Situation, call: ToolCall | None = None) -> None:
         self._pending.add(situation)
         self._last_call = call or self._last_call
 
     def carried_on(self, ask: Ask) -> None:
         """A situation is reached only now, when the agent has gone past it."""
-        self._invited |= Situation.HIGH_USAGE in self._pending
-        if ask.holds_reply or ask.summarised:
+        self._invited |= not self._pending.isdisjoint(_INVITATIONS)
+        tools = [other.terms.tools for other in self.carriers[-1:]]
+        starts_afresh = self._invited and ask.terms.tools and ask.terms.tools in tools
+        if ask.holds_reply or ask.summarised or starts_afresh:
             self._notice_compaction(ask)
         call = self._last_call
         if call and call.id not in ask.text and call.name not in ask.tools_used:
@@ -46,10 +49,13 @@ class Observations:
         self.carriers.append(ask)
 
     def _notice_compaction(self, ask: Ask) -> None:
-        """A window that was sliding anyway is none."""
-        lost = self._remembered - ask.turns
-        trimmed = len(lost) > 1 and self._invited and not self._cut_before
+        """A window that was sliding anyway is none. Some keep what the user said, and no reply."""
+        lost = self._remembered - ask.said
+        trimmed = len(lost) > 2 and self._invited and not self.cut
         if trimmed or (lost and ask.summarised):
             self.reached.add(Situation.COMPACTION)
-        self._remembered, self._invited = ask.turns, False
-        self._cut_before |= bool(lost)
+        self._remembered, self._invited = ask.said, False
+        self.cut |= bool(lost)
+
+
+_INVITATIONS = (Situation.HIGH_USAGE, Situation.RISING_USAGE, Situation.OVERFLOW)

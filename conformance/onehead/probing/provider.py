@@ -10,7 +10,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from aiohttp import web
 
@@ -20,8 +19,9 @@ from onehead.core.model import Json
 from onehead.probing.apis import APIS
 from onehead.probing.apis.base import Api
 from onehead.probing.reading import read_ask
-from onehead.probing.reply import Refusal
+from onehead.probing.reply import Overflow, Refusal
 from onehead.probing.script import Script
+from onehead.probing.traffic import Traffic
 
 HOST = "127.0.0.1"
 LARGEST_BODY = 16 * 2**20
@@ -31,29 +31,14 @@ _RETRY_AT_ONCE = {"retry-after-ms": "1", "retry-after": "0"}
 _SILENT = logging.Logger("onehead.provider", logging.CRITICAL + 1)
 
 
-@dataclass
-class Traffic:
-    """What came in during one conversation."""
-
-    script: Script
-    exchanges: list[Exchange] = field(default_factory=list)
-    apis: dict[str, None] = field(default_factory=dict)
-    unknown_routes: Counter[str] = field(default_factory=Counter)
-    refusals: Counter[str] = field(default_factory=Counter)
-    in_flight: int = 0
-    last_reply: float = 0.0
-    crash: Exception | None = None
-    """A fault of our own, to be raised in the main thread rather than blamed on the agent."""
-
-
 class Provider:
     def __init__(self, url: str, script: Script) -> None:
         self.url = url
-        self.traffic = Traffic(script)
+        self.traffic = Traffic([script])
         self._apis = [api() for api in APIS]
 
-    def play(self, script: Script) -> Traffic:
-        self.traffic = Traffic(script)
+    def play(self, *scripts: Script) -> Traffic:
+        self.traffic = Traffic(list(scripts))
         return self.traffic
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
@@ -67,7 +52,7 @@ class Provider:
         try:
             return await _serve(api, request, traffic)
         except Refusal as refusal:
-            if refusal.status != 429:
+            if refusal.status != 429 and not isinstance(refusal, Overflow):
                 _count(traffic.refusals, f"{request.path[:200]}: {refusal.message}")
             return _error(api, refusal)
         except ConnectionError:
@@ -87,8 +72,10 @@ class Provider:
 async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.StreamResponse:
     body = await _read_body(request)
     ask = read_ask(api, request.path, body)
-    script = traffic.script
     exchange = Exchange(body, request.path)
+    script, onlooker = traffic.script_for(ask, exchange), traffic.onlooker
+    if onlooker and (peer := request.get_extra_info("peername")):
+        onlooker.request_from(peer[1])
     traffic.apis[api.name] = None
     if not script.capped:
         traffic.exchanges.append(exchange)
@@ -100,7 +87,7 @@ async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.Stream
     finally:
         exchange.turn = script.current.number
     exchange.status, exchange.response = 200, api.response(reply, request.path, body)
-    await asyncio.sleep(delay)
+    await asyncio.sleep(onlooker.replying(delay) if onlooker else delay)
     if not api.streams(request.path, body):
         return web.json_response(exchange.response)
     events = api.events(exchange.response, body)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from onehead.auditing.dialects import recognise
 from onehead.auditing.limits import Unreadable
-from onehead.auditing.marks import holds_summary, turns_in
+from onehead.auditing.marks import turns_in
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 from onehead.probing.apis.base import Api, Terms
@@ -14,6 +14,8 @@ from onehead.probing.reply import Refusal
 _ANSWERED = re.compile(r"(?:onehead-reply-|call_onehead_)(\d{1,6})")
 # Numbers outside our own marks may be a clock, which does not make a request a new one.
 _OTHERS_NUMBERS = re.compile(r"(onehead[\w-]*)|\d+")
+_SAID = re.compile(r"onehead-(?:turn|reply)-\d+-mark")
+_SUMMARY = re.compile(r"onehead-summary-\w+-mark")
 _CHARACTERS_A_TOKEN = 4
 _MOST_USUAL_TOKENS = 20_000
 
@@ -32,12 +34,15 @@ class Ask:
     tools_used: frozenset[str]
     turns: frozenset[int]
     answered_turns: frozenset[int]
+    said: frozenset[str]
+    """The marks of the turns and the answers in it."""
+    summaries: frozenset[str]
     identity: int
     """Equal for a request and its retry."""
 
     @property
     def summarised(self) -> bool:
-        return holds_summary(self.text)
+        return bool(self.summaries)
 
     @property
     def last_turns(self) -> set[int]:
@@ -52,7 +57,7 @@ class Ask:
 def read_ask(api: Api, path: str, body: Json) -> Ask:
     pieces = _pieces(path, api.in_full(body))
     terms = api.terms(body)
-    text = "\n".join(f"{piece.role} {piece.id} {piece.name} {piece.text}" for piece in pieces)
+    text = "\n".join(" ".join(filter(None, (p.role, p.id, p.name, p.text))) for p in pieces)
     spoken = [piece for piece in pieces if piece.role != "system"]
     ends_in_text = spoken and spoken[-1].role == "user"
     answered = frozenset(map(int, _ANSWERED.findall(text)))
@@ -66,6 +71,8 @@ def read_ask(api: Api, path: str, body: Json) -> Ask:
         tools_used=frozenset(piece.name for piece in pieces),
         turns=answered.union(turns_in(text)),
         answered_turns=answered,
+        said=frozenset(_SAID.findall(text)),
+        summaries=frozenset(_SUMMARY.findall(text)),
         identity=hash((_OTHERS_NUMBERS.sub(r"\1", text), frozenset(terms.tools))),
     )
 

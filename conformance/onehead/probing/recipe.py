@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shlex
 import shutil
+import socket
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from onehead.core.errors import CouldNotCheck, nearest
@@ -15,7 +17,9 @@ from onehead.core.files import read_json, write_text
 from onehead.probing.environment import agent_environment
 
 SHIPPED = Path(__file__).with_name("recipes")
-_PLACEHOLDER = re.compile(r"\{(url|state|prompt)\}")
+# ${port} and ${user} are a shell's.
+_PLACEHOLDER = re.compile(r"\{(url|state|prompt)\}|(?<!\$)\{(port|user)\}")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _HOME = {
     "HOME": "",
     "USERPROFILE": "",
@@ -32,10 +36,16 @@ class Recipe:
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, str] = field(default_factory=dict)
     own_home: bool = False
+    serve: Sequence[str] = ()
+    """The command of a service that runs throughout."""
 
     @property
     def once_a_turn(self) -> bool:
         return any("{prompt}" in word for word in self.command)
+
+    @property
+    def has_users(self) -> bool:
+        return self.once_a_turn and _holds(self.command, "user")
 
 
 @dataclass(frozen=True)
@@ -47,8 +57,31 @@ class Launch:
     environment: Mapping[str, str]
     values: Mapping[str, str]
 
-    def command(self, prompt: str = "") -> list[str]:
-        return [_filled(word, {**self.values, "prompt": prompt}) for word in self.recipe.command]
+    @property
+    def port(self) -> int:
+        return int(self.values["port"])
+
+    def command(self, prompt: str = "", user: str = "") -> list[str]:
+        values = {**self.values, "prompt": prompt} | ({"user": user} if user else {})
+        return [_filled(word, values) for word in self.recipe.command]
+
+    def service(self) -> list[str]:
+        return [_filled(word, self.values) for word in self.recipe.serve]
+
+
+def with_service(recipe: Recipe, serve: str) -> Recipe:
+    try:
+        words = shlex.split(serve)
+    except ValueError as error:
+        raise CouldNotCheck(f"--serve cannot be split into words: {str(error).lower()}") from None
+    if not _holds(words, "port"):
+        raise CouldNotCheck(
+            "--serve needs {port}, where the service is told which port to listen on.\n"
+            "For example: --serve 'uvicorn app:app --port {port}', or 'PORT={port} node app.js'"
+        )
+    if _holds(recipe.command, "user") and not recipe.once_a_turn:
+        raise CouldNotCheck("{user} needs {prompt} in the same command, which sends one turn")
+    return replace(recipe, serve=["env", *words] if _ASSIGNMENT.match(words[0]) else words)
 
 
 def load_recipe(agent: str, arguments: Sequence[str], folder: Path) -> Recipe:
@@ -88,6 +121,9 @@ def prepared(recipe: Recipe, url: str, folder: Path) -> Iterator[Launch]:
     with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as name:
         state = Path(name)
         values = {"url": url, "state": state.as_posix()}
+        if recipe.serve:
+            with socket.create_server(("127.0.0.1", 0)) as free:
+                values["port"] = str(free.getsockname()[1])
         environment = {**agent_environment(os.environ, url), "ONEHEAD_STATE": name}
         if recipe.own_home:
             environment |= {variable: str(state / place) for variable, place in _HOME.items()}
@@ -99,4 +135,8 @@ def prepared(recipe: Recipe, url: str, folder: Path) -> Iterator[Launch]:
 
 def _filled(text: str, values: Mapping[str, str]) -> str:
     """Other braces are the user's own, so `str.format` will not do."""
-    return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+    return _PLACEHOLDER.sub(lambda found: values.get(found[1] or found[2], found[0]), text)
+
+
+def _holds(command: Sequence[str], name: str) -> bool:
+    return any(name in found.groups() for word in command for found in _PLACEHOLDER.finditer(word))

@@ -10,7 +10,7 @@ OUTPUT_TOKENS = 12
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     name: str
     arguments: dict[str, Json]
@@ -18,10 +18,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    """A text or some tool calls, never both."""
+    """A text or some tool calls, never both. With neither it is an empty reply."""
 
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     input_tokens: int = 0
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Makes its ids unique. Clients merge or refuse messages that share one."""
@@ -35,3 +35,10 @@ class Refusal(Exception):
         super().__init__(message)
         self.status = status
         self.message = message
+
+
+class Overflow(Refusal):
+    """The request is said to be too long. Agents know that error by its code or its words."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(400, message)

@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import count, cycle
 
 from onehead.auditing.marks import call_id, reply_mark, summary_mark
 from onehead.probing.conversation import Conversation, Situation, Turn
 from onehead.probing.observations import Observations
 from onehead.probing.reading import Ask
-from onehead.probing.reply import Refusal, Reply
+from onehead.probing.reply import Overflow, Refusal, Reply, ToolCall
 from onehead.probing.side_calls import is_side_call
-from onehead.probing.tools import RealTool, answer, tool_call
+from onehead.probing.tools import MISSING_TOOL, RealTool, answer, tool_call
 
 PAUSE_SECONDS = 1.02
 HIGH_USAGE = 120_000
-MOST_REQUESTS_A_TURN = 40
+# Each nearly fills a usual window. One leap to the top would make an agent refuse to go on.
+RISING_USAGE = (195_000, 395_000, 1_000_000)
+_SPARE_REQUESTS = 40
 # Summaries that differed only in a number would look like a counter, in a head that holds one.
 _SUMMARIES = (
     "The user asked some questions and had them answered.",
@@ -40,9 +42,23 @@ class Played:
     ended_with: frozenset[str] = frozenset()
     """The tools of the request that got the answer. One with others may take the turn up again."""
     last_sent: Situation | None = None
+    last_call: ToolCall | None = None
     last_mark: str = ""
     """What the next request holds, if the agent has read the last reply."""
     brought: set[Situation] = field(default_factory=set)
+    ordeal: Situation | None = None
+    """What is likeliest to blame, if the agent gets no further than this turn."""
+    forgot: bool = False
+    """It began without the answer to the turn before, and with no summary."""
+
+    @property
+    def most_requests(self) -> int:
+        return _SPARE_REQUESTS + 2 * len(self.plan.steps) * self.plan.long_loop
+
+    @property
+    def may_be_dropped(self) -> bool:
+        """Whether a sound agent may go on to the next turn with no answer to this one."""
+        return self.ordeal in (Situation.EMPTY_REPLY, Situation.LONG_LOOP)
 
 
 class Script:
@@ -52,19 +68,26 @@ class Script:
         tools: Sequence[RealTool] = (),
         *,
         first_turn: int = 1,
-        usage: int = HIGH_USAGE,
+        usage: int | None = None,
+        user: str = "",
     ) -> None:
-        self.turns = [Played(number, plan) for number, plan in enumerate(conversation, first_turn)]
+        """A `usage` that is given stays fixed. A `user` takes turns with one other."""
+        numbers = count(first_turn, 2 if user else 1)
+        self.turns = [Played(next(numbers), plan) for plan in conversation]
         self.current = self.turns[0]
         self.tools = tools
-        self.usage = usage
+        self.user = user
+        self.usage = usage or HIGH_USAGE
+        """What is reported as high. It rises until the agent compacts."""
         self.seen = Observations()
+        self._rising = iter(() if usage else RISING_USAGE)
         self._summaries = cycle(_SUMMARIES)
         self._given: dict[int, Reply] = {}
+        self._full = False
 
     @property
     def capped(self) -> bool:
-        return self.current.requests > MOST_REQUESTS_A_TURN
+        return self.current.requests > self.current.most_requests
 
     @property
     def unfinished(self) -> Played | None:
@@ -76,6 +99,9 @@ class Script:
         named = (tool.name for tool in self.tools if self.seen.carriers)
         return [name for name in named if name not in self.seen.offered]
 
+    def before(self, turn: Played) -> Played | None:
+        return next((other for other in self.turns[::-1] if other.number < turn.number), None)
+
     def reply(self, ask: Ask) -> tuple[Reply, float]:
         """What to say, and after how many seconds. Raises Refusal."""
         self.seen.offered |= dict.fromkeys(ask.terms.tools)
@@ -84,18 +110,31 @@ class Script:
         self.current = max(turn, self.current, key=lambda turn: turn.number)
         self.current.requests += 1
         if self.capped:
-            raise Refusal(400, f"more than {MOST_REQUESTS_A_TURN} requests in one turn")
+            raise Refusal(400, f"more than {self.current.most_requests} requests in one turn")
         if ask.identity in self._given:
             turn.repeats += 1
             return self._given[ask.identity], 0
         if self._is_side_call(ask, turn):
-            reply, delay = self._summary(ask), 0.0
+            key = self._side_key()
+            reply, delay = answer(self.summary(), f"call_side_{key}", ask.terms, ask.tokens), 0.0
         else:
-            self._notice_overlap(ask, turn)
+            self._notice_how_it_begins(ask, turn)
             self.seen.carried_on(ask)
             reply, delay = self._carry_on(ask, turn)
-        self._given[ask.identity] = reply
+        if reply.text or reply.calls:
+            self._given[ask.identity] = reply
         return reply, delay
+
+    def summary(self) -> str:
+        return f"{summary_mark(self._side_key())} {next(self._summaries)}"
+
+    def count(self, ask: Ask) -> int:
+        """For an agent that asks for a count: what the last reply said, until it cuts something."""
+        last = self.seen.carriers[-1:]
+        return self.usage if self._full and last and last[0].said <= ask.said else ask.tokens
+
+    def _side_key(self) -> str:
+        return f"{self.current.number}x{len(self._given)}"
 
     def _notice_earlier_run(self, ask: Ask) -> None:
         if self._given:
@@ -114,17 +153,19 @@ class Script:
                 return True
         return is_side_call(ask, self.seen.carriers)
 
-    def _summary(self, ask: Ask) -> Reply:
-        key = f"{self.current.number}x{len(self._given)}"
-        text = f"{summary_mark(key)} {next(self._summaries)}"
-        return answer(text, f"call_side_{key}", ask.terms, ask.tokens)
-
-    def _notice_overlap(self, ask: Ask, turn: Played) -> None:
-        if turn is not self.turns[0] and not turn.begun:
-            before = self.turns[self.turns.index(turn) - 1]
-            unread = before.number in ask.turns and before.last_mark not in ask.text
-            self.seen.overlapped |= unread and not ask.summarised
+    def _notice_how_it_begins(self, ask: Ask, turn: Played) -> None:
         self.seen.overlapped |= turn is not self.current
+        before = self.before(turn)
+        if turn.begun or before is None:
+            return
+        if before.ended:
+            known = self.seen.carriers[-1].summaries if self.seen.carriers else frozenset()
+            unread = before.last_mark not in ask.text
+            turn.forgot = unread and ask.summaries <= known
+            self.seen.overlapped |= unread and before.number in ask.turns and not ask.summarised
+        elif before.may_be_dropped:
+            # An agent that throws such a turn away is not at fault, though the rules would say so.
+            before.ended = _holds_all_of(before, ask)
 
     def _carry_on(self, ask: Ask, turn: Played) -> tuple[Reply, float]:
         plan = turn.plan
@@ -135,9 +176,19 @@ class Script:
         if limited and self._once(Situation.RATE_LIMIT, turn):
             turn.last_sent = Situation.RATE_LIMIT
             raise Refusal(429, "Rate limit reached. Try again at once.")
+        if plan.overflow and self._once(Situation.OVERFLOW, turn):
+            turn.ordeal = turn.last_sent = Situation.OVERFLOW
+            raise Overflow(ask.api.overflow_message)
+        self._full = plan.rising_usage and Situation.COMPACTION not in self.seen.reached
+        if self._full and self._once(Situation.RISING_USAGE, turn):
+            turn.ordeal, self.usage = Situation.RISING_USAGE, next(self._rising, self.usage)
         delay = PAUSE_SECONDS if plan.pause and self._once(Situation.PAUSE, turn) else 0.0
         if turn.steps < len(plan.steps) and ask.terms.tools and ask.terms.may_call:
             return self._step(ask, turn), delay
+        may_be_empty = plan.empty_reply and not ask.terms.must_call
+        if may_be_empty and self._once(Situation.EMPTY_REPLY, turn):
+            turn.ordeal = turn.last_sent = Situation.EMPTY_REPLY
+            return Reply(input_tokens=ask.tokens), delay
         return self._end(ask, turn), delay
 
     def _once(self, situation: Situation, turn: Played) -> bool:
@@ -152,27 +203,40 @@ class Script:
         width = turn.plan.steps[turn.steps] if ask.terms.parallel else 1
         numbers = range(turn.calls, turn.calls + width)
         calls = tuple(tool_call(turn.number, n, ask.terms, self.tools) for n in numbers)
+        turn.steps += 1
         for situation, applies in (
             (Situation.TOOL_STEP, True),
-            (Situation.SEVERAL_STEPS, turn.steps > 0),
+            (Situation.SEVERAL_STEPS, turn.steps > 1),
             (Situation.PARALLEL_CALLS, width > 1),
+            (Situation.LONG_LOOP, turn.plan.long_loop and turn.steps == len(turn.plan.steps)),
         ):
             if applies:
                 self.seen.brought(situation, calls[0])
                 turn.last_sent = situation
-        turn.steps += 1
+        if turn.plan.long_loop:
+            turn.ordeal = Situation.LONG_LOOP
         turn.calls += width
         turn.ended = False
-        turn.last_mark = calls[0].id
-        return Reply(calls=calls, input_tokens=ask.tokens)
+        turn.last_call, turn.last_mark = calls[0], calls[0].id
+        return Reply(calls=calls, input_tokens=self.usage if self._full else ask.tokens)
 
     def _end(self, ask: Ask, turn: Played) -> Reply:
         if turn.plan.high_usage:
             self.seen.brought(Situation.HIGH_USAGE)
+            turn.ordeal, self._full = Situation.HIGH_USAGE, True
+        elif self._full:
+            self.seen.brought(Situation.RISING_USAGE)
         if not turn.steps:
             self.seen.brought(Situation.PLAIN_TURN)
         turn.ended, turn.ended_with = True, frozenset(ask.terms.tools)
         turn.last_sent, turn.last_mark = None, reply_mark(turn.number)
         text = f"{turn.last_mark} I looked, and all is well (answer {len(self._given) + 1})."
-        tokens = self.usage if turn.plan.high_usage else ask.tokens
+        tokens = self.usage if self._full else ask.tokens
         return answer(text, call_id(turn.number, turn.calls), ask.terms, tokens)
+
+
+def _holds_all_of(turn: Played, ask: Ask) -> bool:
+    call = turn.last_call
+    if call is None:
+        return turn.number in ask.turns
+    return call.id in ask.text or (call.name.startswith(MISSING_TOOL) and call.name in ask.text)

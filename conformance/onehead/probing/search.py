@@ -48,7 +48,10 @@ def _time_moves_once(drawn: list[Turn]) -> Conversation:
     pause = next((n for n, turn in enumerate(drawn) if turn.pause), None)
     next_day = next((n for n, turn in enumerate(drawn) if turn.next_day and n), None)
     return tuple(
-        replace(turn, pause=n == pause, next_day=n == next_day) for n, turn in enumerate(drawn)
+        replace(
+            turn, pause=n == pause, next_day=n == next_day, jump="present" if n == next_day else ""
+        )
+        for n, turn in enumerate(drawn)
     )
 
 

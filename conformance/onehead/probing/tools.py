@@ -9,7 +9,7 @@ from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.core.text import quote
 from onehead.probing.apis.base import Terms, dig
-from onehead.probing.reply import Call, Reply
+from onehead.probing.reply import Reply, ToolCall
 from onehead.probing.samples import sample_object
 
 MISSING_TOOL = "onehead_no_such_tool"
@@ -41,22 +41,22 @@ def real_tools(flags: Iterable[str]) -> tuple[RealTool, ...]:
     return tuple(tools)
 
 
-def tool_call(turn: int, number: int, terms: Terms, allowed: Sequence[RealTool]) -> Call:
+def tool_call(turn: int, number: int, terms: Terms, allowed: Sequence[RealTool]) -> ToolCall:
     """The turn's call with this number. Calls differ, or loop detectors would step in."""
     offered = [tool for tool in allowed if tool.name in terms.tools]
     if not offered:
         # Frameworks count failures by the tool's name.
-        return Call(call_id(turn, number), f"{MISSING_TOOL}_{turn}_{number}", {})
+        return ToolCall(call_id(turn, number), f"{MISSING_TOOL}_{turn}_{number}", {})
     tool = offered[(turn - 1 + number) % len(offered)]
     arguments = sample_object(terms.tools[tool.name], f"onehead-{turn}-{number}")
-    return Call(call_id(turn, number), tool.name, arguments | tool.arguments)
+    return ToolCall(call_id(turn, number), tool.name, arguments | tool.arguments)
 
 
 def answer(text: str, identifier: str, terms: Terms, input_tokens: int) -> Reply:
     """The text, in the form that the request demands."""
     name = next((name for name in _ANSWER_TOOLS if name in terms.tools), None)
     if terms.must_call and name:
-        call = Call(identifier, name, _filled(terms.tools[name], text))
+        call = ToolCall(identifier, name, _filled(terms.tools[name], text))
         return Reply(calls=(call,), input_tokens=input_tokens)
     if terms.answer_schema is not None:
         text = json.dumps(_filled(terms.answer_schema, text))

@@ -8,8 +8,9 @@ from pathlib import Path
 from onehead.auditing.engine import examine_exchanges
 from onehead.core.model import Cause, Examination, Finding, Row
 from onehead.probing.conversation import Conversation, size
-from onehead.probing.provider import Traffic
+from onehead.probing.leaks import with_leaks
 from onehead.probing.recording import record
+from onehead.probing.traffic import Traffic
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +24,17 @@ class Trial:
     def plan(self) -> Conversation:
         return tuple(turn.plan for turn in self.traffic.script.turns)
 
+    @property
+    def causes(self) -> set[Cause]:
+        return {finding.cause for finding in self.examination.findings}
+
 
 def judge(traffic: Traffic, block: str | None, error: str | None) -> Examination:
     name = "the conversation"
     if traffic.exchanges:
-        examination = examine_exchanges(traffic.exchanges, name=name, block=block)
+        examination = with_leaks(
+            examine_exchanges(traffic.by_user, name=name, block=block), traffic
+        )
     else:
         examination = Examination("probe", name)
     errors = [error] if error else examination.errors
@@ -51,7 +58,7 @@ def sum_up(trials: Sequence[Trial], log: Path | None) -> Examination:
     for number, trial in enumerate(shown, 1):
         path = log and (log if number == 1 else log.with_stem(f"{log.stem}-{number}"))
         if path:
-            record(path, trial.traffic.exchanges)
+            record(path, trial.traffic.by_user)
         plain = "the conversation" if len(trials) == 1 else f"conversation {number}"
         names[trial] = path.name if path else plain
     checked: Counter[str] = Counter()

@@ -7,36 +7,39 @@ from onehead.core.text import counted
 from onehead.probing.conversation import Situation
 from onehead.probing.driver import Performance
 from onehead.probing.environment import DUMMY_KEY, base_urls
-from onehead.probing.provider import Traffic
-from onehead.probing.script import MOST_REQUESTS_A_TURN, Played
+from onehead.probing.script import Played
+from onehead.probing.traffic import Traffic
 
 _LAST_SENT = {
     Situation.RATE_LIMIT: "a 429",
     Situation.TOOL_STEP: "a tool call",
     Situation.SEVERAL_STEPS: "a further tool call",
     Situation.PARALLEL_CALLS: "parallel tool calls",
+    Situation.LONG_LOOP: "a long loop of tool calls",
+    Situation.EMPTY_REPLY: "an empty reply",
+    Situation.OVERFLOW: "a context overflow",
 }
 
 
 def what_went_wrong(traffic: Traffic) -> str | None:
     """None if every turn was played to its end."""
     script = traffic.script
-    turn = script.unfinished
     if script.tools_not_offered:
         name = script.tools_not_offered[0]
         return f"the agent offers no tool called {name}. {nearest(name, script.seen.offered)}"
     if script.seen.run_together:
         return "the agent sent several turns as one message"
-    if script.capped:
-        again = script.current.repeats > MOST_REQUESTS_A_TURN // 2
+    for turn in (script.current for script in traffic.scripts if script.capped):
+        again = turn.repeats > turn.most_requests // 2
         how = "sent the same request again and again" if again else "did not stop"
-        return f"the agent {how}: over {MOST_REQUESTS_A_TURN} requests in {_name(script.current)}"
-    if turn is None:
+        return f"the agent {how}: over {turn.most_requests} requests in {_name(turn)}"
+    if traffic.unfinished is None:
         return None
     if not traffic.exchanges:
         return "the agent sent no model request to the fake provider"
-    finished = sum(turn.ended for turn in script.turns)
-    return f"the agent finished {finished} of {counted(len(script.turns), 'turn')}: {_where(turn)}"
+    finished = sum(turn.ended for _, turn in traffic.turns)
+    where = _where(traffic.unfinished[1])
+    return f"the agent finished {finished} of {counted(len(traffic.turns), 'turn')}: {where}"
 
 
 def _where(turn: Played) -> str:
@@ -62,32 +65,44 @@ def explanation(
 ) -> str:
     if performance.traffic.script.tools_not_offered:
         return problem
-    output = performance.output.text()
     ending = _ending(performance, timeout)
+    outputs = {"the service": performance.service_output} if performance.service_output else {}
+    if performance.listened:
+        outputs["the command" if outputs else "the agent"] = performance.output
     return "\n".join(
         [
-            problem,
+            problem if performance.listened else "the service never listened on its {port}",
             *([ending] if ending else []),
             *refused(performance.traffic),
-            *_hints(performance, once_a_turn),
+            *(_hints(performance, once_a_turn) if performance.listened else ()),
             "",
             "It was started with:",
             *(f"  {name}={value}" for name, value in base_urls(url).items()),
             f"  OPENAI_API_KEY={DUMMY_KEY}, and the same for other providers' keys",
-            "",
-            "The end of its output:" if output else "It printed nothing.",
-            *(f"  | {line}" for line in output.split("\n") if output),
+            *(line for who, tail in outputs.items() for line in _printed(who, tail.text())),
         ]
     )
 
 
+def _printed(who: str, output: str) -> list[str]:
+    if not output:
+        return ["", f"{who.capitalize()} printed nothing."]
+    return ["", f"The end of {who}'s output:", *(f"  | {line}" for line in output.split("\n"))]
+
+
 def _ending(performance: Performance, timeout: float) -> str:
-    status = performance.exit_status
-    if status is not None:
-        return f"It was ended by signal {-status}." if status < 0 else f"It exited with {status}."
+    if performance.service_status is not None:
+        return f"The service {_ended(performance.service_status)}."
+    who = "The command" if performance.service_output and performance.listened else "It"
+    if performance.exit_status is not None:
+        return f"{who} {_ended(performance.exit_status)}."
     if performance.stopped == "timeout":
-        return f"It was still running after {timeout:g} s. --timeout SECONDS allows more a turn."
+        return f"{who} was still running after {timeout:g} s. --timeout SECONDS allows more a turn."
     return ""
+
+
+def _ended(status: int) -> str:
+    return f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
 
 
 def _hints(performance: Performance, once_a_turn: bool) -> Iterator[str]:

@@ -10,10 +10,11 @@ import pytest
 
 from onehead.gate.decision import Policy, decide
 from onehead.probing import conversation
+from onehead.probing.conversation import BASIC, HARD_TURNS, OPTIONAL, Situation, situations
 from onehead.probing.coverage import Coverage
 from onehead.probing.environment import agent_environment
 from onehead.probing.provider import Provider, serving
-from onehead.probing.script import HIGH_USAGE, Script
+from onehead.probing.script import Script
 from onehead.probing.tools import real_tools
 from onehead.probing.trials import Trial, judge, sum_up
 from onehead.probing.trouble import refused, what_went_wrong
@@ -30,15 +31,25 @@ class FakeProvider:
         self.url = provider.url
         """The base URL, without /v1."""
         self._provider = provider
-        self._unwanted: frozenset[conversation.Situation] = frozenset()
+        self._unwanted: set[Situation] = set()
         self._started = time.perf_counter()
 
     def turns(
-        self, *, tools: Iterable[str] = (), without: Iterable[str] = (), usage: int = HIGH_USAGE
+        self,
+        *,
+        tools: Iterable[str] = (),
+        without: Iterable[str] = (),
+        usage: int | None = None,
+        also: Iterable[str] = (),
     ) -> list[str]:
-        """Begin a conversation, and give the user's side of it. The options are the flags'."""
-        self._unwanted = conversation.optional_situations(_several(without))
-        plan = conversation.without(conversation.DEFAULT, self._unwanted)
+        """Begin a conversation, and give the user's side of it. The options are the flags'.
+
+        `also` adds what an agent may die of: rising-usage, empty-reply, long-loop and overflow.
+        """
+        added = situations(_several(also), HARD_TURNS, "added")
+        self._unwanted = situations(_several(without), OPTIONAL, "left out")
+        self._unwanted |= HARD_TURNS.keys() - added
+        plan = conversation.without(conversation.DEFAULT if added else BASIC, self._unwanted)
         script = Script(plan, real_tools(_several(tools)), usage=usage)
         self._provider.play(script)
         return [conversation.prompt(turn.number) for turn in script.turns]
@@ -73,7 +84,7 @@ def _several(names: Iterable[str]) -> list[str]:
 
 @contextmanager
 def fake_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator[FakeProvider]:
-    with serving(Script(conversation.DEFAULT)) as provider:
+    with serving(Script(conversation.without(BASIC, HARD_TURNS))) as provider:
         wanted = agent_environment(os.environ, provider.url)
         for name in os.environ.keys() - wanted.keys():
             monkeypatch.delenv(name)

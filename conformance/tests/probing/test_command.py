@@ -33,7 +33,7 @@ def test_a_failure_is_printed_recorded_and_agreed_on_by_audit(tmp_path):
     assert {tuple(line) for line in lines} == {
         ("format", "path", "body", "status", "response", "turn")
     }
-    assert {line["turn"] for line in lines} == set(range(1, 9))
+    assert {line["turn"] for line in lines} == set(range(1, 12))
     assert command_line("audit", "log.jsonl", folder=tmp_path).returncode == 1
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from agent_runs import EXAMPLE, TINY, probe, python, reached, tiny, with_status
+from agent_runs import EXAMPLE, SLOW, TINY, probe, python, reached, tiny, with_status
 from onehead.probing import attempts
 from onehead.probing.driver import Pace
 
@@ -33,18 +33,18 @@ def error_of(report):
 def test_the_example_goes_through_everything_that_one_process_can():
     report = probe([sys.executable, str(EXAMPLE)], without=[], strict=True)
     report.assert_passed()
-    assert set(report.to_json()["not_reached"]) == {"resume", "next-day"}
+    assert set(report.to_json()["not_reached"]) == {"resume", "rising-usage"}
     assert len(with_status(report, "pass")) == 8
 
 
 @pytest.mark.parametrize("habit", ["silent stays", "noisy", "reads-all"])
 def test_ways_of_reading_and_printing(habit):
     report = probe(tiny(*habit.split()), strict=True)
-    assert (report.verdict, report.examination.cases) == ("pass", 19)
+    assert (report.verdict, report.examination.cases) == ("pass", 20)
 
 
 def test_the_pause_moves_a_clock_even_for_an_agent_that_reads_ahead():
-    report = probe(tiny("clock-in-head", "reads-all"), without=[])
+    report = probe(tiny("clock-in-head", "reads-all"), without=["clock", *SLOW[1:]])
     assert with_status(report, "fail") == {"stable-head"}
 
 
@@ -87,7 +87,7 @@ def test_a_fault_is_still_found_in_the_gentler_run():
         (python("print('bye')"), ["no model request", "exited with 0", "| bye"]),
         (python("import sys; sys.stdin.read()"), ["no model request", "printed nothing"]),
         (python("raise SystemExit('no key')"), ["exited with 1", "| no key"]),
-        (tiny("one-turn"), ["finished 1 of 8 turns", "{prompt}", "exited with 0"]),
+        (tiny("one-turn"), ["finished 1 of 9 turns", "{prompt}", "exited with 0"]),
         (tiny("reads-all", "one-message"), ["several turns as one message", "{prompt}"]),
         (tiny("only-retries"), ["the same request again and again"]),
         (tiny("never-stops"), ["did not stop", "40 requests"]),
@@ -161,5 +161,5 @@ def test_an_agent_that_loses_lines_while_it_is_busy(short_waits):
       }
     })();
     """
-    report = probe(["node", "-e", source], without=["pause", "rate-limit"])
-    assert (report.verdict, report.examination.cases) == ("pass", 8)
+    report = probe(["node", "-e", source], without=[*SLOW, "rate-limit"])
+    assert (report.verdict, report.examination.cases) == ("pass", 9)

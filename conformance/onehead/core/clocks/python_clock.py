@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import gc
-import inspect
 import time
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +15,12 @@ class _Function:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self.__name__ = "clock"
-        self.__signature__ = inspect.signature(function)
+
+    @property
+    def __signature__(self) -> Any:
+        import inspect  # Slow to load, and every Python process of an agent comes by here.
+
+        return inspect.signature(self._function)
 
     def __call__(self, *arguments: Any) -> Any:
         return self._function(*arguments)

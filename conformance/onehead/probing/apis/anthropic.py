@@ -15,6 +15,7 @@ class Anthropic(Api):
     name = "Anthropic Messages"
     route = re.compile(r"(.*/v1)?/messages")
     history_key = "messages"
+    overflow_message = "prompt is too long: 204800 tokens > 200000 maximum"
 
     def owns(self, path: str, headers: Mapping[str, str]) -> bool:
         return "anthropic-version" in headers or path.startswith("/v1/messages")
@@ -39,7 +40,7 @@ class Anthropic(Api):
             "type": "message",
             "role": "assistant",
             "model": body.get("model", ""),
-            "content": calls or [{"type": "text", "text": reply.text}],
+            "content": [{"type": "text", "text": reply.text}] if reply.text else calls,
             "stop_reason": "tool_use" if calls else "end_turn",
             "stop_sequence": None,
             "usage": {

@@ -27,6 +27,7 @@ class Api(ABC):
     name: ClassVar[str]
     route: ClassVar[re.Pattern[str]]
     history_key: ClassVar[str]
+    overflow_message: ClassVar[str]
     retries_rate_limit: ClassVar[bool] = True
     """Whether its official client does."""
     sse_on_request: ClassVar[bool] = False

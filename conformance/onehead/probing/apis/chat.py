@@ -14,6 +14,10 @@ class Chat(OpenAiApi):
     name = "Chat Completions"
     route = re.compile(r".*/chat/completions")
     history_key = "messages"
+    overflow_message = (
+        "This model's maximum context length is 128000 tokens. However, your messages resulted in "
+        "131072 tokens. Please reduce the length of the messages."
+    )
 
     def terms(self, body: Json) -> Terms:
         functions = (dig(tool, "function") for tool in listed(body.get("tools")))
@@ -21,7 +25,7 @@ class Chat(OpenAiApi):
         return openai_terms(body, tools, body.get("response_format"))
 
     def response(self, reply: Reply, path: str, body: Json) -> Json:
-        message: Json = {"role": "assistant", "content": reply.text or None}
+        message: Json = {"role": "assistant", "content": None if reply.calls else reply.text}
         if reply.calls:
             message["tool_calls"] = [
                 {
@@ -52,7 +56,7 @@ class Chat(OpenAiApi):
 
         (choice,) = response["choices"]
         text = choice["message"]["content"]
-        yield chunk({"role": "assistant", "content": "" if text else None})
+        yield chunk({"role": "assistant", "content": None if text is None else ""})
         for piece in halves(text) if text else ():
             yield chunk({"content": piece})
         for index, call in enumerate(choice["message"].get("tool_calls", ())):

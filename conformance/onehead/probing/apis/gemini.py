@@ -16,6 +16,9 @@ class Gemini(Api):
     name = "Gemini"
     route = re.compile(r".*/models/.+:(generateContent|streamGenerateContent)")
     history_key = "contents"
+    overflow_message = (
+        "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
+    )
     retries_rate_limit = False
     sse_on_request = True
 

@@ -2,19 +2,20 @@
 
 from onehead.core.model import Json
 from onehead.probing.apis.base import Api, Terms, dig
-from onehead.probing.reply import Refusal
+from onehead.probing.reply import Overflow, Refusal
 
 _ERROR_CODES = {404: "not_found", 429: "rate_limit_exceeded"}
 
 
 class OpenAiApi(Api):
     def error(self, refusal: Refusal) -> Json:
+        too_long = isinstance(refusal, Overflow)
         return {
             "error": {
                 "message": refusal.message,
                 "type": "requests" if refusal.status == 429 else "invalid_request_error",
-                "param": None,
-                "code": _ERROR_CODES.get(refusal.status),
+                "param": self.history_key if too_long else None,
+                "code": "context_length_exceeded" if too_long else _ERROR_CODES.get(refusal.status),
             }
         }
 

@@ -14,6 +14,10 @@ class Responses(OpenAiApi):
     name = "Responses"
     route = re.compile(r".*/responses")
     history_key = "input"
+    overflow_message = (
+        "Your input exceeds the context window of this model. Please adjust your input and try "
+        "again."
+    )
 
     def __init__(self) -> None:
         self._chains: dict[str, list[Json]] = {}
