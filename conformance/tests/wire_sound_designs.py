@@ -55,6 +55,20 @@ def history_is_compacted(asks):
 
 
 @gives(None)
+def context_follows_the_summary(asks):
+    """a compaction keeps the first question, and puts the opening context after the summary"""
+    context = user("<environment>desk 3</environment>")
+
+    def laid_out(ask):
+        if len(starts(ask)) < 3:
+            return ask.but(history=(context, *ask.history))
+        kept = ask.history[starts(ask)[1] - 1 :]
+        return ask.but(history=(ask.history[0], SUMMARY, context, *kept))
+
+    return [laid_out(ask) for ask in asks]
+
+
+@gives(None)
 def summary_joins_the_head(asks):
     """a compaction puts its summary after the head, as a part of it"""
 

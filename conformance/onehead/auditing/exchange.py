@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from onehead.auditing.parts import Parts
 from onehead.core.model import Json
 
 LOG_FORMAT = 1
@@ -49,19 +48,3 @@ class Exchange:
     session: str = ""
     """The conversation, where the record names one."""
     lost: frozenset[Loss] = frozenset()
-
-
-class Messages(list[Json]):
-    """A body's messages, which remember what was made of those that an earlier body had too."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.read: dict[str, tuple[tuple[Parts, ...], int]] = {}
-        """For a dialect, its reading of the first so many, and their cache markers."""
-
-    def plus(self, added: list[Json]) -> "Messages":
-        longer = Messages()
-        longer += self
-        longer += added
-        longer.read = dict(self.read)
-        return longer

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from onehead.auditing.drift import VOLATILE
 from onehead.auditing.lineage.likeness import summary_in_head
 from onehead.auditing.lineage.link import Link
+from onehead.auditing.marks import PROBE_DAYS_BACK
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
 from onehead.auditing.rules import alone, calls, head, head_changes
@@ -21,6 +22,9 @@ from onehead.auditing.rules.tools import tools_change
 from onehead.auditing.rules.turns import change_across_turns, turn_doubled
 from onehead.auditing.rules.users import user_change
 from onehead.auditing.rules.violation import Violation
+
+_LATEST_TIME = 2**33
+_OF_THE_HEAD = ("date-in-head", "blank-head")
 
 
 class _Trim(NamedTuple):
@@ -52,6 +56,8 @@ class Step:
     """How many steps and turns into its conversation it is."""
     violations: list[Violation] = field(default_factory=list)
     excuse: str = ""
+    sound_alone: bool = False
+    """Its history holds no copy and no unpaired call, so the next need only be read from there."""
 
 
 class Judge:
@@ -66,6 +72,9 @@ class Judge:
         for link in links:
             step = steps[link] = Step(link, _Past(link.request.head))
             step.violations += filter(None, self._alone(link, block=block))
+            step.sound_alone = not link.side and all(
+                v.kind in _OF_THE_HEAD for v in step.violations
+            )
             if link.side:
                 step.excuse = "refused request" if link.request.rejected else "side call"
             elif link.parent:
@@ -81,19 +90,32 @@ class Judge:
         return list(steps.values())
 
     def _alone(self, link: Link, *, block: bool) -> Iterator[Violation | None]:
-        request = link.request
+        request, parent = link.request, link.parent
+        sound = link.kept if parent and self._steps[parent].sound_alone else 0
+        same_head = parent is not None and parent.request.head == request.head
         if request.head or block or any(part.marked for part in request.history):
             self.checked["one-head"] += 1
-            yield alone.second_copy(request, side=link.side)
+            added = request.history[sound:]
+            if not (sound and same_head) or alone.may_be_copies(added, request.head):
+                yield alone.second_copy(request, side=link.side)
         if request.head:
             self.checked["blank-passthrough"] += 1
             yield alone.blank_head(request.head)
-            if link.parent is None or link.parent.request.head == request.head:
-                yield alone.date_in_head(request.head, (self._today, *_day_of(request)))
-        rules = calls.result_without_call, calls.call_without_result, alone.too_many_markers
-        for violation in filter(None, (rule(request) for rule in rules)):
-            self.checked["history-intact"] += link.parent is None
+            if parent is None or same_head:
+                yield alone.date_in_head(request.head, self._days(request))
+        for violation in filter(
+            None, (*calls.unpaired(request, sound), alone.too_many_markers(request))
+        ):
+            self.checked["history-intact"] += parent is None
             yield violation
+
+    def _days(self, request: Request) -> tuple[date, ...]:
+        """Those that were today to the agent. A probe starts its clock some days back."""
+        if request.turn is not None:
+            return self._today, self._today - timedelta(PROBE_DAYS_BACK)
+        if request.time is not None and 0 < request.time < _LATEST_TIME:
+            return self._today, date(1970, 1, 1) + timedelta(seconds=request.time)
+        return (self._today,)
 
     def _pair(self, before: Step, step: Step) -> None:
         link, old, new = step.link, before.link.request, step.link.request
@@ -104,7 +126,8 @@ class Judge:
             return
         new_turn = any(part.role == "user" for part in new.history[link.cut :])
         step.position = (before.position[0] + 1, before.position[1] + new_turn)
-        blamed = head.head_loss(old, new) or head.head_growth(old, new)
+        only_adds = link.kept and old.head == new.head
+        blamed = None if only_adds else head.head_loss(old, new) or head.head_growth(old, new)
         if blamed:
             step.violations.append(blamed)
             step.past = replace(step.past, core=new.head, head_lost=blamed.kind == "head-lost")
@@ -167,6 +190,8 @@ class Judge:
         if only_added and summary_in_head(old, new):
             return
         found = head.head_change(old, new)
+        if found and found.kind == "moved" and step.excuse == "compaction":
+            found = None
         if found and found.kind == "head-edited":
             change = head_changes.described(
                 old, step.link, found, step.position[1], past.head_change
@@ -182,11 +207,6 @@ class Judge:
                 past = past if change.mechanical else replace(past, head_change=change)
         step.past = replace(past, core=new.head)
         step.violations += filter(None, [found])
-
-
-def _day_of(request: Request) -> list[date]:
-    plausible = request.time is not None and 0 < request.time < 2**33
-    return [date(1970, 1, 1) + timedelta(seconds=request.time or 0)] if plausible else []
 
 
 def _tries_survival(old: Request, step: Step, *, shortened: bool) -> bool:

@@ -2,6 +2,9 @@
 
 import re
 
+PROBE_DAYS_BACK = 2
+"""How far in the past a probe starts the agent's clock."""
+
 _TURN = re.compile(r"onehead-turn-(\d{1,6})-mark")
 _ANSWER = re.compile(r"onehead-(?:reply|summary)-|call_(?:onehead|side)_")
 _SUMMARY = re.compile(r"onehead-summary-\w+-mark")

@@ -7,13 +7,14 @@ from onehead.auditing.chains import Server, Ties
 from onehead.auditing.dialects import recognise
 from onehead.auditing.dialects.base import Dialect, Envelope, Reply, markers_in, own_markers
 from onehead.auditing.dialects.usage import usage_of
-from onehead.auditing.exchange import Exchange, Messages
+from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import as_written, encode, listed, parse
 from onehead.auditing.limits import Unreadable
 from onehead.auditing.marks import holds_an_answer, holds_summary, turns_in
 from onehead.auditing.ordering import in_order
 from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
-from onehead.auditing.request import Request
+from onehead.auditing.remembered import Message, Reading, Tools
+from onehead.auditing.request import Request, without_prefill
 from onehead.auditing.tools import tool_pieces
 from onehead.core.model import Json
 
@@ -29,7 +30,7 @@ class Reader:
         self.passed_over = 0
         self._pool = pool
         # Each request repeats the one before, so nearly every message has been read already.
-        self._memos: dict[str, dict[int, tuple[Parts, int]]] = {}
+        self._memos: dict[str, dict[int, Reading]] = {}
         self._ties: dict[Request, Ties] = {}
         self._user_heads: set[Part] = set()
 
@@ -45,7 +46,7 @@ class Reader:
             raise Unreadable("is a model request whose messages are not a list")
         envelope = dialect.envelope(exchange.body)
         [top], on_top = self._read(dialect.name, dialect.pieces, [envelope.instructions])
-        own, on_messages = self._messages(dialect, listed(given))
+        own, on_messages = self._read(dialect.name, dialect.pieces, listed(given))
         [tools], on_tools = self._read(
             f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
         )
@@ -55,7 +56,7 @@ class Reader:
             line=exchange.line,
             turn=exchange.turn,
             rejected=rejected,
-            summarised=holds_summary(answer),
+            summarised=bool(answer) and holds_summary(answer),
             cache=cache,
             fields=dialect.fields,
             tools=tools,
@@ -96,34 +97,40 @@ class Reader:
         parts = tuple(chain.from_iterable(request.messages))
         cut = self._head_length(parts)
         request.size = size_of(request.tools) + size_of(parts) + request.left_out
+        request.head, request.history = parts[:cut], parts[cut:]
         # Tools that an item declares are the request's own, unless they come later as an append.
-        request.tools += tuple(part for part in parts[:cut] if part.kind == "tool")
-        request.head = tuple(part for part in parts[:cut] if part.kind != "tool")
-        request.history = parts[cut:]
-
-    def _messages(self, dialect: Dialect, given: list[Json]) -> tuple[tuple[Parts, ...], int]:
-        read = given.read if isinstance(given, Messages) else {}
-        known, on_known = read.get(dialect.name, ((), 0))
-        added, on_added = self._read(dialect.name, dialect.pieces, given[len(known) :])
-        read[dialect.name] = (*known, *added), on_known + on_added
-        return read[dialect.name]
+        if declared := [part for part in request.head if part.kind == "tool"]:
+            request.tools += tuple(declared)
+            request.head = tuple(part for part in request.head if part.kind != "tool")
+        request.stem = without_prefill(request.history)
 
     def _read(
         self, name: str, pieces: Callable[[Json], Iterable[Piece]], values: list[Json]
     ) -> tuple[list[Parts], int]:
         """The parts of each value, and how many cache markers they have in all."""
-        memo = self._memos.setdefault(name, {})
-        if len(memo) > _MEMO_ENTRIES:
-            memo.clear()
         read, markers = [], 0
         for value in values:
-            key = hash(encode(value))
-            if (known := memo.get(key)) is None:
-                parts = () if value is None else (*map(self._pool.part, pieces(value)),)
-                known = memo[key] = parts, markers_in(value)
-            read.append(known[0])
-            markers += known[1]
+            reading = value.reading if type(value) is Message or type(value) is Tools else None
+            if reading is None or reading[0] != name:
+                reading = self._reading(name, pieces, value)
+            read.append(reading[1])
+            markers += reading[2]
         return read, markers
+
+    def _reading(
+        self, name: str, pieces: Callable[[Json], Iterable[Piece]], value: Json
+    ) -> Reading:
+        if value is None:
+            return name, (), 0
+        memo = self._memos.setdefault(name, {})
+        key = hash(encode(value))
+        if (reading := memo.get(key)) is None:
+            if len(memo) > _MEMO_ENTRIES:
+                memo.clear()
+            reading = memo[key] = name, (*map(self._pool.part, pieces(value)),), markers_in(value)
+        if type(value) is Message or type(value) is Tools:
+            value.reading = reading
+        return reading
 
     def _head_length(self, parts: Parts) -> int:
         for index, part in enumerate(parts):

@@ -37,6 +37,8 @@ class Request:
     """How many cache markers its provider accepts."""
     head: Parts = ()
     history: Parts = ()
+    stem: Parts = ()
+    """The history without a prefill, which the reply will replace."""
     size: int = 0
     chained: bool = False
     """It names the reply that it continues."""
@@ -75,11 +77,6 @@ class Request:
         return max(0, len(self.history) - self.step_length) if self.follows else 0
 
     @property
-    def stem(self) -> Parts:
-        """The history without a prefill, which the reply will replace."""
-        return self.history[: _run_start(self.history, len(self.history), replies=True)]
-
-    @property
     def blocks(self) -> int:
         """Copies of the `--block` text. A tool that reads it from a file adds none."""
         holders = [part for part in self.parts if part.blocks]
@@ -105,13 +102,17 @@ class Request:
         return self.place(len(parts) - 1 - parts[::-1].index(part) if last else parts.index(part))
 
 
+def without_prefill(history: Parts) -> Parts:
+    start, end = last_reply(history)
+    return history[:start] if end == len(history) else history
+
+
 def last_reply(history: Parts) -> tuple[int, int]:
     """Where the last run of the model's parts starts and ends; (0, 0) if there is none."""
-    end = _run_start(history, len(history), replies=False)
-    return _run_start(history, end, replies=True), end
-
-
-def _run_start(history: Parts, end: int, *, replies: bool) -> int:
-    while end and (history[end - 1].role == "assistant") == replies:
+    end = len(history)
+    while end and history[end - 1].role != "assistant":
         end -= 1
-    return end
+    start = end
+    while start and history[start - 1].role == "assistant":
+        start -= 1
+    return start, end

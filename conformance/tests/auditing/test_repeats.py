@@ -6,16 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onehead.auditing.exchange import Messages
 from onehead.auditing.logs.repeats import LineParser
 
 PADDING = {"role": "system", "content": "é" * 5000}
-TRAPS = ["]", "}]", '"messages": [{', "\\", "é", "\ud800", "\0the messages\0"]
+TRAPS = ["]", "}]", '"messages": [{', "\\", "é", "\ud800", "cache"]
 values = st.recursive(
     st.sampled_from([*TRAPS, None, 1, True]),
     lambda inner: (
         st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["messages", "input", "a"]), inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["messages", "input", "tools", "a"]), inner, max_size=2)
     ),
     max_leaves=4,
 )
@@ -43,8 +42,20 @@ def test_repeated_messages_are_not_parsed_again():
     parser = LineParser()
     first = parser.parse(line({"messages": [PADDING]}))["messages"]
     second = parser.parse(line({"messages": [PADDING, {"role": "user"}]}))["messages"]
-    assert isinstance(second, Messages)
     assert (second[0] is first[0], len(first), len(second)) == (True, 1, 2)
+
+
+def test_nor_are_they_where_the_time_the_head_and_a_marker_change():
+    parser, said = LineParser(), [{"role": "user", "content": str(n)} for n in range(9)]
+    bodies = []
+    for count in (6, 7, 8):
+        head = {**PADDING, "name": str(count)}
+        messages = [head, *said[:count], {**said[count], "cache_control": {}}]
+        record = {"time": count, "body": {"tools": [{"name": "f"}], "messages": messages}}
+        bodies.append(parser.parse(line(record))["body"])
+        assert bodies[-1] == record["body"]
+    assert bodies[0]["messages"][6] is bodies[2]["messages"][6]
+    assert bodies[0]["tools"] is bodies[2]["tools"]
 
 
 @pytest.mark.parametrize("ending", [b",]}", b"{}]}", b"]", b"]}}", b', {"a": '])

@@ -22,6 +22,8 @@ class Link:
     """A later request has it as its parent."""
     carried_on: bool = False
     """That request has the same tools, or with none the same head, unlike most side calls."""
+    kept: int = field(init=False, default=0)
+    """The length of the parent's stem, if this history starts with all of it. Otherwise 0."""
     # None stands for itself. A cycle would keep a whole log in memory while reports are written.
     _root: "Link | None" = field(init=False, default=None)
     _first_try: "Link | None" = field(init=False, default=None)
@@ -29,6 +31,7 @@ class Link:
     def __post_init__(self) -> None:
         if self.parent:
             old, new = self.parent.request, self.request
+            self.kept = len(old.stem) if new.history[: len(old.stem)] == old.stem else 0
             self.parent.continued = True
             self.parent.carried_on |= (
                 old.tools == new.tools if old.tools else old.setup == new.setup

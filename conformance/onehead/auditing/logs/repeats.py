@@ -1,82 +1,144 @@
-"""Parses a line without parsing again the messages that it repeats from an earlier line.
+"""Parses a line without parsing again the messages and tools that it repeats from an earlier line.
 
-In a log of conversations, nearly every byte is such a repeat.
+In a log of conversations, nearly every byte is such a repeat. The two arrays are cut out of the
+line and put together from runs of items that were seen before. The little that is left is parsed
+as usual, and any doubt ends in a parse of the whole line.
 """
 
 import json
+import os
 import re
 from typing import NamedTuple
 
-from onehead.auditing.exchange import Messages
-from onehead.auditing.jsonio import mapping, parse
+from onehead.auditing.jsonio import parse
 from onehead.auditing.limits import MEGABYTE, Unreadable
+from onehead.auditing.remembered import Message, Tools
 from onehead.core.model import Json
 
-_OPENING = re.compile(rb'"(messages|input|contents)": ?\[(?= ?\{)')
-_STAND_IN = "\0the messages\0"
-_STAND_IN_JSON = json.dumps(_STAND_IN).encode()
+_MESSAGES = re.compile(rb'"(?:messages|input|contents)": ?\[ ?(?=\{)')
+_TOOLS = re.compile(rb'"tools": ?(?=\[)')
+_STAND_INS = {name: f"{name} {os.urandom(12).hex()}" for name in ("messages", "tools")}
 _DECODER = json.JSONDecoder()
-_SHORTEST_LINE = 4096
-_MOST_LINES, _MOST_BYTES = 256, 16 * MEGABYTE
+_SHORTEST_LINE, _LONGEST_LINE = 4096, 16 * MEGABYTE
+_MOST_RUNS = 256
+_MARKED_AT_THE_END = 4
+_DEEPEST = 4
 
 
-class _Seen(NamedTuple):
-    start: bytes
-    """The line, up to the bracket that closes its messages."""
-    opened: int
-    """Where in it the first message begins."""
-    key: str
-    messages: Messages
+class _Run(NamedTuple):
+    text: bytes
+    values: list[Json]
+
+
+class _Runs:
+    """The latest runs of one sort, with a bound on their number and on their size."""
+
+    def __init__(self, most: int) -> None:
+        self._runs: list[_Run] = []
+        self._most = most
+        self._bytes = 0
+
+    def take(self, line: bytes, at: int) -> _Run | None:
+        """Removes and returns one that the line has at that place."""
+        for index in range(len(self._runs) - 1, -1, -1):
+            if line.startswith(self._runs[index].text, at):
+                self._bytes -= len(self._runs[index].text)
+                return self._runs.pop(index)
+        return None
+
+    def put(self, run: _Run) -> None:
+        self._runs.append(run)
+        self._bytes += len(run.text)
+        while len(self._runs) > self._most or self._bytes > _LONGEST_LINE:
+            self._bytes -= len(self._runs.pop(0).text)
 
 
 class LineParser:
     def __init__(self) -> None:
-        self._seen: list[_Seen] = []
-        self._bytes = 0
-        # Where lines do not repeat byte for byte, as under a moving cache marker, this stops.
-        self._credit = _MOST_LINES
+        # The first message is kept apart: it is often the head, which may change while the rest
+        # does not, and which many conversations share.
+        self._firsts, self._tools, self._histories = _Runs(32), _Runs(8), _Runs(_MOST_RUNS)
+        self._opening = b'"messages": [{'
+        # Where lines do not repeat byte for byte, as under a sliding window, this stops.
+        self._credit = _MOST_RUNS
 
     def parse(self, line: bytes) -> Json:
         """The same value or error as `jsonio.parse`."""
-        if self._credit > 0 and _SHORTEST_LINE < len(line) < _MOST_BYTES:
+        if self._credit > 0 and _SHORTEST_LINE < len(line) < _LONGEST_LINE:
+            self._credit -= 1
             try:
-                if (earlier := self._earlier(line)) and (value := self._resume(earlier, line)):
+                if value := self._by_parts(line):
                     return value
             except (ValueError, RecursionError, Unreadable):
                 pass
         return parse(line)
 
-    def _earlier(self, line: bytes) -> _Seen | None:
-        for index in range(len(self._seen) - 1, -1, -1):
-            if line.startswith(self._seen[index].start):
-                self._credit = min(self._credit + 1, _MOST_LINES)
-                return self._forget(index)
-        self._credit -= 1
-        found = _OPENING.search(line)
-        return found and _Seen(line[: found.end()], found.end(), found[1].decode(), Messages())
+    def _by_parts(self, line: bytes) -> Json:
+        opened = self._first_message(line)
+        if opened is None:
+            return None
+        first = self._firsts.take(line, opened) or _one(line, opened, Message)
+        self._firsts.put(first)
+        history, closed, repeats = self._history(line, opened + len(first.text))
+        found = {_STAND_INS["messages"]: first.values + history}
+        rest = b'%b"%b"%b' % (line[:opened], _STAND_INS["messages"].encode(), line[closed:])
+        if key := _TOOLS.search(rest):
+            tools = self._tools.take(rest, key.end()) or _one(rest, key.end(), Tools)
+            self._tools.put(tools)
+            found[_STAND_INS["tools"]] = tools.values[0]
+            after = rest[key.end() + len(tools.text) :]
+            rest = b'%b["%b"]%b' % (rest[: key.end()], _STAND_INS["tools"].encode(), after)
+        value = parse(rest)
+        _put_back(value, found, _DEEPEST)
+        if found:
+            return None
+        self._credit = min(self._credit + (2 if repeats else not history), _MOST_RUNS)
+        return value
 
-    def _resume(self, earlier: _Seen, line: bytes) -> Json:
-        """Parses the new messages and the rest of the line apart. None if they do not join."""
-        rest = line[len(earlier.start) :].decode()
-        lead = "[{}" if earlier.messages else "["
-        added, end = _DECODER.raw_decode(lead + rest)
-        after = rest[end - len(lead) - 1 :].encode()
-        value = parse(line[: earlier.opened] + _STAND_IN_JSON + after)
-        record = mapping(value)
-        bodies = record, record.get("body"), mapping(record.get("request")).get("body")
-        for body in map(mapping, bodies):
-            if body.get(earlier.key) == [_STAND_IN] and isinstance(added[-1], dict):
-                messages = body[earlier.key] = earlier.messages.plus(added[len(lead) > 1 :])
-                self._remember(earlier._replace(start=line[: -len(after)], messages=messages))
-                return value
-        return None
+    def _first_message(self, line: bytes) -> int | None:
+        # The lines of a log are written alike, and a plain search is far quicker than a pattern.
+        if (at := line.find(self._opening)) >= 0:
+            return at + len(self._opening) - 1
+        if found := _MESSAGES.search(line):
+            self._opening = found[0] + b"{"
+        return found and found.end()
 
-    def _remember(self, seen: _Seen) -> None:
-        self._seen.append(seen)
-        self._bytes += len(seen.start)
-        while len(self._seen) > _MOST_LINES or self._bytes > _MOST_BYTES:
-            self._forget(0)
+    def _history(self, line: bytes, start: int) -> tuple[list[Json], int, bool]:
+        """The messages after the first, where they end, and whether some were known."""
+        known = self._histories.take(line, start) or _Run(b"", [])
+        rest = line[start + len(known.text) :].decode()
+        added: list[Json] = []
+        ends = [0]
+        while rest.startswith(",", ends[-1]):
+            at = ends[-1] + 1 + rest.startswith(" ", ends[-1] + 1)
+            message, end = _DECODER.raw_decode(rest, at)
+            added.append(_as(Message, message))
+            ends.append(end)
+        # A message with a cache marker is likely to come again without it.
+        latest = range(max(0, len(added) - _MARKED_AT_THE_END), len(added))
+        lasting = next((n for n in latest if "cache" in rest[ends[n] : ends[n + 1]]), len(added))
+        if text := known.text + rest[: ends[lasting]].encode():
+            self._histories.put(_Run(text, known.values + added[:lasting]))
+        closed = start + len(known.text) + len(rest[: ends[-1]].encode())
+        return known.values + added, closed, bool(known.text)
 
-    def _forget(self, index: int) -> _Seen:
-        self._bytes -= len(self._seen[index].start)
-        return self._seen.pop(index)
+
+def _one(line: bytes, at: int, sort: type[Message | Tools]) -> _Run:
+    rest = line[at:].decode()
+    value, end = _DECODER.raw_decode(rest)
+    return _Run(rest[:end].encode(), [_as(sort, value)])
+
+
+def _as(sort: type[Message | Tools], value: Json) -> Json:
+    # A number would not do, since a later line may go on with more digits.
+    if not isinstance(value, dict if sort is Message else list):
+        raise ValueError
+    return sort(value)
+
+
+def _put_back(holder: Json, found: dict[str, Json], depth: int) -> None:
+    for key, value in holder.items() if isinstance(holder, dict) else ():
+        if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+            holder[key] = found.pop(value[0], value)
+        elif depth and found and isinstance(value, dict):
+            _put_back(value, found, depth - 1)

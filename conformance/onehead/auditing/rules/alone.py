@@ -20,6 +20,11 @@ def is_blank(part: Part) -> bool:
     return not part.text.replace("\ufeff", "").strip().removeprefix(MARKER).strip()
 
 
+def may_be_copies(added: Parts, head: Parts) -> bool:
+    wordings = [part.wording for part in head]
+    return any(part.marked or part.blocks or part.wording in wordings for part in added)
+
+
 def second_copy(request: Request, *, side: bool) -> Violation | None:
     if copy := _copy_in_head(request.head):
         return Violation("head-twice", new=copy)

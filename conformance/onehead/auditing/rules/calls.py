@@ -5,12 +5,23 @@ from onehead.auditing.request import Request
 from onehead.auditing.rules.violation import Violation
 
 
-def result_without_call(request: Request) -> Violation | None:
-    if request.history_hidden or "call ids" in request.lost:
-        return None
+def unpaired(request: Request, sound: int) -> list[Violation]:
+    """So many parts at the start of the history are known to go in pairs."""
+    if "call ids" in request.lost:
+        return []
+    added = request.history[sound:]
+    if sound and not (_result_without_call(added, 0) or _call_without_result(added)):
+        return []
+    start = request.step_start
+    # A request that ends in a call may resume a paused turn, unless the provider says no.
+    sent = request.history if request.rejected else request.stem
+    orphan = None if request.history_hidden else _result_without_call(request.history, start)
+    return [violation for violation in (orphan, _call_without_result(sent[start:])) if violation]
+
+
+def _result_without_call(history: Parts, own: int) -> Violation | None:
     ids, names = set(), set()
-    own = request.step_start
-    for index, part in enumerate(request.history):
+    for index, part in enumerate(history):
         if part.kind == "call":
             ids.add(part.id)
             names.add(part.name)
@@ -23,11 +34,7 @@ def result_without_call(request: Request) -> Violation | None:
     return None
 
 
-def call_without_result(request: Request) -> Violation | None:
-    if "call ids" in request.lost:
-        return None
-    # A request that ends in a call may resume a paused turn, unless the provider says no.
-    sent = (request.history if request.rejected else request.stem)[request.step_start :]
+def _call_without_result(sent: Parts) -> Violation | None:
     by_id: dict[str, Part] = {}
     by_name: list[Part] = []
     for part in sent:

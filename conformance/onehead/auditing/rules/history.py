@@ -19,6 +19,9 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_REMINDER = 400
+# The request before a compaction is often the one that asked for the summary. What is kept may
+# be laid out anew, since the cache is lost either way.
+_PART_OF_COMPACTING = ("tail-dropped", "moved", "inserted")
 
 
 @dataclass
@@ -50,8 +53,7 @@ def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part
     kept = set(claimed)
     thought = next((p for p in sent if p.kind == "reasoning" and p not in kept), None)
     if change.compacted:
-        # The request before a compaction is often the one that asked for the summary.
-        change.violations = [v for v in change.violations if v.kind != "tail-dropped"]
+        change.violations = [v for v in change.violations if v.kind not in _PART_OF_COMPACTING]
     elif thought and not (change.trimmed or old.held):
         change.violations.append(Violation("reasoning-dropped", old=thought))
     return change
