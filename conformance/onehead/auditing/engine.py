@@ -1,39 +1,56 @@
 """The two ways in: files for `audit`, and exchanges held in memory for `probe` and tests."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from onehead.auditing.exchange import Exchange
+from onehead.auditing.intake import Intake
+from onehead.auditing.jsonio import parse
 from onehead.auditing.limits import MEGABYTE, Unreadable
-from onehead.auditing.logs.files import STANDARD_INPUT, LogFile, find
-from onehead.auditing.one_log import Outcome, examine, examine_file
+from onehead.auditing.logs import Entry, Log
+from onehead.auditing.logs.files import STANDARD_INPUT, LogFile, by_name, find
+from onehead.auditing.one_log import Options, Outcome, examine, examine_file, examine_joined
 from onehead.auditing.summary import summarise
 from onehead.core.errors import CouldNotCheck
-from onehead.core.model import Examination, Progress, no_progress
+from onehead.core.model import Examination, Json, Progress, no_progress
 from onehead.core.text import counted
 
 # Below this, starting the workers takes longer than reading the files.
 _WORTH_WORKERS = 2 * MEGABYTE
+_NOT_FOLLOWED = "is a link to a folder, which was not searched. Give it by name to have it read."
 
 
 def examine_exchanges(
-    exchanges: Iterable[Exchange | Unreadable], *, name: str, block: str | None = None
+    exchanges: Iterable[Exchange], *, name: str, block: str | None = None
 ) -> Examination:
-    refuse_blank_block(block)
-    return summarise(name, [examine(exchanges, name, None, block)])
+    return _examine_in_memory(lambda _: exchanges, name, Options(block, detailed=True))
+
+
+def examine_values(values: Iterable[Json], *, name: str, block: str | None = None) -> Examination:
+    """Each is what a line of a log may be, parsed or as text."""
+    return _examine_in_memory(lambda log: _entries(values, log), name, Options(block))
 
 
 def examine_paths(
-    paths: Sequence[str | Path], *, block: str | None = None, progress: Progress = no_progress
+    paths: Sequence[str | Path],
+    *,
+    block: str | None = None,
+    join: bool = False,
+    detailed: bool = False,
+    progress: Progress = no_progress,
 ) -> Examination:
     refuse_blank_block(block)
-    files = find(paths)
-    outcomes = []
-    for outcome in _outcomes(files, block, progress):
-        outcomes.append(outcome)
-        progress(f"read {len(outcomes):,} of {counted(len(files), 'file')}")
-    return summarise(" ".join(map(str, paths)), outcomes)
+    name, options = " ".join(map(str, paths)), Options(block, detailed)
+    files, links = find(paths)
+    outcomes = [Outcome(warnings=[f"{link} {_NOT_FOLLOWED}" for link in links])]
+    if join:
+        outcomes.append(examine_joined(by_name(files), name, options, progress))
+    else:
+        for number, outcome in enumerate(_outcomes(files, options, progress), 1):
+            outcomes.append(outcome)
+            progress(f"read {number:,} of {counted(len(files), 'file')}")
+    return summarise(name, outcomes)
 
 
 def refuse_blank_block(block: str | None) -> None:
@@ -41,16 +58,36 @@ def refuse_blank_block(block: str | None) -> None:
         raise CouldNotCheck("--block is blank. Give a piece of the instructions, or leave it out.")
 
 
-def _outcomes(files: list[LogFile], block: str | None, progress: Progress) -> Iterator[Outcome]:
+def _examine_in_memory(
+    entries: Callable[[Log], Iterable[Entry]], name: str, options: Options
+) -> Examination:
+    def take(intake: Intake) -> None:
+        intake.take(entries(intake.log), LogFile(name, name, named=True))
+
+    refuse_blank_block(options.block)
+    return summarise(name, [examine(take, name, None, options)])
+
+
+def _entries(values: Iterable[Json], log: Log) -> Iterator[Entry]:
+    for number, value in enumerate(values, 1):
+        try:
+            content = parse(value) if isinstance(value, (str, bytes)) else value
+        except (ValueError, Unreadable):
+            yield Unreadable(f"has an item that is not valid JSON (number {number})")
+        else:
+            yield from log.in_value(content, None)
+
+
+def _outcomes(files: list[LogFile], options: Options, progress: Progress) -> Iterator[Outcome]:
     workers = min(len(files), _cores())
     # A pipe, such as <(zcat log.gz), is open in this process alone.
     piped = any(file.path == STANDARD_INPUT or not os.path.isfile(file.path) for file in files)
     if workers < 2 or piped or sum(file.size for file in files) < _WORTH_WORKERS:
-        yield from (examine_file(file, block, progress) for file in files)
+        yield from (examine_file(file, options, progress) for file in files)
         return
     from onehead.auditing.workers import in_workers
 
-    yield from in_workers(files, block, workers)
+    yield from in_workers(files, options, workers)
 
 
 def _cores() -> int:

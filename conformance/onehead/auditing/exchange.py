@@ -8,12 +8,12 @@ from onehead.core.model import Json
 LOG_FORMAT = 1
 """The version of our own log format, which a line may give as `"format"`."""
 
-Loss = Literal["tools", "history", "long texts", "wire form"]
+Loss = Literal["tools", "history", "call ids", "content", "wire form"]
 """What a trace or a gateway did not keep of a request.
 
-`tools`: it may have had tools. `history`: it may continue what the server holds. `long texts`:
-some were cut short. `wire form`: the order of keys, cache markers, and fields that have no place
-in the trace.
+`tools`: it may have had tools. `history`: it may continue what the server holds. `call ids`: its
+results do not name their calls. `content`: some texts or images are cut short or left out.
+`wire form`: the order of keys, cache markers, and fields that have no place in the trace.
 """
 
 

@@ -4,14 +4,15 @@ MEGABYTE = 1_000_000
 RECORD_BYTES = 128 * MEGABYTE
 """One line, one JSON value, one YAML file, or one unpacked body."""
 NESTING = 250
-GZIP_RATIO = 500
-GZIP_GRACE = 32 * MEGABYTE
-"""What a gzip file may unpack to at any ratio."""
+PACKING_RATIO = 500
+PACKING_GRACE = 32 * MEGABYTE
+"""What a file or a body may unpack to at any ratio."""
 ALIASED_VALUES = 2_000_000
 """How many values the aliases of a YAML file may stand for."""
 BROKEN_LINES = 100
 
 TOO_LARGE = f"is larger than the limit of {RECORD_BYTES // MEGABYTE} MB"
+TOO_PACKED = f"unpacks to more than the limit of {PACKING_RATIO} times its size"
 TOO_DEEP = f"is nested deeper than the limit of {NESTING} levels"
 
 
@@ -33,3 +34,17 @@ class NotJson(Unreadable):
 
 class NewerFormat(Unreadable):
     """No later line of such a log can be trusted to mean what it did."""
+
+
+class Unread(Unreadable):
+    """A model call that cannot be judged. Its text is a sentence or two on why, and what to do.
+
+    It is an error in a file that was given by name, and a warning in a folder.
+    """
+
+    span: tuple[str, str] | None = None
+    """The ids of its span and that span's parent. Another record of the call may yet be read."""
+
+
+class CutShort(Unread):
+    """Its recorder kept only a part of it, as recorders do with long calls. It is a warning."""

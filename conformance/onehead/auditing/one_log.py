@@ -1,26 +1,38 @@
 """Examines one log, from its exchanges to its findings."""
 
-import sys
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
-from onehead.auditing import findings, logs
-from onehead.auditing.exchange import Exchange
+from onehead.auditing import findings
+from onehead.auditing.exchange import Loss
+from onehead.auditing.intake import Intake
 from onehead.auditing.judge import Judge, Step
-from onehead.auditing.limits import BROKEN_LINES, MEGABYTE, Flaw, NewerFormat, Unreadable
+from onehead.auditing.limits import MEGABYTE
 from onehead.auditing.lineage import trace
-from onehead.auditing.logs.files import STANDARD_INPUT, LogFile
-from onehead.auditing.logs.streams import decoded
+from onehead.auditing.logs.files import LogFile
 from onehead.auditing.parts import Pool
 from onehead.auditing.reading import Reader
-from onehead.auditing.request import last_reply
+from onehead.auditing.request import Request, last_reply
 from onehead.core.model import Finding, Progress, Strip, no_progress
 
 _SPOOL_IN_MEMORY = 16 * MEGABYTE
+_NOT_JUDGED: dict[Loss, str] = {
+    "wire form": "A trace loses the order of keys and the cache markers. Those were not judged.",
+    "tools": "Where a trace records no tools, a change of tools was not judged.",
+    "history": "The trace leaves previous_response_id out, so its chains could not be followed.",
+    "call ids": "The trace has wrong ids for tool calls, so results were not matched to calls.",
+    "content": "The log cuts long texts or images short. What it left out was not judged.",
+}
+
+
+class Options(NamedTuple):
+    block: str | None = None
+    detailed: bool = False
+    """Whether every flagged request gets its evidence, which only a page shows."""
 
 
 @dataclass
@@ -29,86 +41,67 @@ class Outcome:
 
     counts: Counter[str] = field(default_factory=Counter)
     checked: Counter[str] = field(default_factory=Counter)
-    excused: Counter[str] = field(default_factory=Counter)
     findings: list[Finding] = field(default_factory=list)
     strips: list[Strip] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
-def examine_file(file: LogFile, block: str | None, progress: Progress = no_progress) -> Outcome:
-    piped = file.path == STANDARD_INPUT
-    name = file.label if piped else file.path
-    start = b""
-    cuts: list[str] = []
-    outcome = Outcome()
-    try:
-        with nullcontext(sys.stdin.buffer) if piped else open(file.path, "rb") as raw:
-            start, stream = decoded(raw, cuts)
-            if logs.may_be_a_log(start):
-                outcome = examine(logs.exchanges(start, stream), name, file.label, block, progress)
-    except Unreadable as trouble:
-        outcome.errors.append(_told(trouble, name))
-    except OSError as error:
-        outcome.errors.append(f"{name} cannot be read: {error.strerror}")
-    outcome.warnings += [f"{name} {cut}" for cut in cuts]
-    unopened = outcome.errors and not start
-    if outcome.counts["requests"] or unopened or logs.is_meant_as_a_log(start):
-        outcome.counts["logs"] = 1
-    elif not file.named:
-        return Outcome(Counter(unrelated_files=1))
-    elif not outcome.counts["other_calls"] and not outcome.errors:
-        what = "is not a log: JSON Lines, JSON, a VCR cassette or HAR was expected"
-        outcome.errors.append(f"{name} {what if start.strip() else 'is empty'}")
-    return outcome
+def examine_file(file: LogFile, options: Options, progress: Progress = no_progress) -> Outcome:
+    def take(intake: Intake) -> None:
+        intake.take_file(file, joined=False)
+
+    return examine(take, file.name, file.label, options, progress)
+
+
+def examine_joined(
+    files: Sequence[LogFile], name: str, options: Options, progress: Progress
+) -> Outcome:
+    def take(intake: Intake) -> None:
+        for file in files:
+            intake.take_file(file, joined=True)
+
+    return examine(take, name, None, options, progress)
 
 
 def examine(
-    exchanges: Iterable[Exchange | Unreadable],
+    take: Callable[[Intake], None],
     name: str,
     label: str | None,
-    block: str | None,
+    options: Options,
     progress: Progress = no_progress,
 ) -> Outcome:
-    outcome = Outcome()
+    """`take` gives the log to the intake. `label` is the log's name in a baseline."""
     with SpooledTemporaryFile(_SPOOL_IN_MEMORY) as spool:
-        reader = Reader(Pool(spool, block))
-        try:
-            for number, exchange in enumerate(exchanges, 1):
-                progress(f"{name}: call {number:,}")
-                _take(reader, exchange, name, outcome)
-        except Unreadable as trouble:
-            outcome.errors.append(_told(trouble, name))
+        reader = Reader(Pool(spool, options.block))
+        intake = Intake(reader, progress)
+        take(intake)
+        intake.close()
         progress(f"{name}: judging {len(reader.requests):,} requests")
+        _settle_tools(reader.requests)
         judge = Judge(date.today())
-        steps = judge.steps(trace(reader.finish()), block=block is not None)
-        outcome.findings = findings.findings(steps, name, label)
-        outcome.strips = findings.strips(steps, name, label)
-    outcome.checked = judge.checked
-    outcome.excused = Counter(step.excuse for step in steps if step.excuse)
-    outcome.counts = _count(steps)
-    outcome.counts["other_calls"] = reader.passed_over
-    return outcome
+        steps = judge.steps(trace(reader.finish()), block=options.block is not None)
+        found, strips = findings.gather(steps, name, label, detailed=options.detailed)
+    counts = _count(steps)
+    counts["logs"] = int(intake.found_a_log)
+    counts["other_calls"] = reader.passed_over
+    counts["unrelated_files"] = intake.unrelated_files
+    notes = list(_not_judged(reader.requests))
+    return Outcome(counts, judge.checked, found, strips, notes, intake.warnings, intake.errors)
 
 
-def _take(reader: Reader, exchange: Exchange | Unreadable, name: str, outcome: Outcome) -> None:
-    if isinstance(exchange, Exchange):
-        try:
-            return reader.add(exchange)
-        except Unreadable as trouble:
-            exchange = Unreadable(str(trouble), exchange.line)
-    if isinstance(exchange, NewerFormat):
-        raise exchange
-    (outcome.warnings if isinstance(exchange, Flaw) else outcome.errors).append(
-        _told(exchange, name)
-    )
-    if len(outcome.errors) >= BROKEN_LINES:
-        raise Unreadable(f"has {BROKEN_LINES} broken lines or more, and was not read to its end")
-    return None
+def _settle_tools(requests: list[Request]) -> None:
+    """Where other spans of its convention record tools, a span without them had none."""
+    recording = {request.fields for request in requests if request.lost and request.tools}
+    for request in requests if recording else ():
+        if request.fields in recording:
+            request.lost -= {"tools"}
 
 
-def _told(trouble: Unreadable, name: str) -> str:
-    return f"{name}, line {trouble.line} {trouble}" if trouble.line else f"{name} {trouble}"
+def _not_judged(requests: list[Request]) -> Iterator[str]:
+    lost = {loss for request in requests for loss in request.lost}
+    return (note for loss, note in _NOT_JUDGED.items() if loss in lost)
 
 
 def _count(steps: list[Step]) -> Counter[str]:

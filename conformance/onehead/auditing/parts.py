@@ -22,6 +22,8 @@ class Piece(NamedTuple):
     text: str
     id: str = ""
     name: str = ""
+    extra: str = ""
+    """Its other fields, as JSON. They are compared too, and shown on a line below the text."""
 
 
 @dataclass(slots=True, eq=False)
@@ -74,12 +76,16 @@ class Pool:
         return part
 
     def _make(self, piece: Piece, digest: int) -> Part:
-        role, kind, text, call_id, name = piece
+        role, kind, text, call_id, name, extra = piece
+        if extra:
+            digest = hash(piece._replace(extra=""))
         prompt = kind == "text" and role != "assistant"
         marked = prompt and text.lstrip().startswith(MARKER)
         gist = hash((call_id, name, _arguments(text))) if kind == "call" else digest
         wording = hash((without_clocks(text) if marked else text).strip()) if prompt else digest
         blocks = text.count(self._block) if self._block and (prompt or kind == "result") else 0
+        if extra and (text.strip() or not prompt):
+            text += f"\n{extra}"
         return Part(
             role, kind, call_id, name, len(text), gist, wording, marked, blocks, self._keep(text)
         )

@@ -1,14 +1,14 @@
 """Turns exchanges into requests, in the form that all dialects share."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import chain
 
 from onehead.auditing.chains import Server, Ties
 from onehead.auditing.dialects import recognise
-from onehead.auditing.dialects.base import Dialect, Envelope, Reply, markers_in, own_markers
+from onehead.auditing.dialects.base import Dialect, Envelope, markers_in, own_markers
 from onehead.auditing.dialects.usage import usage_of
 from onehead.auditing.exchange import Exchange
-from onehead.auditing.jsonio import as_written, encode, listed, parse
+from onehead.auditing.jsonio import as_written, encode, listed
 from onehead.auditing.limits import Unreadable
 from onehead.auditing.marks import holds_an_answer, holds_summary, turns_in
 from onehead.auditing.ordering import in_order
@@ -146,27 +146,9 @@ class Reader:
         return len(parts)
 
     def _ties_of(self, dialect: Dialect, envelope: Envelope, response: Json) -> Ties | None:
-        reply = _reply_in(response, dialect)
+        reply = dialect.reply(response) if envelope.kept else None
         if not (reply or envelope.previous or envelope.conversation):
             return None
         output = self._read(dialect.name, dialect.pieces, reply.messages)[0] if reply else []
         held = tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
         return Ties(envelope.previous, envelope.conversation, reply.id if reply else "", held)
-
-
-def _reply_in(response: Json, dialect: Dialect) -> Reply | None:
-    replies = map(dialect.reply, _last_first(response)) if dialect.reply else ()
-    return next(filter(None, replies), None)
-
-
-def _last_first(response: Json) -> Iterator[Json]:
-    """A response, or the events of its stream, of which the last is the most complete."""
-    if not isinstance(response, str):
-        yield from reversed(listed(response))
-        return
-    lines = reversed(response.split("\n"))
-    for text in chain([response], (line[5:] for line in lines if line.startswith("data:"))):
-        try:
-            yield parse(text)
-        except (ValueError, Unreadable):
-            continue

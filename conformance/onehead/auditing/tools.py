@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from onehead.auditing.dialects.base import CACHE_MARKERS, without
-from onehead.auditing.jsonio import as_written, canonical, mapping, string
+from onehead.auditing.jsonio import as_written, canonical, listed, mapping, string
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 
@@ -12,7 +12,7 @@ _WRAPPERS = ("function", "custom", "toolSpec")
 _NOT_SHOWN_TO_THE_MODEL = CACHE_MARKERS | {"headers", "authorization", "authorization_token"}
 
 
-def tool_pieces(definitions: Iterable[Json]) -> Iterator[Piece]:
+def tool_pieces(definitions: Iterable[Json], namespace: str = "") -> Iterator[Piece]:
     for definition in map(mapping, definitions):
         fields = dict(definition)
         for wrapper in _WRAPPERS:
@@ -22,8 +22,10 @@ def tool_pieces(definitions: Iterable[Json]) -> Iterator[Piece]:
             continue
         fields = without(fields, _NOT_SHOWN_TO_THE_MODEL)
         name = string(fields.get("name") or fields.get("server_label") or fields.get("type"))
+        members = listed(fields.pop("tools", None)) if fields.get("type") == "namespace" else []
         text = as_written({key: fields[key] for key in sorted(fields, key=str)})
-        yield Piece("system", "tool", text, name=name)
+        yield Piece("system", "tool", text, name=namespace + name)
+        yield from tool_pieces(members, f"{namespace}{name}.")
 
 
 def unordered(value: Json) -> Json:

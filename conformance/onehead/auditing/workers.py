@@ -8,13 +8,13 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 from onehead.auditing.logs.files import LogFile
-from onehead.auditing.one_log import Outcome, examine_file
+from onehead.auditing.one_log import Options, Outcome, examine_file
 from onehead.core.errors import CouldNotCheck
 
 _MOST_WORKERS = 61  # Windows allows no more.
 
 
-def in_workers(files: list[LogFile], block: str | None, workers: int) -> Iterator[Outcome]:
+def in_workers(files: list[LogFile], options: Options, workers: int) -> Iterator[Outcome]:
     """The outcomes, in the order of the files."""
     others = set(multiprocessing.active_children())
     # Not forked, because the progress line has a thread.
@@ -22,7 +22,7 @@ def in_workers(files: list[LogFile], block: str | None, workers: int) -> Iterato
     pool = ProcessPoolExecutor(min(workers, _MOST_WORKERS), context, _leave_ctrl_c_to_the_parent)
     batch = max(1, len(files) // (workers * 16))
     try:
-        yield from pool.map(partial(examine_file, block=block), files, chunksize=batch)
+        yield from pool.map(partial(examine_file, options=options), files, chunksize=batch)
     except BrokenProcessPool:
         raise CouldNotCheck("a process that was reading logs was killed: out of memory?") from None
     except BaseException:

@@ -19,17 +19,25 @@ from onehead.gate.config import Config, Setup
     metavar="TEXT",
     help="A piece of the instructions, which every request must hold exactly once.",
 )
+@click.option(
+    "--join",
+    is_flag=True,
+    default=None,
+    help="Read all the files as one log, in the order of their times or else of their names.",
+)
 @shared_options
 def audit(**flags: Json) -> None:
     """Check requests that were recorded earlier.
 
-    A PATH is a log (JSON Lines, JSON, a VCR cassette or HAR, gzipped or not), a folder of
-    logs, or - for standard input. With no PATH, run every audit in the configuration.
+    A PATH is a log (JSON Lines, JSON, a cassette, HAR or an OpenTelemetry trace, gzipped or
+    not), a folder of logs, or - for standard input. With no PATH, run every audit in the
+    configuration.
 
     \b
     Examples:
       onehead audit tests/cassettes/
       onehead audit requests.jsonl.gz --block "Never promise a delivery date"
+      onehead audit --join recorded-requests/
       onehead audit traffic.har --html report.html
     """
 
@@ -39,9 +47,15 @@ def audit(**flags: Json) -> None:
         paths = setup.options["paths"]
         if setup.configured:
             paths = [os.path.relpath(setup.folder / path) for path in paths]
-        examination = examine_paths(paths, block=setup.options.get("block"), progress=progress)
+        examination = examine_paths(
+            paths,
+            block=setup.options.get("block"),
+            join=bool(setup.options.get("join")),
+            detailed=flags["html"] is not None,
+            progress=progress,
+        )
         if "-" not in paths:
-            examination.again = repeat_command(setup, flags, ["block"], paths)
+            examination.again = repeat_command(setup, flags, paths)
         return examination
 
     run_and_exit("audit", flags, lambda config: _choose(config, flags), engine)

@@ -122,7 +122,7 @@ def test_a_record_past_the_limit_is_refused(examine, monkeypatch, text):
 
 
 def test_a_gzip_file_that_unpacks_past_the_limit_is_refused(examine, monkeypatch):
-    monkeypatch.setattr(streams, "GZIP_GRACE", 1_000_000)
+    monkeypatch.setattr(streams, "PACKING_GRACE", 1_000_000)
     assert "times its size" in examine(gzip.compress(TEXT.encode() + b"\n" * 3_000_000)).errors[0]
 
 

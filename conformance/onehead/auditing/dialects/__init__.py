@@ -4,18 +4,34 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from onehead.auditing.dialects import anthropic, chat, converse, gemini, responses
+from onehead.auditing.dialects import (
+    anthropic,
+    chat,
+    converse,
+    gemini,
+    interactions,
+    responses,
+    spans,
+)
 from onehead.auditing.dialects.base import Dialect
 from onehead.auditing.jsonio import string
 from onehead.core.model import Json
 
-DIALECTS = (gemini.DIALECT, converse.DIALECT, anthropic.DIALECT, chat.DIALECT, responses.DIALECT)
+DIALECTS = (
+    *spans.DIALECTS,
+    gemini.DIALECT,
+    converse.DIALECT,
+    anthropic.DIALECT,
+    chat.DIALECT,
+    interactions.DIALECT,
+    responses.DIALECT,
+)
 """From the most particular shape to the least."""
 
 # Endpoints whose bodies look like a model request and are not one, or not in a dialect of ours.
 _LOOKALIKES = re.compile(
     r"(?:count[-_]?tokens(?::\w+)?|input_tokens|tokenize|compact|embed\w*|moderations|rerank"
-    r"|cachedContents|interactions)$|/(?:audio|images|threads|batches|conversations|evals)(?:/|$)",
+    r"|cachedContents)$|/(?:audio|images|videos|threads|batches|conversations|evals)(?:/|$)",
     re.IGNORECASE,
 )
 _URL = re.compile(r"(?:\w+://(?:[^/@?#]*@)?(?P<host>[^/:?#]*)[^/?#]*)?(?P<path>[^?#]*)")
@@ -37,7 +53,7 @@ def route(url: str) -> Route:
     host, path = (match["host"] or "", match["path"]) if match else ("", "")
     path = "/" + re.sub("%3A", ":", path, flags=re.IGNORECASE).strip("/")
     for dialect in DIALECTS:
-        if found := dialect.path.search(path):
+        if dialect.path and (found := dialect.path.search(path)):
             return Route(dialect, host, found.groupdict().get("model") or "")
     found = _INVOKE.search(path)
     return Route(None, host, found["model"] if found else "", bool(_LOOKALIKES.search(path)))
@@ -49,8 +65,8 @@ def recognise(url: str, body: Json) -> tuple[Dialect, tuple[str, ...]] | None:
     if told.lookalike or not isinstance(body, dict):
         return None
     dialect = told.dialect or next((d for d in DIALECTS if d.fits(body)), None)
-    if dialect is None or not body.keys() & {*dialect.fields, "model"}:
+    if dialect is None or not body.keys() & {*dialect.fields, "model", "agent"}:
         return None
-    model = told.model or string(body.get("model") or body.get("modelId"))
+    model = told.model or string(body.get("model") or body.get("modelId") or body.get("agent"))
     # Shape alone may read two requests of one conversation as different dialects.
     return dialect, (told.host, model, dialect.name if told.dialect else dialect.fields[1])

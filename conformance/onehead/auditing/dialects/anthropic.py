@@ -1,14 +1,15 @@
 """Anthropic Messages, also as Bedrock and Vertex carry it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from onehead.auditing.dialects import base
-from onehead.auditing.dialects.base import Body, Dialect, Envelope
+from onehead.auditing.dialects import base, events
+from onehead.auditing.dialects.base import Body, Dialect, Envelope, Reply
 from onehead.auditing.jsonio import listed, mapping, string
-from onehead.auditing.parts import Piece
+from onehead.auditing.parts import Piece, Role
 from onehead.core.model import Json
 
+_BILLING = "x-anthropic-billing-header:"
 _SESSION = re.compile(r'_session_[\da-f-]{36}|,? ?"\w*session_id": ?"[^"]*"')
 
 
@@ -20,10 +21,14 @@ def _fits(body: Body) -> bool:
 
 def _envelope(body: Body) -> Envelope:
     previous = string(mapping(body.get("thread")).get("previous_message_id"))
+    instructions = base.system_message(body.get("system"))
     return Envelope(
-        base.system_message(body.get("system")),
+        instructions,
         body.get("tools"),
         previous,
+        # A thread keeps the instructions and the tools, unless they are given again.
+        head_hidden=bool(previous) and not (instructions and any(_pieces(instructions))),
+        kept="thread" in body,
         user=_user(string(mapping(body.get("metadata")).get("user_id"))),
         most_markers=base.MOST_MARKERS,
     )
@@ -34,15 +39,22 @@ def _user(user_id: str) -> str:
     return _SESSION.sub("", user_id)
 
 
-def pieces(message: Json) -> Iterator[Piece]:
+def _pieces(message: Json) -> Iterable[Piece]:
     role = base.role_of(message)
-    for block in listed(message.get("content") if isinstance(message, dict) else message):
+    content = message.get("content") if isinstance(message, dict) else message
+    return base.with_fields(unbilled(blocks(role, content)), role, base.others(message, "content"))
+
+
+def blocks(role: Role, content: Json) -> Iterator[Piece]:
+    for block in listed(content):
         fields = mapping(block)
         kind = fields.get("type")
         if kind == "tool_use":
-            yield base.call(fields.get("id"), fields.get("name"), fields.get("input"))
+            extra = base.others(block, "name", "input")
+            yield base.call(fields.get("id"), fields.get("name"), fields.get("input"), extra)
         elif kind == "tool_result":
-            yield base.result(fields.get("tool_use_id"), fields.get("content"))
+            extra = base.others(block, "tool_use_id", "content")
+            yield base.result(fields.get("tool_use_id"), fields.get("content"), extra)
         elif kind in ("thinking", "redacted_thinking"):
             yield base.opaque(role, block, "reasoning")
         elif kind == "compaction":
@@ -51,11 +63,29 @@ def pieces(message: Json) -> Iterator[Piece]:
             yield from base.plain(role, block)
 
 
+def unbilled(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Claude Code opens its instructions with a line that Anthropic's API takes off again."""
+    for piece in pieces:
+        if piece.role != "system" or not piece.text.startswith(_BILLING):
+            yield piece
+        elif rest := piece.text.partition("\n")[2].lstrip():
+            yield piece._replace(text=rest)
+
+
+def _reply(response: Json) -> Reply | None:
+    found = events.of(response)
+    opening = mapping(found[0].get("message", found[0])) if found else {}
+    content = opening.get("content") or events.blocks(found, "content_block")
+    reply_id = string(opening.get("id"))
+    return Reply(reply_id, [{"role": "assistant", "content": content}]) if reply_id else None
+
+
 DIALECT = Dialect(
     name="anthropic",
     path=re.compile(r"/v1/messages$|/models/(?P<model>claude[^/]*):(?:streamR|r)awPredict$"),
     fields=("system", "messages"),
     fits=_fits,
     envelope=_envelope,
-    pieces=pieces,
+    pieces=_pieces,
+    reply=_reply,
 )

@@ -12,7 +12,15 @@ from onehead.core.model import Json
 Body = dict[str, Json]
 CACHE_MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint", "cachePoint"})
 MOST_MARKERS = 4
-_HOLD_BLOCKS = ("content", "source", "tools", "function")
+_HOLD_BLOCKS = ("content", "source", "tools", "function", "tool_references")
+# A client's or a server's notes on a block, which the model does not read. Clients keep or strip
+# them as they please.
+_NOTES = CACHE_MARKERS | {
+    *("type", "role", "id", "index", "status", "annotations", "logprobs", "parsed", "created_by"),
+    *("parsed_output", "parsed_arguments", "provider_specific_fields", "extra_content"),
+    *("thoughtSignature", "thought_signature"),
+}
+_DEFAULTS: tuple[Json, ...] = (None, False, "", [], {}, {"type": "direct"})
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -32,6 +40,8 @@ class Envelope(NamedTuple):
     conversation: str = ""
     """The id of a conversation that the server keeps."""
     head_hidden: bool = False
+    kept: bool = False
+    """The server may keep the exchange, for a later request to continue."""
     user: str = ""
     """The id of the end user on whose behalf it is sent."""
     most_markers: int | None = None
@@ -46,7 +56,7 @@ class Reply(NamedTuple):
 @dataclass(frozen=True)
 class Dialect:
     name: str
-    path: re.Pattern[str]
+    path: re.Pattern[str] | None
     """Matches the end of its URL's path. A group named `model` takes the model from there."""
     fields: tuple[str, str]
     """The keys of the instructions and of the messages."""
@@ -57,8 +67,8 @@ class Dialect:
     """Reads one message."""
     tools: Callable[[Json], Iterable[Json]] = listed
     """The definitions in `Envelope.tools`, one a tool."""
-    reply: Callable[[Json], Reply | None] | None = None
-    """Reads a response or one event of a stream, where a later request may refer to it."""
+    reply: Callable[[Json], Reply | None] = lambda _: None
+    """Reads a response, whole or streamed, where a later request may continue it."""
 
 
 def role_of(message: Json) -> Role:
@@ -85,24 +95,52 @@ def plain(role: Role, block: Json) -> Iterator[Piece]:
     if text is None:
         yield opaque(role, block)
     elif text or role != "assistant":
-        yield Piece(role, "text", text)
+        yield Piece(role, "text", text, extra=_as_extra(others(block, "text")))
 
 
 def opaque(role: Role, block: Json, kind: Kind = "other") -> Piece:
-    return Piece(role, kind, canonical(without(block, CACHE_MARKERS)))
+    return Piece(role, kind, canonical(unmarked(block)))
 
 
-def call(call_id: Json, name: Json, arguments: Json) -> Piece:
+def call(call_id: Json, name: Json, arguments: Json, extra: Body) -> Piece:
     text = arguments if isinstance(arguments, str) else as_written(arguments or {})
-    return Piece("assistant", "call", text, _id(call_id), string(name))
+    return Piece("assistant", "call", text, _id(call_id), string(name), _as_extra(extra))
 
 
-def result(call_id: Json, content: Json, name: Json = "") -> Piece:
+def result(call_id: Json, content: Json, extra: Body, name: Json = "") -> Piece:
     texts = [
-        canonical(without(block, CACHE_MARKERS)) if (text := text_of(block)) is None else text
+        canonical(unmarked(block)) if text is None or others(block, "text") else text
         for block in listed(content)
+        for text in [text_of(block)]
     ]
-    return Piece("tool", "result", "\n".join(texts), _id(call_id), string(name))
+    return Piece("tool", "result", "\n".join(texts), _id(call_id), string(name), _as_extra(extra))
+
+
+def others(block: Json, *read: str) -> Body:
+    """The fields that its reader does not know. Providers keep adding them, so none is dropped."""
+    return {
+        key: value
+        for key, value in mapping(block).items()
+        if key not in read and key not in _NOTES and not _is_default(value)
+    }
+
+
+def with_fields(pieces: Iterable[Piece], role: Role, fields: Body) -> Iterable[Piece]:
+    """The pieces of a message, of which the first carries the message's own further fields."""
+    if not fields:
+        return pieces
+    first, *rest = list(pieces) or [Piece(role, "other", "")]
+    return first._replace(extra=first.extra + canonical(fields)), *rest
+
+
+def unmarked(block: Json) -> Json:
+    """Without cache markers, also on the blocks that it holds."""
+    if isinstance(block, list):
+        return [unmarked(each) for each in block]
+    if not isinstance(block, dict):
+        return block
+    fields = without(block, CACHE_MARKERS)
+    return fields | {key: unmarked(fields[key]) for key in _HOLD_BLOCKS if key in fields}
 
 
 def without(block: Json, keys: frozenset[str]) -> Json:
@@ -138,6 +176,14 @@ def blocks_in(messages: list[Json]) -> Iterator[Body]:
     for message in messages:
         if isinstance(message, dict) and isinstance(content := message.get("content"), list):
             yield from map(mapping, content)
+
+
+def _is_default(value: Json) -> bool:
+    return value in _DEFAULTS and type(value) not in (int, float)
+
+
+def _as_extra(fields: Body) -> str:
+    return canonical(fields) if fields else ""
 
 
 def _id(value: Json) -> str:

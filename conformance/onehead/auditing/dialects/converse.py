@@ -1,12 +1,12 @@
 """Amazon Bedrock's Converse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from onehead.auditing.dialects import base
 from onehead.auditing.dialects.base import Body, Dialect, Envelope
 from onehead.auditing.jsonio import listed, mapping
-from onehead.auditing.parts import Piece
+from onehead.auditing.parts import Piece, Role
 from onehead.core.model import Json
 
 _OWN_KEYS = frozenset({"toolConfig", "inferenceConfig", "modelId"})
@@ -21,20 +21,36 @@ def _fits(body: Body) -> bool:
 
 
 def _envelope(body: Body) -> Envelope:
-    tools = mapping(body.get("toolConfig")).get("tools")
-    return Envelope(base.system_message(body.get("system")), tools, most_markers=base.MOST_MARKERS)
+    return Envelope(
+        base.system_message(body.get("system")),
+        mapping(body.get("toolConfig")).get("tools"),
+        head_hidden="promptVariables" in body,
+        most_markers=base.MOST_MARKERS,
+    )
 
 
-def _pieces(message: Json) -> Iterator[Piece]:
+def _pieces(message: Json) -> Iterable[Piece]:
     role = base.role_of(message)
-    for block in _uncached(mapping(message).get("content")):
+    blocks = _blocks(role, mapping(message).get("content"))
+    return base.with_fields(blocks, role, base.others(message, "content"))
+
+
+def _blocks(role: Role, content: Json) -> Iterator[Piece]:
+    for block in _uncached(content):
         fields = mapping(block)
         if use := mapping(fields.get("toolUse")):
-            yield base.call(use.get("toolUseId"), use.get("name"), use.get("input"))
+            extra = base.others(use, "toolUseId", "name", "input")
+            yield base.call(use.get("toolUseId"), use.get("name"), use.get("input"), extra)
         elif role != "assistant" and (answer := mapping(fields.get("toolResult"))):
-            yield base.result(answer.get("toolUseId"), answer.get("content"))
+            extra = base.others(answer, "toolUseId", "content")
+            extra |= {"status": "error"} if answer.get("status") == "error" else {}
+            yield base.result(answer.get("toolUseId"), _uncached(answer.get("content")), extra)
         elif "reasoningContent" in fields:
             yield base.opaque(role, block, "reasoning")
+        elif guarded := mapping(fields.get("guardContent")):
+            # The wrapper speaks to the guardrail, and clients move it to the newest message.
+            text = mapping(guarded.get("text")).get("text")
+            yield from base.plain(role, guarded if text is None else text)
         else:
             yield from base.plain(role, block)
 

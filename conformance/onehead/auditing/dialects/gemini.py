@@ -1,18 +1,18 @@
 """Gemini's generateContent. Its keys come in camelCase or snake_case, even within one body."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from onehead.auditing.dialects import base
 from onehead.auditing.dialects.base import Body, Dialect, Envelope
 from onehead.auditing.jsonio import canonical, listed, mapping
-from onehead.auditing.parts import Piece
+from onehead.auditing.parts import Piece, Role
 from onehead.core.model import Json
 
 _SIGNATURE = frozenset({"thoughtSignature"})
 
 
-def _camel(value: Json) -> Body:
+def camel(value: Json) -> Body:
     return {
         re.sub(r"_([a-z])", lambda match: match[1].upper(), key) if "_" in str(key) else key: item
         for key, item in mapping(value).items()
@@ -24,7 +24,7 @@ def _fits(body: Body) -> bool:
 
 
 def _envelope(body: Body) -> Envelope:
-    fields = _camel(body)
+    fields = camel(body)
     given = fields.get("systemInstruction")
     parts = given.get("parts") if isinstance(given, dict) else given
     return Envelope(
@@ -34,14 +34,22 @@ def _envelope(body: Body) -> Envelope:
     )
 
 
-def _pieces(content: Json) -> Iterator[Piece]:
+def _pieces(content: Json) -> Iterable[Piece]:
     role = base.role_of(content)
-    for part in listed(content.get("parts") if isinstance(content, dict) else content):
-        fields = base.without(_camel(part), _SIGNATURE)
-        if call := mapping(fields.get("functionCall")):
-            yield base.call(call.get("id"), call.get("name"), call.get("args"))
-        elif answer := mapping(fields.get("functionResponse")):
-            yield base.result(answer.get("id"), _output(answer.get("response")), answer.get("name"))
+    parts = content.get("parts") if isinstance(content, dict) else content
+    return base.with_fields(_parts(role, parts), role, base.others(content, "parts"))
+
+
+def _parts(role: Role, parts: Json) -> Iterator[Piece]:
+    for part in listed(parts):
+        fields = base.without(camel(part), _SIGNATURE)
+        if call := camel(fields.get("functionCall")):
+            extra = base.others(fields | call, "functionCall", "name", "args")
+            yield base.call(call.get("id"), call.get("name"), call.get("args"), extra)
+        elif answer := camel(fields.get("functionResponse")):
+            extra = base.others(fields | answer, "functionResponse", "name", "response")
+            output = _output(answer.get("response"))
+            yield base.result(answer.get("id"), output, extra, answer.get("name"))
         elif fields.get("thought"):
             yield base.opaque(role, fields, "reasoning")
         elif fields or isinstance(part, str):
@@ -54,8 +62,8 @@ def _output(response: Json) -> str:
     return values[0] if len(values) == 1 and isinstance(values[0], str) else canonical(response)
 
 
-def _tools(tools: Json) -> Iterator[Json]:
-    for group in map(_camel, listed(tools)):
+def declarations(tools: Json) -> Iterator[Json]:
+    for group in map(camel, listed(tools)):
         yield from listed(group.pop("functionDeclarations", None))
         yield from ({"name": key, "options": value} for key, value in group.items())
 
@@ -67,5 +75,5 @@ DIALECT = Dialect(
     fits=_fits,
     envelope=_envelope,
     pieces=_pieces,
-    tools=_tools,
+    tools=declarations,
 )

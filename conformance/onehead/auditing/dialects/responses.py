@@ -1,18 +1,20 @@
 """OpenAI Responses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from onehead.auditing.dialects import base
+from onehead.auditing.dialects import base, events
 from onehead.auditing.dialects.base import Body, Dialect, Envelope, Reply
 from onehead.auditing.jsonio import listed, mapping, string
 from onehead.auditing.parts import Piece, Role
+from onehead.auditing.tools import tool_pieces
 from onehead.core.model import Json
 
 _OWN_KEYS = frozenset({"instructions", "previous_response_id", "conversation", "tools"})
 _OTHER_ENDPOINTS = frozenset({"encoding_format", "dimensions", "voice", "input_type"})
 _BOOKKEEPING = frozenset({"id", "status"})
-_SENT_BY_THE_CLIENT = ("_output", "_response", "additional_tools", "configuration_update")
+_SENT_BY_THE_CLIENT = ("_output", "_response", "configuration_update", "compaction_trigger")
+_ARGUMENTS = ("arguments", "input", "action")
 
 
 def _fits(body: Body) -> bool:
@@ -34,20 +36,22 @@ def _envelope(body: Body) -> Envelope:
         previous=string(body.get("previous_response_id")),
         conversation=string(mapping(conversation).get("id", conversation)),
         head_hidden=bool(body.get("prompt")),
+        kept=True,
         user=base.openai_user(body),
     )
 
 
-def _pieces(item: Json) -> Iterator[Piece]:
+def _pieces(item: Json) -> Iterable[Piece]:
     if not isinstance(item, dict):
-        yield from base.plain("user", item)
-        return
+        return base.plain("user", item)
     kind = string(item.get("type")) or ("message" if "role" in item else "item_reference")
-    if kind == "message":
-        for block in listed(item.get("content")):
-            yield from base.plain(base.role_of(item), block)
-    else:
-        yield _item(kind, item)
+    if kind == "additional_tools":
+        return tool_pieces(listed(item.get("tools")))
+    if kind != "message":
+        return [_item(kind, item)]
+    role = base.role_of(item)
+    blocks = (piece for block in listed(item.get("content")) for piece in base.plain(role, block))
+    return base.with_fields(blocks, role, base.others(item, "content"))
 
 
 def _item(kind: str, item: Body) -> Piece:
@@ -62,19 +66,31 @@ def _item(kind: str, item: Body) -> Piece:
     if item.get("execution") == "server":
         # The provider ran this tool itself, so the output too is a piece of the reply.
         return base.opaque("assistant", content)
+    if kind == "local_shell_call_output":
+        call_id = call_id or item.get("id")
     if call_id and kind.endswith("_output"):
-        return base.result(call_id, item.get("output", content))
+        return base.result(call_id, *_main_field(item, ("output",)))
     if call_id:
-        arguments = item.get("arguments", item.get("input", item.get("action")))
-        return base.call(call_id, item.get("name", kind), arguments)
+        return base.call(call_id, item.get("name", kind), *_main_field(item, _ARGUMENTS, "name"))
     role: Role = "user" if kind.endswith(_SENT_BY_THE_CLIENT) else "assistant"
     return base.opaque(role, content)
 
 
-def _reply(event: Json) -> Reply | None:
-    response = mapping(mapping(event).get("response", event))
-    if isinstance(response.get("id"), str) and isinstance(response.get("output", []), list):
-        return Reply(response["id"], response.get("output", []))
+def _main_field(item: Body, keys: tuple[str, ...], *read: str) -> tuple[Json, Body]:
+    """What a call or a result says, and its other fields. One of a new kind is taken whole."""
+    key = next((key for key in keys if key in item), "")
+    rest = base.others(item, "call_id", key, *read)
+    return (item[key], rest) if key else (rest, {})
+
+
+def _reply(response: Json) -> Reply | None:
+    found = events.of(response, skipping='.delta"')
+    for event in reversed(found):
+        whole = mapping(event.get("response", event))
+        if reply_id := string(whole.get("id")):
+            # Some servers leave the output out of the last event, having sent it item by item.
+            done = [e.get("item") for e in found if e.get("type") == "response.output_item.done"]
+            return Reply(reply_id, listed(whole.get("output")) or done)
     return None
 
 

@@ -5,34 +5,39 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from onehead.auditing.dialects import recognise
 from onehead.auditing.exchange import Exchange
-from onehead.auditing.limits import Flaw, NotJson, Unreadable
-from onehead.auditing.logs import har, json_text, records, vcr
+from onehead.auditing.limits import TOO_DEEP, Flaw, NotJson, Unread, Unreadable
+from onehead.auditing.logs import har, httpmock, json_text, litellm, otlp, records, unread, vcr
 from onehead.auditing.logs.json_text import Value
 from onehead.core.model import Json
 
+Entry = Exchange | Unreadable
+
 
 class Format(NamedTuple):
-    """A document that holds many calls. Any other value is read as one record."""
+    """A document that holds calls. A value of no such format is read as one record."""
 
     entries: Callable[[dict[str, Json]], list[Json] | None]
-    """The calls in order, or None if the document is not of this format."""
-    read: Callable[[Json], Exchange]
+    """Its calls, or None if the document is not of this format."""
+    read: Callable[[Json], Exchange | None]
+    """None for a call that has been read already."""
 
 
-FORMATS = (Format(vcr.entries, vcr.read), Format(har.entries, har.read))
-
-_CASSETTE = re.compile(rb"(?:^|[\r\n])['\"]?(?:(?:http_)?interactions|requests)['\"]? *:")
-_JSON = re.compile(rb"\s*[{\[]|(?:.*\n){1,3}\s*\{\"")
+_YAML = re.compile(
+    rb"(?:^|[\r\n])['\"]?(?:(?:(?:http_)?interactions|requests)['\"]? *:|when['\"]? *:\s*[\r\n{])"
+)
+_JSON = re.compile(rb"\s*(?:\{|\[\s*(?:[{\[\]]|$))|(?:.*\n){1,3}\s*\{\"")
 _SIGNS_OF_A_LOG = re.compile(
     rb'"(?:messages|contents|input)\\?"\s*:\s*\[|"(?:body|postData|(?:http_)?interactions)"\s*:'
-    rb'|"log"\s*:\s*\{|^(?:http_)?interactions:|^requests:\s*- +body:',
+    rb'|"log"\s*:\s*\{|"resource(?:Spans|Logs)"|^(?:http_)?interactions:|^requests:\s*- +body:'
+    rb"|^when:\s+path:",
     re.MULTILINE,
 )
 
 
 def may_be_a_log(start: bytes) -> bool:
-    return bool(_CASSETTE.search(start) or _JSON.match(start))
+    return bool(_JSON.match(start) or _YAML.search(start))
 
 
 def is_meant_as_a_log(start: bytes) -> bool:
@@ -40,44 +45,77 @@ def is_meant_as_a_log(start: bytes) -> bool:
     return bool(_SIGNS_OF_A_LOG.search(start))
 
 
-def exchanges(start: bytes, stream: io.BufferedReader) -> Iterator[Exchange | Unreadable]:
-    for value in _values(start, stream):
-        if isinstance(value, Unreadable):
-            yield value
-        else:
-            yield from exchanges_in(value.content, value.line)
+class Log:
+    """Finds the calls in the files or values of one log."""
 
+    def __init__(self) -> None:
+        self._spans = otlp.Spans()
+        self._formats = (
+            Format(vcr.entries, vcr.read),
+            Format(har.entries, har.read),
+            Format(httpmock.entries, httpmock.read),
+            Format(litellm.entries, litellm.read),
+            Format(otlp.entries, self._spans.read),
+        )
 
-def exchanges_in(content: Json, line: int | None) -> Iterator[Exchange | Unreadable]:
-    entries, read = _entries(content)
-    alone = len(entries) == 1 and entries[0] is content
-    for number, entry in enumerate(entries, 1):
+    def in_file(self, start: bytes, stream: io.BufferedReader) -> Iterator[Entry]:
+        for value in _values(start, stream):
+            if isinstance(value, Unreadable):
+                yield value
+            else:
+                yield from self.in_value(value.content, value.line)
+
+    def in_value(self, content: Json, line: int | None) -> Iterator[Entry]:
+        try:
+            documents = content if isinstance(content, list) else [content]
+            calls = [call for document in documents for call in self._calls(document)]
+        except RecursionError:
+            yield Unreadable(TOO_DEEP, line)
+            return
+        for number, (entry, read) in enumerate(calls, 1):
+            # A batch of spans is a line. A cassette is a whole file, where a line says nothing.
+            own_line = line if len(calls) == 1 or read == self._spans.read else None
+            try:
+                exchange = self._exchange(entry, read)
+            except Unread as trouble:
+                trouble.line = own_line
+                yield trouble.with_traceback(None)
+            except Unreadable as trouble:
+                # Cassettes get edited by hand, and still replay if a body is no longer JSON.
+                edited = isinstance(trouble, NotJson) and read is not records.read
+                why = str(trouble) if entry is content else f"{trouble} (call {number})"
+                yield (Flaw if edited else type(trouble))(why, line)
+            else:
+                if exchange:
+                    exchange.line = own_line
+                    yield exchange
+
+    def was_read_elsewhere(self, trouble: Unread) -> bool:
+        return trouble.span is not None and self._spans.has_read(*trouble.span)
+
+    def _calls(self, document: Json) -> list[tuple[Json, Callable[[Json], Exchange | None]]]:
+        for each in self._formats if isinstance(document, dict) else ():
+            if (entries := each.entries(document)) is not None:
+                return [(entry, each.read) for entry in entries]
+        return [(document, records.read)]
+
+    def _exchange(self, entry: Json, read: Callable[[Json], Exchange | None]) -> Exchange | None:
         try:
             exchange = read(entry)
-        except Unreadable as trouble:
-            # Cassettes get edited by hand, and still replay if a body is no longer JSON.
-            edited = isinstance(trouble, NotJson) and read is not records.read
-            why = str(trouble) if alone else f"{trouble} (call {number})"
-            yield (Flaw if edited else type(trouble))(why, line)
-        else:
-            exchange.line = line if alone else None
-            yield exchange
-
-
-def _entries(content: Json) -> tuple[list[Json], Callable[[Json], Exchange]]:
-    if isinstance(content, list):
-        return content, records.read
-    for each in FORMATS if isinstance(content, dict) else ():
-        if (entries := each.entries(content)) is not None:
-            return entries, each.read
-    return [content], records.read
+        except RecursionError:
+            raise Unreadable(TOO_DEEP) from None
+        # These two formats say of each entry what it is.
+        told = read in (self._spans.read, litellm.read)
+        unknown = exchange and not told and not recognise(exchange.path, exchange.body)
+        if exchange and unknown and (why := unread.why_a_model_call(exchange, entry)):
+            raise Unread(why)
+        return exchange
 
 
 def _values(start: bytes, stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
-    if start.lstrip().startswith((b"{", b"[")) or not _CASSETTE.search(start):
+    if start.lstrip().startswith((b"{", b"[")) or not _YAML.search(start):
         return json_text.values(stream)
-    from onehead.auditing.logs import (
-        yaml_text,  # PyYAML takes as long to load as a small log to read.
-    )
+    # PyYAML takes as long to load as a small log to read.
+    from onehead.auditing.logs import yaml_text
 
     return (Value(document, None) for document in yaml_text.documents(stream) if document)

@@ -1,6 +1,7 @@
 """Finds the files that a list of paths stands for."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,20 +22,40 @@ class LogFile:
     """Whether it was asked for by name, and so must be a log."""
     size: int = 0
 
+    @property
+    def name(self) -> str:
+        """What a report calls it."""
+        return self.label if self.path == STANDARD_INPUT else self.path
 
-def find(paths: Sequence[str | Path]) -> list[LogFile]:
+
+def find(paths: Sequence[str | Path]) -> tuple[list[LogFile], list[str]]:
+    """The files, and the links to folders that lead out of what was searched."""
     by_identity: dict[str, LogFile] = {}
+    links: list[Path] = []
     for path in paths:
-        for file in _under(str(path)):
+        for file in _under(str(path), links):
             by_identity.setdefault(os.path.realpath(file.path), file)
     labels = Counter(file.label for file in by_identity.values())
-    return [
+    files = [
         file if labels[file.label] == 1 else replace(file, label=_from_here(file.path))
         for file in by_identity.values()
     ]
+    searched = [os.path.realpath(path) for path in paths]
+    outside = (link for link in links if not any(map(link.resolve().is_relative_to, searched)))
+    return files, list(map(str, outside))
 
 
-def _under(given: str) -> Iterator[LogFile]:
+def by_name(files: list[LogFile]) -> list[LogFile]:
+    """With numbers compared as numbers, so that 9.json comes before 10.json."""
+
+    def key(file: LogFile) -> list[str | int]:
+        pieces = re.split("([0-9]+)", file.path)
+        return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+
+    return sorted(files, key=key)
+
+
+def _under(given: str, links: list[Path]) -> Iterator[LogFile]:
     if given == STANDARD_INPUT:
         yield LogFile(given, "standard input", named=True)
     elif not os.path.exists(given):
@@ -44,6 +65,7 @@ def _under(given: str) -> Iterator[LogFile]:
     else:
         for folder, folders, names in os.walk(given, onerror=_refuse):
             folders[:] = sorted(set(folders) - _NOT_SEARCHED)
+            links += filter(Path.is_symlink, (Path(folder, name) for name in folders))
             # A pipe or a socket would never end, and a broken link holds nothing.
             for path in filter(Path.is_file, (Path(folder, name) for name in sorted(names))):
                 label = path.relative_to(given).as_posix()

@@ -15,13 +15,14 @@ def read(record: Json) -> Exchange:
         return _our_own(record)
     request, response = mapping(record.get("request")), mapping(record.get("response"))
     if "body" not in request:
-        return Exchange(record)
+        return Exchange(record, time=time_in(record))
     return bodies.exchange(
         request.get("url") or request.get("uri") or request.get("path"),
         request["body"],
         response.get("status_code", response.get("status")),
         response.get("body") or response.get("body_raw") or response,
-        time_in(request) or time_in(record),
+        time=time_in(request) or time_in(record),
+        method=request.get("method"),
     )
 
 
@@ -35,7 +36,7 @@ def _our_own(record: dict[str, Json]) -> Exchange:
         raise Unreadable("has a turn that is not a whole number")
     url = record.get("path") or record.get("url")
     exchange = bodies.exchange(
-        url, record["body"], record.get("status"), record.get("response"), time_in(record)
+        url, record["body"], record.get("status"), record.get("response"), time=time_in(record)
     )
     exchange.turn = turn
     return exchange

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING
 
-from onehead.auditing.limits import GZIP_GRACE, GZIP_RATIO, Unreadable
+from onehead.auditing.limits import PACKING_GRACE, PACKING_RATIO, TOO_PACKED, Unreadable
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 GZIP_MAGIC = b"\x1f\x8b"
 CHUNK = 1 << 18
 _SLICE = 1 << 13
-_TOO_PACKED = f"unpacks to more than the limit of {GZIP_RATIO} times its size"
 
 
 class _Chunks(io.RawIOBase):
@@ -81,10 +80,10 @@ def _unpacked(chunks: Iterator[bytes], warnings: list[str]) -> Iterator[bytes]:
                 size += len(chunk)
                 held.append(chunk)
                 # Nothing is parsed before the ratio is known, so a refusal comes at once.
-                if size <= GZIP_GRACE:
+                if size <= PACKING_GRACE:
                     continue
-                if size > GZIP_RATIO * packed.given:
-                    raise Unreadable(_TOO_PACKED)
+                if size > PACKING_RATIO * packed.given:
+                    raise Unreadable(TOO_PACKED)
                 yield from held
                 held.clear()
     except EOFError:

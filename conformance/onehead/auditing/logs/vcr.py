@@ -19,15 +19,16 @@ def entries(document: dict[str, Json]) -> list[Json] | None:
 
 
 def read(interaction: Json) -> Exchange:
-    request = mapping(mapping(interaction).get("request"))
-    response = mapping(mapping(interaction).get("response"))
+    fields = mapping(interaction)
+    request, response = mapping(fields.get("request")), mapping(fields.get("response"))
     status = response.get("status", response.get("status_code"))
     return bodies.exchange(
         request.get("uri") or request.get("url"),
-        _body(request),
-        mapping(status).get("code", status),
-        _body(response),
-        mapping(interaction).get("recorded_at"),
+        bodies.unpacked(_body(request), request.get("headers")),
+        response.get("code") or mapping(status).get("code", status),
+        bodies.unpacked(_body(response), response.get("headers")),
+        time=fields.get("recorded_at"),
+        method=request.get("method"),
     )
 
 
@@ -38,6 +39,6 @@ def _body(message: dict[str, Json]) -> Json:
     fields = mapping(body)
     if "base64_string" in fields:
         return bodies.from_base64(fields["base64_string"])
-    if "string" in fields:
-        return fields["string"]
-    return fields.get("content") if fields.get("type") in ("json", "text", "none") else body
+    if fields.get("type") in ("json", "text", "none"):
+        return fields.get("content")
+    return fields.get("string", body)

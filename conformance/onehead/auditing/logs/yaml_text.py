@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -16,6 +17,8 @@ from onehead.auditing.limits import (
 )
 from onehead.core.model import Json
 
+_STREAMS = ("new:_io.BytesIO", "apply:builtins.iter")
+
 
 def _plain(loader: Any, node: yaml.Node) -> Json:
     if isinstance(node, yaml.MappingNode):
@@ -25,11 +28,26 @@ def _plain(loader: Any, node: yaml.Node) -> Json:
     return node.value
 
 
+def _stream(loader: Any, _: str, node: yaml.Node) -> bytes:
+    """VCR.py saves a body that was a file or an iterator as that object. Its bytes are in it."""
+    return b"".join(_bytes_in(_plain(loader, node)))
+
+
+def _bytes_in(value: Json) -> Iterator[bytes]:
+    if isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _bytes_in(item)
+    elif isinstance(value, (bytes, str)):
+        yield value if isinstance(value, bytes) else value.encode(errors="surrogatepass")
+
+
 def _loader(base: Any) -> Any:
     loader: Any = type("Loader", (base,), {})
     loader.add_constructor(None, _plain)
     loader.add_constructor("tag:yaml.org,2002:timestamp", _plain)
     loader.add_constructor("!binary", lambda _, node: base64.b64decode(str(node.value)))  # Ruby's
+    for tag in _STREAMS:
+        loader.add_multi_constructor(f"tag:yaml.org,2002:python/object/{tag}", _stream)
     return loader
 
 

@@ -1,0 +1,24 @@
+"""Recordings of Rust's httpmock: a YAML document a call, with `when` and `then`."""
+
+from onehead.auditing.exchange import Exchange
+from onehead.auditing.jsonio import mapping
+from onehead.auditing.logs import bodies
+from onehead.core.model import Json
+
+
+def entries(document: dict[str, Json]) -> list[Json] | None:
+    return [document] if isinstance(document.get("when"), dict) and "then" in document else None
+
+
+def read(document: Json) -> Exchange:
+    request, response = document["when"], mapping(document["then"])
+    body, answer = _body(request), _body(response)
+    method = request.get("method")
+    return bodies.exchange(request.get("path"), body, response.get("status"), answer, method=method)
+
+
+def _body(message: dict[str, Json]) -> Json:
+    body = message.get("body") or message.get("json_body")
+    if "body_base64" in message or message.get("body_encoding") == "base64":
+        body = bodies.from_base64(message.get("body_base64", body))
+    return bodies.unpacked(body, message.get("header"))
