@@ -87,7 +87,7 @@ def _texts(violation: Violation, link: Link) -> list[Row]:
     was, now, new = violation.old, violation.new, link.request
     if now and _is_copy(violation):
         return _copy_rows([new.parts[index] for index in _copies(new, now)] or [now])
-    if now and violation.kind == "head-doubled":
+    if now and violation.kind == "head-doubled" and violation.around:
         return _halves(now, violation.around)
     if link.parent is None or (was is None and violation.kind not in _ABOUT_TOOLS):
         return [_row(_label(new), now, "+", violation.around)] if now else []

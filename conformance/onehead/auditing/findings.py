@@ -140,6 +140,7 @@ def _add_evidence(
         shown = [evidence.rows(seen, link) for seen in own.get(link, {}).values()]
         shown = shown or [evidence.divergence(link)]
         if room <= 0:
+            bars[link].abridged = True
             shown = [tuple(row._replace(whole="") for row in rows) for rows in shown]
         room -= sum(len(row.whole) for rows in shown for row in rows)
         bars[link].differences = tuple(shown)

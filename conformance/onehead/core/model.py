@@ -105,6 +105,8 @@ class Bar:
     """It starts as others do, and the provider cached none of them."""
     differences: tuple[tuple[Row, ...], ...] = ()
     """The evidence for each of its causes, or with none, where it parts from its parent."""
+    abridged: bool = False
+    """Its log has more changed text than a page can hold, so its rows have no whole texts."""
 
     @property
     def estimated(self) -> bool:

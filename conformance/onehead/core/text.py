@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from itertools import takewhile
 
 from onehead.core.masking import mask
 from onehead.core.model import Json
@@ -10,6 +11,7 @@ from onehead.core.model import Json
 WIDTH = 72
 _ROOM_FOR_A_CUT = len("… (99 characters)")
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_NOT_PLAIN = re.compile("[^ -~]+")
 # Letters, symbols and marks by category, but they leave no ink.
 _INKLESS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
@@ -24,18 +26,18 @@ def visible(text: str) -> str:
 
 def drawn(text: str) -> str:
     """As `visible`, for a piece of a text that was masked while it was whole."""
-    if text.isascii() and text.isprintable():
-        return text
+    return _NOT_PLAIN.sub(_draw_run, text)
+
+
+def _draw_run(run: re.Match[str]) -> str:
     shown = [" "]
-    for character in text:
+    for character in run[0]:
         shown.append(character if _shows(character, shown[-1]) else _escape(character))
     return "".join(shown[1:])
 
 
 def _shows(character: str, before: str) -> bool:
-    if character.isascii() or not character.isprintable():
-        return character.isprintable()
-    if _INKLESS.match(character):
+    if not character.isprintable() or _INKLESS.match(character):
         return False
     if unicodedata.category(character) not in ("Mn", "Me"):
         return True
@@ -90,9 +92,7 @@ def excerpt(text: str, around: int = 0, width: int = WIDTH, *, quoted: bool) -> 
     """As `show`, for a text that is masked already."""
     if len(text) <= width + _ROOM_FOR_A_CUT:
         around, width = 0, len(text)
-    start = max(0, around - width // 2)
-    if start and unicodedata.category(text[start : start + 1] or " ")[0] == "M":
-        start = max(0, start - 1 - (unicodedata.category(text[start - 1])[0] == "M"))
+    start = letter_start(text, max(0, around - width // 2))
     end = min(len(text), start + width)
     body = text[start:end]
     if quoted:
@@ -100,6 +100,12 @@ def excerpt(text: str, around: int = 0, width: int = WIDTH, *, quoted: bool) -> 
     if start == 0 and end == len(text):
         return drawn(body)
     return f"{'…' * (start > 0)}{drawn(body)}{'…' * (end < len(text))} ({len(text):,} characters)"
+
+
+def letter_start(text: str, index: int) -> int:
+    """Where to cut at or just before `index`, so that no letter is parted from its marks."""
+    marks = (n for n in range(index, max(0, index - 4), -1) if n < len(text))
+    return index - len(list(takewhile(lambda n: unicodedata.category(text[n])[0] == "M", marks)))
 
 
 def _as_text(value: Json) -> str:

@@ -5,12 +5,16 @@ import json
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import onehead
 from onehead.auditing.engine import examine_exchanges
 from onehead.auditing.exchange import Exchange
+from onehead.core.model import Row
 from onehead.gate.decision import Policy, decide
 from onehead.reports import costs, render
+from onehead.reports.html import evidence_html
 from project import ROOT, fits
 from wire_conversations import HEAD, audited, conversation, records
 from wire_designs import head_tells_the_time
@@ -197,3 +201,21 @@ def test_a_change_within_a_secret_is_said_to_be_one():
     rows = labelled(report["stable-head"].findings[0])
     assert rows["request 1"] == rows["request 2"] == '"Use [hidden] to pay."'
     assert "within a secret" in rows["seen"]
+
+
+def test_past_its_room_the_page_says_that_whole_texts_are_left_out(monkeypatch):
+    monkeypatch.setattr("onehead.auditing.findings._WHOLE_TEXTS", 5_000)
+    long = "Rule. " * 300
+    report = in_detail(chat(clocks(4, long), "a") + chat(clocks(4, long.upper()), "b"))
+    abridged = [[bar.abridged for bar in strip.bars[1:]] for strip in report.examination.strips]
+    assert abridged == [[False, True, True]] * 2
+    assert page_text(report).count("Whole texts are left out") == 4
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(*[st.text("ab <&\nकिé", min_size=1).map(lambda text: f"x{text}")] * 2)
+def test_marking_the_changes_loses_no_text(old, new):
+    page = evidence_html([Row("old", "", "", "-", old), Row("new", "", "", "+", new)])
+    wholes = re.findall('<code class="whole">(.*?)</code>', page, re.DOTALL)
+    assert [html.unescape(re.sub("</?mark>|↵", "", whole)) for whole in wholes] == [old, new]
+    assert ("<mark>" in page) == (old != new)

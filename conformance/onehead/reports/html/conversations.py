@@ -135,6 +135,8 @@ class Conversations:
             if bar.causes and (finding := self._judged.get(bar.causes[index])):
                 yield f"<p>{badge(wording.status_of(finding))} {self._link(finding)}</p>"
             yield evidence_html(rows)
+        if bar.abridged:
+            yield '<p class="quiet">Whole texts are left out here, to keep the page small.</p>'
 
     def _link(self, finding: Finding) -> str:
         return f'<a href="#{self._anchors[finding.cause]}">{escape(finding.message)}</a>'

@@ -7,12 +7,12 @@ from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 
 from onehead.core.model import Row
-from onehead.core.text import WIDTH, common_prefix, counted
+from onehead.core.text import common_prefix, counted, letter_start
 from onehead.reports.html.markup import escape, escape_masked
 
 _SIDE_BY_SIDE = ("given", "returned", "afterwards")
 _CLASSES = {"": "", "+": " added", "-": " removed", "~": " changed"}
-_SHOWN_AT_ONCE = 1_200
+_SHOWN_AT_ONCE, _CONTEXT, _MOST_SHORTENED = 1_200, 60, 11
 # Comparing takes quadratic time, so a long change is compared by lines, or marked as a whole.
 _MOST_PIECES = 800
 _WORDS, _LINES = re.compile(r"[\w\x80-\U0010ffff]+|.", re.DOTALL), re.compile(r".+\n?|\n")
@@ -45,23 +45,42 @@ def evidence_html(rows: Sequence[Row]) -> str:
 
 
 def _row(row: Row, pieces: Pieces | None) -> str:
-    text = f"<code>{escape(row.text)}</code>"
-    if pieces:
-        whole = f'<code class="whole">{"".join(_marked(*piece) for piece in pieces)}</code>'
-        if len(row.whole) <= _SHOWN_AT_ONCE and row.whole.strip():
-            text = whole
-        elif len(row.whole) > WIDTH:
-            changes = sum(differs for _, differs in pieces)
-            marked = f", with {counted(changes, 'change')} marked" if changes else ""
-            text += f"<details><summary>The whole text{marked}</summary>{whole}</details>"
+    if not pieces or not row.whole.strip():
+        text = f"<code>{escape(row.text)}</code>"
+    elif len(row.whole) <= _SHOWN_AT_ONCE:
+        text = _whole(pieces)
+    else:
+        changes = sum(differs for _, differs in pieces)
+        text = _whole(_shortened(pieces)) if changes else f"<code>{escape(row.text)}</code>"
+        size = counted(len(row.whole), "character") + f", {counted(changes, 'change')}" * bool(
+            changes
+        )
+        text += f"<details><summary>The whole text ({size})</summary>{_whole(pieces)}</details>"
     mark = f'<span class="mark">{row.mark}</span>' if row.mark or row.role else ""
     role = f'<span class="role">{escape(row.role)}</span>' if row.role else ""
     return f'<div class="row{_CLASSES[row.mark]}">{mark}{role}<div>{text}</div></div>'
 
 
-def _marked(text: str, differs: bool) -> str:
-    lines = map(escape_masked, text.split("\n"))
-    return "<mark>" + "↵\n".join(lines) + "</mark>" if differs else "\n".join(lines)
+def _whole(pieces: Pieces) -> str:
+    parts = []
+    for text, differs in pieces:
+        lines = map(escape_masked, text.split("\n"))
+        parts.append("<mark>" + "↵\n".join(lines) + "</mark>" if differs else "\n".join(lines))
+    return f'<code class="whole">{"".join(parts)}</code>'
+
+
+def _shortened(pieces: Pieces) -> Pieces:
+    """The first few changes, each with a little of the text on either side."""
+    short = []
+    for index, (text, differs) in enumerate(pieces[:_MOST_SHORTENED]):
+        is_last = index == min(len(pieces), _MOST_SHORTENED) - 1
+        room = 4 * _CONTEXT if differs else _CONTEXT
+        front, back = room * (differs or index > 0), room * (differs or not is_last)
+        if len(text) > front + back + _CONTEXT:
+            kept = text[letter_start(text, len(text) - back) :]
+            text = f"{text[: letter_start(text, front)]} … {kept}"
+        short.append((text, differs))
+    return short + [(" …", False)] * (len(pieces) > _MOST_SHORTENED)
 
 
 def _compared(old: str, new: str) -> tuple[Pieces, Pieces]:

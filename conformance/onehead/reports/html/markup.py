@@ -2,6 +2,7 @@
 
 import html
 from base64 import b64encode
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from onehead.core.text import drawn, visible_lines
 from onehead.reports.lines import no_inline_command
 
 
+@lru_cache(maxsize=1024)
 def escape(text: str) -> str:
     return escape_masked(mask(text))
 
