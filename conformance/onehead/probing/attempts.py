@@ -70,7 +70,9 @@ class Prober:
             self.first_turn += len(plan) * len(scripts)
         pace = PATIENT if self.patient else BRISK
         with (
-            prepared(self.recipe, self.provider.url, self.folder) as launch,
+            prepared(
+                self.recipe, self.provider.url, self.folder, self.provider.credentials
+            ) as launch,
             nullcontext() if Situation.CLOCK in self.left_out else clock_file() as file,
         ):
             clock = Clock(file, plan, restarts=self.recipe.once_a_turn and not self.recipe.serve)

@@ -14,6 +14,7 @@ from onehead.core.children import Child, Tail, end, spawn
 from onehead.core.model import Progress
 from onehead.probing.clock import Clock
 from onehead.probing.conversation import Situation, prompt
+from onehead.probing.family import family
 from onehead.probing.keyboard import Keyboard
 from onehead.probing.provider import HOST
 from onehead.probing.recipe import Launch
@@ -85,12 +86,13 @@ class Driver:
         self._launch = launch
         self._traffic = traffic
         self._clock = clock
-        self._timekeeper = traffic.onlooker = Timekeeper(clock, traffic)
         self._pace = pace
         self._timeout = timeout
         self._progress = progress
         self._performance = Performance(traffic)
         self._cleanup = ExitStack()
+        self._family = self._cleanup.enter_context(family())
+        self._timekeeper = traffic.onlooker = Timekeeper(clock, traffic, self._family)
         self._service: Child | None = None
         self._works_afterwards = False
         self._stirred = 0.0
@@ -193,6 +195,7 @@ class Driver:
         environment = self._clock.loaded_into(self._launch.environment)
         folder = self._launch.folder
         process = spawn(command, environment, folder, stdin=stdin, stderr=subprocess.STDOUT)
+        self._family.welcome(process.pid)
         assert process.stdout is not None
         # Groups end together, since a turn may start a server that the next one needs.
         self._cleanup.callback(output.follow(process.stdout).join, 0.2)
@@ -216,6 +219,7 @@ class Driver:
         since = time.monotonic()
         performance.stopped = ""
         while not performance.stopped:
+            self._family.keep_count()
             if process:
                 performance.exit_status = process.poll()
             performance.service_status = self._service.poll() if self._service else None

@@ -2,21 +2,61 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
-DUMMY_KEY = "onehead-dummy-key"
+from onehead.probing.sign_in import DUMMY_KEY, ROUTE
 
-_BASE_URLS = {
+USUAL_ADDRESSES = {
     "ONEHEAD_URL": "",
     "OPENAI_BASE_URL": "/v1",
     "OPENAI_API_BASE": "/v1",
     "ANTHROPIC_BASE_URL": "",
-    "ANTHROPIC_API_BASE": "",
-    "ANTHROPIC_API_URL": "",
     "GOOGLE_GEMINI_BASE_URL": "",
-    "GEMINI_API_BASE": "/v1beta",
     "AZURE_OPENAI_ENDPOINT": "",
 }
-_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY")
+"""Each variable, with the path that its client expects."""
+_ADDRESSES = USUAL_ADDRESSES | {
+    "ANTHROPIC_API_BASE": "",
+    "ANTHROPIC_API_URL": "",
+    "ANTHROPIC_AWS_BASE_URL": "",
+    "ANTHROPIC_FOUNDRY_BASE_URL": "/anthropic",
+    "ANTHROPIC_GOOGLE_CLOUD_BASE_URL": "",
+    "ANTHROPIC_VERTEX_BASE_URL": "/v1",
+    "AZURE_API_BASE": "",
+    "AZURE_AI_API_BASE": "",
+    "GEMINI_API_BASE": "/v1beta",
+    "GOOGLE_VERTEX_BASE_URL": "",
+    "VERTEXAI_API_BASE": "",
+    "DEEPSEEK_API_BASE": "/v1",
+    "GROQ_API_BASE": "/v1",
+    "GROQ_BASE_URL": "",
+    "MISTRAL_API_BASE": "/v1",
+    "OPENROUTER_API_BASE": "/v1",
+    "XAI_API_BASE": "/v1",
+    "ANTHROPIC_BEDROCK_MANTLE_BASE_URL": "/anthropic",
+    "AWS_BEDROCK_BASE_URL": "/v1",
+    # Bedrock's own API is not served, and its clients must not reach the real one instead.
+    "ANTHROPIC_BEDROCK_BASE_URL": "",
+    "AWS_BEDROCK_RUNTIME_ENDPOINT": "",
+    "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": "",
+    # Where Azure's clients ask for a token.
+    "IDENTITY_ENDPOINT": ROUTE,
+}
+_OTHER_ADDRESSES = re.compile(
+    r"(.*_)?(OPENAI|ANTHROPIC|CLAUDE|GEMINI|VERTEX(AI)?|BEDROCK|OPENROUTER|GROQ|MISTRAL|COHERE"
+    r"|DEEPSEEK|XAI|TOGETHER|FIREWORKS|LITELLM|LLM)_(.*_)?(BASE_URL|API_BASE|API_URL|ENDPOINT)",
+    re.IGNORECASE,
+)
+_ORIGIN = re.compile(r"^https?://[^/]*")
+_KEYS = (
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "AZURE_OPENAI_API_KEY",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "IDENTITY_HEADER",
+)
 _OTHER_KEYS = re.compile(
     r"(.*_)?API_?(KEY|TOKEN)S?(_.*)?"
     r"|(.*_)?(OPENAI|ANTHROPIC|CLAUDE|CODEX|GEMINI|GOOGLE|VERTEX|AZURE|AWS|BEDROCK|OPENROUTER|GROQ"
@@ -27,7 +67,9 @@ _OTHER_KEYS = re.compile(
 # Proxies, and what would make a client pass over the base URL or sign in by other means.
 _DIVERSIONS = re.compile(
     r"(.*_)?PROXY|NODE_USE_ENV_PROXY|GOOGLE_GENAI_USE_\w+|GOOGLE_APPLICATION_CREDENTIALS"
-    r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|(ANTHROPIC|OPENAI)_CUSTOM_HEADERS|AWS_PROFILE",
+    r"|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|(ANTHROPIC|OPENAI)_CUSTOM_HEADERS|AWS_PROFILE"
+    r"|ANTHROPIC_FOUNDRY_RESOURCE|IDENTITY_SERVER_THUMBPRINT|AZURE_(CLIENT_(SECRET|CERTIFICATE_PATH)"
+    r"|FEDERATED_TOKEN_FILE|USERNAME|PASSWORD)",
     re.IGNORECASE,
 )
 _QUIET = {
@@ -53,23 +95,30 @@ _QUIET = {
     "PI_TELEMETRY": "0",
     "AWS_EC2_METADATA_DISABLED": "true",
     "NO_GCE_CHECK": "true",
+    "METADATA_SERVER_DETECTION": "none",
+    "AZURE_TOKEN_CREDENTIALS": "ManagedIdentityCredential",
 }
 
 
-def base_urls(url: str) -> dict[str, str]:
-    return {name: url + suffix for name, suffix in _BASE_URLS.items()}
+def agent_environment(
+    inherited: Mapping[str, str], url: str, google_credentials: Path | None = None
+) -> dict[str, str]:
+    def harmless(name: str, value: str) -> str:
+        if _OTHER_ADDRESSES.fullmatch(name):
+            return _ORIGIN.sub(url, value)
+        return DUMMY_KEY if value and _OTHER_KEYS.fullmatch(name) else value
 
-
-def agent_environment(inherited: Mapping[str, str], url: str) -> dict[str, str]:
-    kept = {
-        name: DUMMY_KEY if value and _OTHER_KEYS.fullmatch(name) else value
-        for name, value in inherited.items()
-        if not _DIVERSIONS.fullmatch(name)
-    }
     return {
-        **kept,
+        # With both OpenAI's and Azure's variables set, `openai.chat` would refuse to choose.
+        "OPENAI_API_TYPE": "openai",
+        **{k: harmless(k, v) for k, v in inherited.items() if not _DIVERSIONS.fullmatch(k)},
         **dict.fromkeys(_KEYS, DUMMY_KEY),
-        **base_urls(url),
+        **{name: url + path for name, path in _ADDRESSES.items()},
+        **(
+            {"GOOGLE_APPLICATION_CREDENTIALS": str(google_credentials)}
+            if google_credentials
+            else {}
+        ),
         **_QUIET,
         # Without any proxy variable, clients on macOS and Windows take the system's proxy.
         **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),

@@ -10,16 +10,18 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from aiohttp import web
 
 from onehead.auditing.exchange import Exchange
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
+from onehead.probing import sign_in
 from onehead.probing.apis import APIS
 from onehead.probing.apis.base import Api
 from onehead.probing.reading import read_ask
-from onehead.probing.reply import Overflow, Refusal
+from onehead.probing.reply import Overflow, Refusal, Reply
 from onehead.probing.script import Script
 from onehead.probing.traffic import Traffic
 
@@ -32,8 +34,9 @@ _SILENT = logging.Logger("onehead.provider", logging.CRITICAL + 1)
 
 
 class Provider:
-    def __init__(self, url: str, script: Script) -> None:
+    def __init__(self, url: str, credentials: Path, script: Script) -> None:
         self.url = url
+        self.credentials = credentials
         self.traffic = Traffic([script])
         self._apis = [api() for api in APIS]
 
@@ -43,7 +46,9 @@ class Provider:
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
         traffic = self.traffic
-        api = next((api for api in self._apis if api.route.fullmatch(request.path)), None)
+        if request.path == sign_in.ROUTE:
+            return web.json_response(sign_in.token())
+        api = next((api for api in self._apis if api.job(request.path)), None)
         if api is None or request.method != "POST":
             route = f"{request.method} {request.path[:200]}"
             _count(traffic.unknown_routes, route)
@@ -71,9 +76,13 @@ class Provider:
 
 async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.StreamResponse:
     body = await _read_body(request)
-    ask = read_ask(api, request.path, body)
+    ask = read_ask(api, body)
     exchange = Exchange(body, request.path)
     script, onlooker = traffic.script_for(ask, exchange), traffic.onlooker
+    if api.job(request.path) == "count":
+        return web.json_response(api.counted(script.count(ask)))
+    if api.job(request.path) == "compact":
+        return web.json_response(api.compacted(Reply(script.summary(), (), ask.tokens), body))
     if onlooker and (peer := request.get_extra_info("peername")):
         onlooker.request_from(peer[1])
     traffic.apis[api.name] = None
@@ -140,7 +149,7 @@ def serving(script: Script, port: int = 0) -> Iterator[Provider]:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         raise CouldNotCheck(f"could not listen on port {port}: {reason}") from None
-    provider = Provider(f"http://{HOST}:{listener.getsockname()[1]}", script)
+    url = f"http://{HOST}:{listener.getsockname()[1]}"
     stop = threading.Event()
 
     async def serve() -> None:
@@ -153,7 +162,8 @@ def serving(script: Script, port: int = 0) -> Iterator[Provider]:
         await runner.cleanup()
 
     thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)
-    with listener:
+    with listener, sign_in.google_credentials(url) as credentials:
+        provider = Provider(url, credentials, script)
         thread.start()
         try:
             yield provider

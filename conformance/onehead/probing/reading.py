@@ -54,8 +54,9 @@ class Ask:
         return min(len(self.text) // _CHARACTERS_A_TOKEN + 1, _MOST_USUAL_TOKENS)
 
 
-def read_ask(api: Api, path: str, body: Json) -> Ask:
-    pieces = _pieces(path, api.in_full(body))
+def read_ask(api: Api, body: Json) -> Ask:
+    body = api.in_full(body)
+    pieces = _pieces(api.plain_path, body)
     terms = api.terms(body)
     text = "\n".join(" ".join(filter(None, (p.role, p.id, p.name, p.text))) for p in pieces)
     spoken = [piece for piece in pieces if piece.role != "system"]

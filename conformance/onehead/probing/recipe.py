@@ -116,7 +116,9 @@ def _program(name: str, folder: Path, install: str | None) -> str:
 
 
 @contextmanager
-def prepared(recipe: Recipe, url: str, folder: Path) -> Iterator[Launch]:
+def prepared(
+    recipe: Recipe, url: str, folder: Path, google_credentials: Path | None = None
+) -> Iterator[Launch]:
     """Each conversation gets an empty folder for the agent's state, which is a recipe's home."""
     with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as name:
         state = Path(name)
@@ -124,7 +126,8 @@ def prepared(recipe: Recipe, url: str, folder: Path) -> Iterator[Launch]:
         if recipe.serve:
             with socket.create_server(("127.0.0.1", 0)) as free:
                 values["port"] = str(free.getsockname()[1])
-        environment = {**agent_environment(os.environ, url), "ONEHEAD_STATE": name}
+        environment = agent_environment(os.environ, url, google_credentials)
+        environment["ONEHEAD_STATE"] = name
         if recipe.own_home:
             environment |= {variable: str(state / place) for variable, place in _HOME.items()}
         environment |= {key: _filled(value, values) for key, value in recipe.environment.items()}

@@ -81,7 +81,7 @@ class Script:
         """What is reported as high. It rises until the agent compacts."""
         self.seen = Observations()
         self._rising = iter(() if usage else RISING_USAGE)
-        self._summaries = cycle(_SUMMARIES)
+        self._summaries = enumerate(cycle(_SUMMARIES))
         self._given: dict[int, Reply] = {}
         self._full = False
 
@@ -115,8 +115,8 @@ class Script:
             turn.repeats += 1
             return self._given[ask.identity], 0
         if self._is_side_call(ask, turn):
-            key = self._side_key()
-            reply, delay = answer(self.summary(), f"call_side_{key}", ask.terms, ask.tokens), 0.0
+            call = f"call_side_{self.current.number}x{len(self._given)}"
+            reply, delay = answer(self.summary(), call, ask.terms, ask.tokens), 0.0
         else:
             self._notice_how_it_begins(ask, turn)
             self.seen.carried_on(ask)
@@ -126,15 +126,13 @@ class Script:
         return reply, delay
 
     def summary(self) -> str:
-        return f"{summary_mark(self._side_key())} {next(self._summaries)}"
+        number, words = next(self._summaries)
+        return f"{summary_mark(f'{self.current.number}x{number}')} {words}"
 
     def count(self, ask: Ask) -> int:
         """For an agent that asks for a count: what the last reply said, until it cuts something."""
         last = self.seen.carriers[-1:]
         return self.usage if self._full and last and last[0].said <= ask.said else ask.tokens
-
-    def _side_key(self) -> str:
-        return f"{self.current.number}x{len(self._given)}"
 
     def _notice_earlier_run(self, ask: Ask) -> None:
         if self._given:

@@ -12,12 +12,14 @@ import psutil
 
 from onehead.probing.clock import Clock
 from onehead.probing.conversation import Situation
+from onehead.probing.family import Family
 from onehead.probing.script import Played
 from onehead.probing.traffic import Traffic
 
 
 class Timekeeper:
-    def __init__(self, clock: Clock, traffic: Traffic) -> None:
+    def __init__(self, clock: Clock, traffic: Traffic, family: Family) -> None:
+        self._family = family
         self._clock = clock
         self._traffic = traffic
         self._lock = threading.Lock()
@@ -75,7 +77,7 @@ class Timekeeper:
 
     def _candidates(self) -> Iterator[psutil.Process]:
         yield from filter(None, [self._sender])
-        yield from reversed(psutil.Process().children(recursive=True))
+        yield from reversed(self._family.members())
 
 
 def _holds(process: psutil.Process, port: int) -> bool:

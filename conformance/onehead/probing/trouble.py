@@ -6,8 +6,9 @@ from onehead.core.errors import nearest
 from onehead.core.text import counted
 from onehead.probing.conversation import Situation
 from onehead.probing.driver import Performance
-from onehead.probing.environment import DUMMY_KEY, base_urls
+from onehead.probing.environment import USUAL_ADDRESSES
 from onehead.probing.script import Played
+from onehead.probing.sign_in import DUMMY_KEY
 from onehead.probing.traffic import Traffic
 
 _LAST_SENT = {
@@ -77,8 +78,8 @@ def explanation(
             *(_hints(performance, once_a_turn) if performance.listened else ()),
             "",
             "It was started with:",
-            *(f"  {name}={value}" for name, value in base_urls(url).items()),
-            f"  OPENAI_API_KEY={DUMMY_KEY}, and the same for other providers' keys",
+            *(f"  {name}={url}{path}" for name, path in USUAL_ADDRESSES.items()),
+            f"  OPENAI_API_KEY={DUMMY_KEY}, and the same for other providers' addresses and keys",
             *(line for who, tail in outputs.items() for line in _printed(who, tail.text())),
         ]
     )

@@ -85,7 +85,7 @@ def _several(names: Iterable[str]) -> list[str]:
 @contextmanager
 def fake_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator[FakeProvider]:
     with serving(Script(conversation.without(BASIC, HARD_TURNS))) as provider:
-        wanted = agent_environment(os.environ, provider.url)
+        wanted = agent_environment(os.environ, provider.url, provider.credentials)
         for name in os.environ.keys() - wanted.keys():
             monkeypatch.delenv(name)
         for name, value in wanted.items() - os.environ.items():

@@ -1,11 +1,11 @@
-"""Anthropic Messages."""
+"""Anthropic Messages, also as Foundry and Vertex carry it."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 from onehead.core.model import Json
-from onehead.probing.apis.base import Api, Terms, dig, halves, listed, schemas_by_name
+from onehead.probing.apis.base import Api, Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
 
 _ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 429: "rate_limit_error"}
@@ -13,9 +13,23 @@ _ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 429: "rate_lim
 
 class Anthropic(Api):
     name = "Anthropic Messages"
-    route = re.compile(r"(.*/v1)?/messages")
+    routes: ClassVar[dict[Job, str]] = {
+        "count": r"(.*/v1)?/messages/count_tokens|.*/anthropic/models/count-tokens:rawPredict",
+        "reply": r"(.*/v1)?/messages|.*/anthropic/models/.+:(rawPredict|streamRawPredict)",
+    }
+    plain_path = "/v1/messages"
     history_key = "messages"
     overflow_message = "prompt is too long: 204800 tokens > 200000 maximum"
+
+    def __init__(self) -> None:
+        self._threads: dict[str, list[Json]] = {}
+
+    def in_full(self, body: Json) -> Json:
+        super().in_full(body)
+        previous = dig(body, "thread", "previous_message_id")
+        if previous and str(previous) not in self._threads:
+            raise Refusal(404, "the previous_message_id is not one that this run gave out")
+        return {**body, "messages": [*self._threads.get(str(previous), ()), *body["messages"]]}
 
     def owns(self, path: str, headers: Mapping[str, str]) -> bool:
         return "anthropic-version" in headers or path.startswith("/v1/messages")
@@ -35,12 +49,16 @@ class Anthropic(Api):
             {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
             for call in reply.calls
         ]
+        content = [{"type": "text", "text": reply.text}] if reply.text else calls
+        if body.get("thread"):
+            said = {"role": "assistant", "content": content}
+            self._threads[f"msg_{reply.key}"] = [*self.in_full(body)["messages"], said]
         return {
             "id": f"msg_{reply.key}",
             "type": "message",
             "role": "assistant",
             "model": body.get("model", ""),
-            "content": [{"type": "text", "text": reply.text}] if reply.text else calls,
+            "content": content,
             "stop_reason": "tool_use" if calls else "end_turn",
             "stop_sequence": None,
             "usage": {

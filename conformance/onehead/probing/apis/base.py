@@ -4,10 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from onehead.core.model import Json
 from onehead.probing.reply import Refusal, Reply
+
+Job = Literal["reply", "count", "compact"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,10 @@ class Terms:
 
 class Api(ABC):
     name: ClassVar[str]
-    route: ClassVar[re.Pattern[str]]
+    routes: ClassVar[dict[Job, str]]
+    """Patterns for the whole path, of which the first to match counts."""
+    plain_path: ClassVar[str]
+    """By which the readers of logs know this API."""
     history_key: ClassVar[str]
     overflow_message: ClassVar[str]
     retries_rate_limit: ClassVar[bool] = True
@@ -46,6 +51,16 @@ class Api(ABC):
 
     @abstractmethod
     def error(self, refusal: Refusal) -> Json: ...
+
+    def job(self, path: str) -> Job | None:
+        return next((job for job, route in self.routes.items() if re.fullmatch(route, path)), None)
+
+    def counted(self, tokens: int) -> Json:
+        return {"input_tokens": tokens}
+
+    def compacted(self, summary: Reply, body: Json) -> Json:
+        """Only for an API that has such a route."""
+        raise NotImplementedError
 
     def owns(self, path: str, headers: Mapping[str, str]) -> bool:
         """Whether a request for a route that nobody serves comes from a client of this API."""

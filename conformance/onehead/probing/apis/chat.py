@@ -1,18 +1,19 @@
 """OpenAI Chat Completions."""
 
 import json
-import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 from onehead.core.model import Json
-from onehead.probing.apis.base import Terms, dig, halves, listed, schemas_by_name
+from onehead.probing.apis.base import Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.apis.openai import OpenAiApi, openai_terms
 from onehead.probing.reply import OUTPUT_TOKENS, Reply
 
 
 class Chat(OpenAiApi):
     name = "Chat Completions"
-    route = re.compile(r".*/chat/completions")
+    routes: ClassVar[dict[Job, str]] = {"reply": r".*/chat/completions"}
+    plain_path = "/v1/chat/completions"
     history_key = "messages"
     overflow_message = (
         "This model's maximum context length is 128000 tokens. However, your messages resulted in "

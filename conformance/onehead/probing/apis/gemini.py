@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 from onehead.core.model import Json
-from onehead.probing.apis.base import Api, Terms, dig, halves, listed, schemas_by_name
+from onehead.probing.apis.base import Api, Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
 
 _STATUSES = {404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
@@ -14,7 +15,11 @@ _SCHEMA_KEYS = ("parameters", "parametersJsonSchema", "parameters_json_schema")
 
 class Gemini(Api):
     name = "Gemini"
-    route = re.compile(r".*/models/.+:(generateContent|streamGenerateContent)")
+    routes: ClassVar[dict[Job, str]] = {
+        "reply": r".*/models/.+:(generateContent|streamGenerateContent)",
+        "count": r".*/models/.+:countTokens",
+    }
+    plain_path = "/v1beta/models/m:generateContent"
     history_key = "contents"
     overflow_message = (
         "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
@@ -25,7 +30,12 @@ class Gemini(Api):
     def owns(self, path: str, headers: Mapping[str, str]) -> bool:
         return "x-goog-api-key" in headers or path.startswith("/v1beta")
 
+    def counted(self, tokens: int) -> Json:
+        return {"totalTokens": tokens}
+
     def in_full(self, body: Json) -> Json:
+        if isinstance(counted := _field(body, "generateContentRequest"), dict):
+            body = counted
         if isinstance(body.get("contents"), dict):
             return body | {"contents": [body["contents"]]}
         return super().in_full(body)

@@ -1,18 +1,23 @@
 """OpenAI Responses, with the history that the server holds for a client."""
 
 import json
-import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 from onehead.core.model import Json
-from onehead.probing.apis.base import Terms, dig, halves, listed, schemas_by_name
+from onehead.probing.apis.base import Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.apis.openai import OpenAiApi, openai_terms
 from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
 
 
 class Responses(OpenAiApi):
     name = "Responses"
-    route = re.compile(r".*/responses")
+    routes: ClassVar[dict[Job, str]] = {
+        "reply": r".*/responses",
+        "count": r".*/responses/input_tokens",
+        "compact": r".*/responses/compact",
+    }
+    plain_path = "/v1/responses"
     history_key = "input"
     overflow_message = (
         "Your input exceeds the context window of this model. Please adjust your input and try "
@@ -24,7 +29,7 @@ class Responses(OpenAiApi):
         self._items: dict[str, Json] = {}
 
     def terms(self, body: Json) -> Terms:
-        tools = schemas_by_name(listed(body.get("tools")), "parameters")
+        tools = schemas_by_name((tool for tool, _ in _offered(body)), "parameters")
         return openai_terms(body, tools, dig(body, "text", "format"))
 
     def in_full(self, body: Json) -> Json:
@@ -39,16 +44,17 @@ class Responses(OpenAiApi):
         return {**body, "input": items, "previous_response_id": None}
 
     def _looked_up(self, item: Json) -> Json:
-        if dig(item, "type") != "item_reference":
+        if dig(item, "type") != "item_reference" and not (dig(item, "id") and len(item) == 1):
             return item
         if str(item.get("id")) not in self._items:
             raise Refusal(404, "an item_reference is not to an item that this run gave out")
         return self._items[item["id"]]
 
     def response(self, reply: Reply, path: str, body: Json) -> Json:
-        output = _output(reply)
+        body, previous = self.in_full(body), body.get("previous_response_id")
+        output = _output(reply, {str(dig(tool, "name")): space for tool, space in _offered(body)})
         self._items |= {item["id"]: item for item in output}
-        self._chains[f"resp_{reply.key}"] = [*self.in_full(body)["input"], *output]
+        self._chains[f"resp_{reply.key}"] = [*body["input"], *output]
         return {
             "id": f"resp_{reply.key}",
             "object": "response",
@@ -59,16 +65,29 @@ class Responses(OpenAiApi):
             "model": body.get("model", ""),
             "output": output,
             "parallel_tool_calls": body.get("parallel_tool_calls") is not False,
-            "previous_response_id": body.get("previous_response_id"),
+            "previous_response_id": previous,
             "tool_choice": "auto",
             "tools": [],
-            "usage": {
-                "input_tokens": reply.input_tokens,
-                "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
-                "output_tokens": OUTPUT_TOKENS,
-                "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": reply.input_tokens + OUTPUT_TOKENS,
-            },
+            "usage": _usage(reply),
+        }
+
+    def counted(self, tokens: int) -> Json:
+        return {"object": "response.input_tokens", "input_tokens": tokens}
+
+    def compacted(self, summary: Reply, body: Json) -> Json:
+        """Instructions that came as items go back, so that their loss is never our doing."""
+        items = self.in_full(body)["input"]
+        output = [item for item in items if dig(item, "role") in ("system", "developer")]
+        output.append(
+            {"type": "compaction", "id": f"cmp_{summary.key}", "encrypted_content": summary.text}
+        )
+        self._chains[f"resp_{summary.key}"] = output
+        return {
+            "id": f"resp_{summary.key}",
+            "object": "response.compaction",
+            "created_at": summary.created,
+            "output": output,
+            "usage": _usage(summary),
         }
 
     def events(self, response: Json, body: Json) -> Iterator[Json]:
@@ -76,7 +95,27 @@ class Responses(OpenAiApi):
             yield {"type": f"response.{kind}", "sequence_number": number, **fields}
 
 
-def _output(reply: Reply) -> list[Json]:
+def _offered(body: Json) -> Iterator[tuple[Json, Json]]:
+    """Each tool with the name of its namespace, if any. Items of the input may add tools."""
+    added = [item for item in body["input"] if dig(item, "type") == "additional_tools"]
+    for tool in (tool for holder in (body, *added) for tool in listed(holder.get("tools"))):
+        if dig(tool, "type") == "namespace":
+            yield from ((inner, tool.get("name")) for inner in listed(tool.get("tools")))
+        else:
+            yield tool, None
+
+
+def _usage(reply: Reply) -> Json:
+    return {
+        "input_tokens": reply.input_tokens,
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens": OUTPUT_TOKENS,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": reply.input_tokens + OUTPUT_TOKENS,
+    }
+
+
+def _output(reply: Reply, namespaces: dict[str, Json]) -> list[Json]:
     if not reply.calls:
         content = [{"type": "output_text", "text": reply.text, "annotations": []}]
         message = {"type": "message", "id": f"msg_{reply.key}", "role": "assistant"}
@@ -89,6 +128,7 @@ def _output(reply: Reply) -> list[Json]:
             "name": call.name,
             "arguments": json.dumps(call.arguments),
             "status": "completed",
+            **({"namespace": namespaces[call.name]} if namespaces.get(call.name) else {}),
         }
         for index, call in enumerate(reply.calls)
     ]

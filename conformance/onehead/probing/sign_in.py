@@ -1,0 +1,41 @@
+"""Stands in for Google's and Azure's sign-in, which their clients ask for a token first."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from onehead.core.model import Json
+
+DUMMY_KEY = "onehead-dummy-key"
+ROUTE = "/onehead/token"
+_LIFETIME = 30 * 86_400
+"""Seconds. Longer than any jump of the clock."""
+
+
+def token() -> Json:
+    """One answer fits both Google's token exchange and Azure's managed identity."""
+    return {
+        "access_token": DUMMY_KEY,
+        "token_type": "Bearer",
+        "expires_in": _LIFETIME,
+        "expires_on": int(time.time()) + _LIFETIME,
+    }
+
+
+@contextmanager
+def google_credentials(url: str) -> Iterator[Path]:
+    """Of Google's kinds of credentials, only this one lets every client be told where to ask."""
+    account = {
+        "type": "external_account",
+        "audience": "onehead",
+        "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
+        "token_url": url + ROUTE,
+        "credential_source": {"url": url + ROUTE},
+    }
+    with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as folder:
+        file = Path(folder) / "google-credentials.json"
+        file.write_text(json.dumps(account))
+        yield file
