@@ -75,6 +75,8 @@ def _finding(cause: Cause, seen: dict[Link, Violation], blamed: list[Bar], file:
     violation = seen[link]
     tokens = sum(bar.tokens.reread for bar in blamed)
     amount = token_count(tokens, estimated=any(bar.estimated for bar in blamed))
+    if (conversations := len({each.root for each in seen})) > 1:
+        amount += f", in {conversations:,} conversations"
     return Finding(
         cause,
         violation.message,

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from onehead.core.model import Bar, Cause, Finding, Ruling, Strip
 from onehead.core.text import counted, token_count
 
+_FINDINGS = "the findings"
+
 
 @dataclass(frozen=True)
 class Totals:
@@ -63,15 +65,19 @@ def figures(strips: Sequence[Strip]) -> list[tuple[str, str, str]]:
     ]
 
 
-def reasons(report: Ruling) -> list[tuple[str, int]]:
+def reasons(strips: Sequence[Strip], judged: dict[Cause, Finding]) -> Counter[str]:
     """What the tokens read again are owed to. They add up to the total."""
-    judged = by_cause(report)
     owed: Counter[str] = Counter()
-    for strip in report.examination.strips:
-        for bar in strip.bars:
-            if bar.tokens.reread:
-                owed["the findings" if bar.blamed in judged else reason(bar)] += bar.tokens.reread
-    return owed.most_common()
+    for bar in (bar for strip in strips for bar in strip.bars if bar.tokens.reread):
+        owed[_FINDINGS if bar.blamed in judged else reason(bar)] += bar.tokens.reread
+    return owed
+
+
+def breakdown(strips: Sequence[Strip], judged: dict[Cause, Finding]) -> list[str]:
+    """Says why a total is more than its findings' figures, if it is."""
+    owed = reasons(strips, judged)
+    shares = [f"{tokens:,} for {why}" for why, tokens in owed.most_common()]
+    return shares if owed.keys() - {_FINDINGS} else []
 
 
 def reason(bar: Bar) -> str:

@@ -21,14 +21,12 @@ def overview(report: Ruling) -> Iterator[Line]:
     width = max(len(figure) for _, figure, _ in figures)
     for label, figure, meaning in figures:
         yield [(f"  {label:<12}", "dim"), (f"{figure:<{width}}", "bold"), (f"  {meaning}", "dim")]
-    reasons = costs.reasons(report)
-    if [reason for reason, _ in reasons] != ["the findings"]:
-        yield from ([(f"  {'':<12}{tokens:,} for {reason}", "dim")] for reason, tokens in reasons)
+    judged = costs.by_cause(report)
+    yield from ([(f"  {'':<12}{share}", "dim")] for share in costs.breakdown(strips, judged))
     yield []
     costly = [strip for strip in costs.ranked(report) if strip.cost]
     if len(strips) == 1 or not costly:
         return
-    judged = costs.by_cause(report)
     yield [("  Costliest conversations, by tokens read again", "bold")]
     for strip in costly[:_MOST_RANKED]:
         cells = max(1, round(strip.cost / costly[0].cost * _RANKING_CELLS))
@@ -61,6 +59,8 @@ def draw(report: Ruling, *, everything: bool) -> Iterator[Line]:
         yield []
         waste = f"   {costs.cost_of(strip.bars)} read again" * bool(strip.cost)
         yield [(f"  {strip.file}", ""), (waste, "dim")]
+        if shares := costs.breakdown([strip], judged):
+            yield [(f"  {'; '.join(shares)}", "dim")]
         previous = -1
         for index in range(len(strip.bars)) if everything else _kept(strip.bars):
             if index - previous > 1:

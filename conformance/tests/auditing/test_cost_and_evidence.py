@@ -81,7 +81,7 @@ def test_a_sound_request_reuses_all_of_its_parent():
 def test_the_figures_add_up(log):
     report = onehead.audit(log.read_text("utf-8").splitlines())
     document = report.to_json()
-    owed = dict(costs.reasons(report))
+    owed = costs.reasons(report.examination.strips, costs.by_cause(report))
     assert sum(owed.values()) == document["tokens_read_again"]
     assert sum(owed.values()) == sum(c["tokens_read_again"] for c in document["conversations"])
     assert owed.get("the findings", 0) == sum(f.cost for f in report.examination.findings)
@@ -159,7 +159,7 @@ def test_the_terminal_opens_with_totals_and_the_costliest_conversation():
 def test_an_ignored_requirement_is_not_held_against_a_request():
     report = onehead.audit(chat(clocks(3)), ignore=["stable-head", "clock-once"])
     assert str(report).count("stable-head") == 1
-    assert [reason for reason, _ in costs.reasons(report)] == ["ignored requirements"]
+    assert f"{report.to_json()['tokens_read_again']} for ignored requirements" in str(report)
 
 
 def test_text_that_trails_every_request_is_shown_as_a_move():

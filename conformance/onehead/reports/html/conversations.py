@@ -32,10 +32,7 @@ class Conversations:
         for label, figure, meaning in costs.figures(self._strips):
             yield f"<div><dt>{label}</dt><dd><strong>{figure}</strong> {meaning}</dd></div>"
         yield "</dl>"
-        reasons = costs.reasons(self._report)
-        if reasons and [reason for reason, _ in reasons] != ["the findings"]:
-            each = "; ".join(f"{tokens:,} for {reason}" for reason, tokens in reasons)
-            yield f'<p class="quiet">Of the tokens read again: {each}.</p>'
+        yield self._breakdown(self._strips)
         if costly := [strip for strip in self._strips if strip.cost]:
             yield "<section><h2>Costliest conversations</h2>"
             yield '<p class="quiet">By tokens read again. A conversation is a run of requests, '
@@ -70,13 +67,17 @@ class Conversations:
                 f'<details class="card strip" id="{self._key}-c{number}"{" open" * is_open}>'
                 f"<summary><code>{escape(strip.file)}</code> "
                 f'<span class="quiet">{costs.extent(strip)}{waste}</span> '
-                f"{self._broken(strip.bars)}</summary>"
+                f"{self._broken(strip.bars)}</summary>{self._breakdown([strip])}"
             )
             yield from (
                 self._bar(bar, f"{self._key}-c{number}-{bar.request}") for bar in strip.bars
             )
             yield "</details>"
         yield "</section>"
+
+    def _breakdown(self, strips: list[Strip]) -> str:
+        shares = "; ".join(costs.breakdown(strips, self._judged))
+        return f'<p class="quiet">Of the tokens read again: {shares}.</p>' if shares else ""
 
     def _ranked(self, number: int, strip: Strip) -> str:
         anchor = f"{self._key}-c{number}"
