@@ -64,6 +64,8 @@ _RULES = [
     (_NAMES, rf"""{_NAME}{_IS}{_QUOTE}([^\s"'\\]{{6,}}){_QUOTE}"""),
     # With no quotes, a value must look like one: `token = next_token` is code.
     (_NAMES, rf"{_NAME}{_IS}((?={_BARE}{{0,99}}\d){_BARE}{{7,}}|[A-Za-z+/]{{24,}}=*)"),
+    (_NAMES, rf"{_NAME}{_IS}((?=\w{{1,40}}-\w){_BARE}{{12,}})"),
+    (_NAMES, rf"(?:KEY|TOKEN|SECRET)=(?!\$)({_BARE}{{8,256}})(?![\w(\[.])"),
     ("passw", rf"(?i:passw(?:or)?d)=({_BARE}{{4,256}})(?![\w(\[.])"),
     ("--", rf"--(?=[a-z])[a-z-]{{0,30}}{_NAME}[ =]'?(?!-)({_BARE}{{6,}})"),
 ]  # fmt: skip

@@ -79,6 +79,11 @@ def test_a_secret_is_masked_however_it_is_written_or_cut(secret):
     assert not tells("".join(show_pair(text, text.replace("Gc0Ja", "Gc0Jb"))))
 
 
+@pytest.mark.parametrize("name", ["x-api-key: ", "env SHOP_TOKEN=", "--password ", "Bearer "])
+def test_a_named_secret_needs_no_digit(name):
+    assert mask(f"{name}correct-horse-battery") == f"{name}[hidden]"
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert mask(text) == text
