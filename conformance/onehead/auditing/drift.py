@@ -41,7 +41,28 @@ def differ_in_clocks(old: str, new: str) -> bool:
 
 def drift(old: str, new: str) -> Drift:
     """The narrowest account of the difference between two texts that are not equal."""
-    before, after = _differing(old, new)
+    return Difference(old, new).how
+
+
+class Difference:
+    def __init__(self, old: str, new: str) -> None:
+        self.place, end = shared_ends(old, new)
+        self._old, self._new = _differing(old, new, self.place, end)
+        self.how = _how(self._old, self._new)
+
+    @property
+    def nobody_typed(self) -> bool:
+        """Whether it is all in tokens, of which one is a running clock or a random id."""
+        if self.how not in VOLATILE:
+            return False
+        for was, now in zip(CLOCK.finditer(self._old), CLOCK.finditer(self._new), strict=False):
+            if was[0] != now[0] and not (is_appointment(was) and is_appointment(now)):
+                return True
+        changed = _changed_words(without_clocks(self._old), without_clocks(self._new))
+        return any(_RANDOM.search(was) and _RANDOM.search(now) for was, now in changed)
+
+
+def _how(before: str, after: str) -> Drift:
     if max(len(before), len(after)) > _LONG and _start_with_an_edit(before, after):
         return _rearranged(before, after) or "edit"
     timeless = without_clocks(before), without_clocks(after)
@@ -59,16 +80,6 @@ def drift(old: str, new: str) -> Drift:
     return "counter" if short and numbers else "id"
 
 
-def nobody_typed(old: str, new: str) -> bool:
-    """Of two texts that differ only in tokens: whether a running clock or a random id is one."""
-    before, after = _differing(old, new)
-    for was, now in zip(CLOCK.finditer(before), CLOCK.finditer(after), strict=False):
-        if was[0] != now[0] and not (is_appointment(was) and is_appointment(now)):
-            return True
-    changed = _changed_words(without_clocks(before), without_clocks(after))
-    return any(_RANDOM.search(was) and _RANDOM.search(now) for was, now in changed)
-
-
 def shared_ends(old: str, new: str) -> tuple[int, int]:
     """How many characters two texts share at their start, and then at their end."""
     start = common_prefix(old, new)
@@ -76,7 +87,7 @@ def shared_ends(old: str, new: str) -> tuple[int, int]:
 
 
 def shared_end(old: str, new: str) -> int:
-    low, high = 0, min(len(old), len(new))
+    low, high = 0, min(len(old), len(new)) if old[-1:] == new[-1:] else 0
     while low < high:
         middle = (low + high + 1) // 2
         if old[-middle : len(old) - low] == new[-middle : len(new) - low]:
@@ -86,16 +97,17 @@ def shared_end(old: str, new: str) -> int:
     return low
 
 
-def _differing(old: str, new: str) -> tuple[str, str]:
+def _differing(old: str, new: str, start: int, end: int) -> tuple[str, str]:
     """The two without the long stretches that they share, on which patterns would be slow."""
-    start, end = (max(0, shared - _MARGIN) for shared in shared_ends(old, new))
+    start, end = max(0, start - _MARGIN), max(0, end - _MARGIN)
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     middle = len(old) // 2
     anchor = old[middle : middle + _MARGIN // 2]
     if len(old) <= _LONG or not new.count(anchor) == old.count(anchor) == 1:
         return old, new
     place = new.index(anchor)
-    left, right = _differing(old[:middle], new[:place]), _differing(old[middle:], new[place:])
+    halves = (old[:middle], new[:place]), (old[middle:], new[place:])
+    left, right = (_differing(*half, *shared_ends(*half)) for half in halves)
     return left[0] + right[0], left[1] + right[1]
 
 

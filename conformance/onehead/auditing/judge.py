@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -34,8 +34,7 @@ class _Trim(NamedTuple):
     first: Part
 
 
-@dataclass(frozen=True, slots=True)
-class _Past:
+class _Past(NamedTuple):
     """What happened earlier in a conversation, as far as a later verdict depends on it."""
 
     core: Parts
@@ -92,16 +91,13 @@ class Judge:
     def _alone(self, link: Link, *, block: bool) -> Iterator[Violation | None]:
         request, parent = link.request, link.parent
         sound = link.kept if parent and self._steps[parent].sound_alone else 0
-        same_head = parent is not None and parent.request.head == request.head
         if request.head or block or any(part.marked for part in request.history):
             self.checked["one-head"] += 1
-            added = request.history[sound:]
-            if not (sound and same_head) or alone.may_be_copies(added, request.head):
-                yield alone.second_copy(request, side=link.side)
+            yield alone.second_copy(link, sound)
         if request.head:
             self.checked["blank-passthrough"] += 1
             yield alone.blank_head(request.head)
-            if parent is None or same_head:
+            if parent is None or parent.request.head == request.head:
                 yield alone.date_in_head(request.head, self._days(request))
         for violation in filter(
             None, (*calls.unpaired(request, sound), alone.too_many_markers(request))
@@ -126,11 +122,10 @@ class Judge:
             return
         new_turn = any(part.role == "user" for part in new.history[link.cut :])
         step.position = (before.position[0] + 1, before.position[1] + new_turn)
-        only_adds = link.kept and old.head == new.head
-        blamed = None if only_adds else head.head_loss(old, new) or head.head_growth(old, new)
+        blamed = head.head_loss(old, link) or head.head_growth(old, new)
         if blamed:
             step.violations.append(blamed)
-            step.past = replace(step.past, core=new.head, head_lost=blamed.kind == "head-lost")
+            step.past = step.past._replace(core=new.head, head_lost=blamed.kind == "head-lost")
         rules = head.head_in_new_text, history_resent, turn_doubled
         step.violations += filter(None, (rule(old, new) for rule in rules))
         if old.cache != new.cache:
@@ -160,10 +155,10 @@ class Judge:
         if change.compacted:
             step.excuse = "compaction"
         elif first := change.trimmed or change.thinned:
-            step.past = replace(past, trim=_Trim(link, first))
+            step.past = past._replace(trim=_Trim(link, first))
             step.excuse = "" if change.thinned else "trim"
         if change.altered:
-            step.past = replace(step.past, altered=past.altered | change.altered)
+            step.past = step.past._replace(altered=past.altered | change.altered)
         step.violations += change.violations
         if past.trim and step.past.trim and step.past.trim is not past.trim:
             self._window(past.trim, step.past.trim)
@@ -204,8 +199,8 @@ class Judge:
                 found = head.head_replacement(past.core, old, new)
             if not found and not (past.head_lost and not old.head):
                 self._head_changes[step.link.root].append(change)
-                past = past if change.mechanical else replace(past, head_change=change)
-        step.past = replace(past, core=new.head)
+                past = past if change.mechanical else past._replace(head_change=change)
+        step.past = past._replace(core=new.head)
         step.violations += filter(None, [found])
 
 

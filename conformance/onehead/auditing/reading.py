@@ -18,6 +18,7 @@ from onehead.auditing.request import Request, without_prefill
 from onehead.auditing.tools import tool_pieces
 from onehead.core.model import Json
 
+_Pieces = Callable[[Json], Iterable[Piece]]
 _MEMO_ENTRIES = 100_000
 _UNSEEN_REPLY = Piece("assistant", "reference", "")
 
@@ -29,8 +30,7 @@ class Reader:
         self.requests: list[Request] = []
         self.passed_over = 0
         self._pool = pool
-        # Each request repeats the one before, so nearly every message has been read already.
-        self._memos: dict[str, dict[int, Reading]] = {}
+        self._memo: dict[int, Reading] = {}
         self._ties: dict[Request, Ties] = {}
         self._user_heads: set[Part] = set()
 
@@ -45,11 +45,9 @@ class Reader:
         if dialect.fields[1] == "messages" and not isinstance(given, list) and not rejected:
             raise Unreadable("is a model request whose messages are not a list")
         envelope = dialect.envelope(exchange.body)
-        [top], on_top = self._read(dialect.name, dialect.pieces, [envelope.instructions])
-        own, on_messages = self._read(dialect.name, dialect.pieces, listed(given))
-        [tools], on_tools = self._read(
-            f"{dialect.name} tools", lambda raw: tool_pieces(dialect.tools(raw)), [envelope.tools]
-        )
+        [top], on_top = self._read(dialect, [envelope.instructions])
+        own, on_messages = self._read(dialect, listed(given))
+        tools, on_tools = self._tools(dialect, envelope.tools)
         answer = "" if exchange.turn is None else as_written(exchange.response)
         request = Request(
             number=len(self.requests) + 1,
@@ -104,33 +102,38 @@ class Reader:
             request.head = tuple(part for part in request.head if part.kind != "tool")
         request.stem = without_prefill(request.history)
 
-    def _read(
-        self, name: str, pieces: Callable[[Json], Iterable[Piece]], values: list[Json]
-    ) -> tuple[list[Parts], int]:
-        """The parts of each value, and how many cache markers they have in all."""
+    def _read(self, dialect: Dialect, messages: list[Json]) -> tuple[list[Parts], int]:
+        """The parts of each message, and how many cache markers they have in all."""
         read, markers = [], 0
-        for value in values:
-            reading = value.reading if type(value) is Message or type(value) is Tools else None
-            if reading is None or reading[0] != name:
-                reading = self._reading(name, pieces, value)
+        for message in messages:
+            if type(message) is not Message:
+                reading = self._known(dialect, "message", message, dialect.pieces)
+            elif (reading := message.reading)[0] is not dialect:
+                reading = message.reading = self._reading(dialect, message, dialect.pieces)
             read.append(reading[1])
             markers += reading[2]
         return read, markers
 
-    def _reading(
-        self, name: str, pieces: Callable[[Json], Iterable[Piece]], value: Json
-    ) -> Reading:
-        if value is None:
-            return name, (), 0
-        memo = self._memos.setdefault(name, {})
-        key = hash(encode(value))
-        if (reading := memo.get(key)) is None:
-            if len(memo) > _MEMO_ENTRIES:
-                memo.clear()
-            reading = memo[key] = name, (*map(self._pool.part, pieces(value)),), markers_in(value)
-        if type(value) is Message or type(value) is Tools:
-            value.reading = reading
+    def _tools(self, dialect: Dialect, tools: Json) -> tuple[Parts, int]:
+        if type(tools) is Tools and tools.reading[0] is dialect:
+            return tools.reading[1:]
+        reading = self._known(dialect, "tools", tools, lambda raw: tool_pieces(dialect.tools(raw)))
+        if type(tools) is Tools:
+            tools.reading = reading
+        return reading[1:]
+
+    def _known(self, dialect: Dialect, sort: str, value: Json, pieces: _Pieces) -> Reading:
+        """Each request repeats the one before, so nearly every value has been read already."""
+        key = hash((dialect.name, sort, encode(value)))
+        if (reading := self._memo.get(key)) is None:
+            if len(self._memo) > _MEMO_ENTRIES:
+                self._memo.clear()
+            reading = self._memo[key] = self._reading(dialect, value, pieces)
         return reading
+
+    def _reading(self, dialect: Dialect, value: Json, pieces: _Pieces) -> Reading:
+        parts = () if value is None else (*map(self._pool.part, pieces(value)),)
+        return dialect, parts, markers_in(value)
 
     def _head_length(self, parts: Parts) -> int:
         for index, part in enumerate(parts):
@@ -149,6 +152,6 @@ class Reader:
         reply = dialect.reply(response) if envelope.kept else None
         if not (reply or envelope.previous or envelope.conversation):
             return None
-        output = self._read(dialect.name, dialect.pieces, reply.messages)[0] if reply else []
+        output = self._read(dialect, reply.messages)[0] if reply else []
         held = tuple(output) or ((self._pool.part(_UNSEEN_REPLY),),)
         return Ties(envelope.previous, envelope.conversation, reply.id if reply else "", held)

@@ -51,7 +51,7 @@ def test_nor_are_they_where_the_time_the_head_and_a_marker_change():
     for count in (6, 7, 8):
         head = {**PADDING, "name": str(count)}
         messages = [head, *said[:count], {**said[count], "cache_control": {}}]
-        record = {"time": count, "body": {"tools": [{"name": "f"}], "messages": messages}}
+        record = {"time": count, "body": {"tools": [{"name": "f" * 200}], "messages": messages}}
         bodies.append(parser.parse(line(record))["body"])
         assert bodies[-1] == record["body"]
     assert bodies[0]["messages"][6] is bodies[2]["messages"][6]

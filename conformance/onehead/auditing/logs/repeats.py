@@ -20,7 +20,7 @@ _TOOLS = re.compile(rb'"tools": ?(?=\[)')
 _STAND_INS = {name: f"{name} {os.urandom(12).hex()}" for name in ("messages", "tools")}
 _DECODER = json.JSONDecoder()
 _SHORTEST_LINE, _LONGEST_LINE = 4096, 16 * MEGABYTE
-_MOST_RUNS = 256
+_MOST_RUNS, _START = 256, 128
 _MARKED_AT_THE_END = 4
 _DEEPEST = 4
 
@@ -31,33 +31,41 @@ class _Run(NamedTuple):
 
 
 class _Runs:
-    """The latest runs of one sort, with a bound on their number and on their size."""
+    """The latest runs of one sort, by how they start, within a bound on their size."""
 
-    def __init__(self, most: int) -> None:
-        self._runs: list[_Run] = []
-        self._most = most
+    def __init__(self, most_alike: int) -> None:
+        self._by_start: dict[bytes, list[_Run]] = {}
+        self._most_alike = most_alike
         self._bytes = 0
 
     def take(self, line: bytes, at: int) -> _Run | None:
         """Removes and returns one that the line has at that place."""
-        for index in range(len(self._runs) - 1, -1, -1):
-            if line.startswith(self._runs[index].text, at):
-                self._bytes -= len(self._runs[index].text)
-                return self._runs.pop(index)
+        alike = self._by_start.get(line[at : at + _START], [])
+        for index in range(len(alike) - 1, -1, -1):
+            if line.startswith(alike[index].text, at):
+                self._bytes -= len(alike[index].text)
+                return alike.pop(index)
         return None
 
     def put(self, run: _Run) -> None:
-        self._runs.append(run)
+        start = run.text[:_START]
+        if len(start) < _START:
+            return
+        alike = self._by_start[start] = self._by_start.pop(start, [])
+        alike.append(run)
         self._bytes += len(run.text)
-        while len(self._runs) > self._most or self._bytes > _LONGEST_LINE:
-            self._bytes -= len(self._runs.pop(0).text)
+        if len(alike) > self._most_alike:
+            self._bytes -= len(alike.pop(0).text)
+        while len(self._by_start) > _MOST_RUNS or self._bytes > _LONGEST_LINE:
+            oldest = self._by_start.pop(next(iter(self._by_start)))
+            self._bytes -= sum(len(each.text) for each in oldest)
 
 
 class LineParser:
     def __init__(self) -> None:
         # The first message is kept apart: it is often the head, which may change while the rest
         # does not, and which many conversations share.
-        self._firsts, self._tools, self._histories = _Runs(32), _Runs(8), _Runs(_MOST_RUNS)
+        self._firsts, self._tools, self._histories = _Runs(4), _Runs(4), _Runs(_MOST_RUNS)
         self._opening = b'"messages": [{'
         # Where lines do not repeat byte for byte, as under a sliding window, this stops.
         self._credit = _MOST_RUNS

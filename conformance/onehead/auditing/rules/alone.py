@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from onehead.auditing.clocks import present_time, without_clocks
 from onehead.auditing.drift import shared_end
+from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import MARKER, Part, Parts, joined
 from onehead.auditing.request import Request
 from onehead.auditing.rules.violation import Violation
@@ -20,16 +21,21 @@ def is_blank(part: Part) -> bool:
     return not part.text.replace("\ufeff", "").strip().removeprefix(MARKER).strip()
 
 
-def may_be_copies(added: Parts, head: Parts) -> bool:
-    wordings = [part.wording for part in head]
-    return any(part.marked or part.blocks or part.wording in wordings for part in added)
-
-
-def second_copy(request: Request, *, side: bool) -> Violation | None:
+def second_copy(link: Link, sound: int) -> Violation | None:
+    """So many parts at the start of the history were found sound in the parent."""
+    request = link.request
     if copy := _copy_in_head(request.head):
         return Violation("head-twice", new=copy)
-    if not (side or request.blocks > 1) and (doubled := _doubled_text(request.head)):
-        return doubled
+    same_head = sound and link.parent and link.parent.request.head == request.head
+    wordings = {part.wording for part in request.head}
+    unread = request.history[sound:] if same_head else request.history
+    named = not same_head and any(part.blocks for part in request.head)
+    suspect = named or any(p.marked or p.blocks or p.wording in wordings for p in unread)
+    found = _copy_in_history(request, side=link.side) if suspect else None
+    return found or (None if link.side else _doubled_text(request.head))
+
+
+def _copy_in_history(request: Request, *, side: bool) -> Violation | None:
     seen = {part.wording for part in request.head}
     for part in request.history:
         if part.wording in seen:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.rules.violation import Violation
 
-_FROM_A_COPY = {"head-doubled", "head-grows", "head-edited", "head-keeps-changing"}
+_FROM_A_COPY = {"head-grows", "head-edited", "head-keeps-changing"}
 _IN_THE_REQUEST = {
     "head-twice": _FROM_A_COPY,
     "head-in-history": _FROM_A_COPY,

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from onehead.auditing.clocks import without_clocks
 from onehead.auditing.drift import shared_ends
+from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts, joined, shared_start
 from onehead.auditing.request import Request
 from onehead.auditing.rules.alone import is_blank
@@ -13,7 +14,10 @@ from onehead.auditing.rules.violation import Violation
 _WORTH_CALLING_A_COPY = 20
 
 
-def head_loss(old: Request, new: Request) -> Violation | None:
+def head_loss(old: Request, link: Link) -> Violation | None:
+    new = link.request
+    if link.kept and (old.head == new.head or _plain(old.head, new.head)):
+        return None
     if new.head_hidden or (new.history_hidden and not new.follows):
         return None
     # What a server holds cannot be lost, and of a long chain we keep only some.
@@ -34,6 +38,11 @@ def head_loss(old: Request, new: Request) -> Violation | None:
     return Violation("head-lost", old=lost[0]) if lost else None
 
 
+def _plain(old: Parts, new: Parts) -> bool:
+    """Whether the new head says something, and the old one held no text that must be followed."""
+    return bool(_spoken(new)) and not any(part.marked or part.blocks for part in old)
+
+
 def head_growth(old: Request, new: Request) -> Violation | None:
     """Repetition within one text is the author's business, until the copies grow."""
     if old.head == new.head:
@@ -52,10 +61,10 @@ def head_growth(old: Request, new: Request) -> Violation | None:
 
 def head_in_new_text(old: Request, new: Request) -> Violation | None:
     """One text may quote the head. When text after text holds it, the copies grow."""
+    fresh = new.history[new.step_start or len(old.history) :]
     for head in new.head:
         if head.size < 2 * _WORTH_CALLING_A_COPY:
             continue
-        fresh = new.history[new.step_start or len(old.history) :]
         added = [part for part in fresh if _holds(part, head)]
         if added and sum(_holds(part, head) for part in new.history) > 1:
             return Violation("head-in-history", new=added[0])

@@ -6,15 +6,14 @@ new on every turn looks like speakers who take turns, until a speaker comes back
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
-from onehead.auditing.drift import LIKELY, VOLATILE, Drift, drift, nobody_typed
+from onehead.auditing.drift import LIKELY, Difference, Drift
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.request import Request
 from onehead.auditing.rules.head import words_of
 from onehead.auditing.rules.violation import Violation
-from onehead.core.text import common_prefix
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
 _SAME_PLACE, _A_SENTENCE = 12, 200
@@ -22,7 +21,7 @@ _SAME_PLACE, _A_SENTENCE = 12, 200
 _MOST_SPEAKERS, _MOST_WHO_OPEN_ALIKE = 12, 5
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class HeadChange:
     old: Request
     link: Link
@@ -50,11 +49,11 @@ def described(
     old: Request, link: Link, edit: Violation, turn: int, before: HeadChange | None
 ) -> HeadChange:
     was, now = words_of(old.head), words_of(link.request.head)
-    how = drift(was, now) if was != now else "whitespace"
-    place = common_prefix(was, now)
+    difference = Difference(was, now)
+    how, place = difference.how if was != now else "whitespace", difference.place
     longer = max(was, now, key=len)
     opens_alike = place > _A_SENTENCE or bool(_END_OF_A_SENTENCE.search(longer, 0, place + 1))
-    mechanical = how in VOLATILE and nobody_typed(was, now)
+    mechanical = difference.nobody_typed
     return HeadChange(old, link, edit, turn, before, how, place, opens_alike, mechanical)
 
 
@@ -77,7 +76,7 @@ def judged(changes: list[HeadChange]) -> Iterator[tuple[Link, Violation]]:
         named = kind != "head-edited" or change.how in ("order", "whitespace")
         likely = LIKELY[change.how] if named else ""
         doubtful = change.mechanical and change.link.weak
-        yield change.link, replace(change.violation, kind=kind, likely=likely, doubtful=doubtful)
+        yield change.link, change.violation._replace(kind=kind, likely=likely, doubtful=doubtful)
 
 
 def _to_new_heads(changes: list[HeadChange]) -> set[HeadChange]:

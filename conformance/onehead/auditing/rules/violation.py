@@ -1,14 +1,13 @@
 """What a rule says when it is broken."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from onehead.auditing.parts import Part
 from onehead.auditing.rules.kinds import KINDS, Shape
 from onehead.core.model import Severity
 
 
-@dataclass(frozen=True, slots=True)
-class Violation:
+class Violation(NamedTuple):
     kind: str
     """A key of KINDS."""
     old: Part | None = None
