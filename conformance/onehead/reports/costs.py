@@ -89,6 +89,16 @@ def reason(bar: Bar) -> str:
     return "unchanged text that the provider did not cache"
 
 
+def costliest(strip: Strip) -> Bar:
+    return max(strip.bars, key=lambda bar: bar.tokens.reread)
+
+
+def excuse(strip: Strip, judged: dict[Cause, Finding]) -> str:
+    """Why a conversation's costliest request is so, if no finding is the cause."""
+    bar = costliest(strip)
+    return "" if bar.blamed in judged else bar.note or reason(bar)
+
+
 def by_cause(report: Ruling) -> dict[Cause, Finding]:
     """A request's other causes belong to ignored requirements, and are not shown."""
     return {f.cause: f for result in report.requirements for f in result.findings}

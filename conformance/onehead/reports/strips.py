@@ -35,6 +35,7 @@ def overview(report: Ruling) -> Iterator[Line]:
             (f"{'█' * cells:<{_RANKING_CELLS}}", "red"),
             (f"  {strip.file}, from request {strip.bars[0].request}", ""),
             (_broken(strip.bars, judged), "red"),
+            (f"  {costs.excuse(strip, judged)}", "dim"),
         ]
     if rest := costly[_MOST_RANKED:]:
         tokens = sum(strip.cost for strip in rest)

@@ -88,10 +88,10 @@ class Conversations:
                 f"{badge(wording.status_of(finding))} {escape(finding.message)}: "
                 f'<a href="#{anchor}-{first.request}">see request {first.request}</a>'
             )
-        worst = max(strip.bars, key=lambda bar: bar.tokens.reread)
-        if worst.blamed not in self._judged:
+        if excuse := costs.excuse(strip, self._judged):
+            worst = costs.costliest(strip)
             causes.append(
-                f"{escape(worst.note) or costs.reason(worst)}: "
+                f"{escape(excuse)}: "
                 f'<a href="#{anchor}-{worst.request}">see request {worst.request}</a>'
             )
         return (
