@@ -1,6 +1,7 @@
 """The specification's logs get their expected results, and cover every wire rule."""
 
 import json
+import re
 from functools import cache
 
 import jsonschema
@@ -9,10 +10,12 @@ import pytest
 from onehead.auditing.engine import examine_paths
 from onehead.auditing.rules.kinds import KINDS
 from onehead.core import spec
+from wire_conversations import audited, conversation
 
 FOLDER = spec.FOLDER / "wire"
 EXPECTED = spec.read("wire/expected.json")
 VECTORS = {vector["file"]: vector for vector in EXPECTED["vectors"]}
+PAGE = (spec.FOLDER / "REQUESTS.md").read_text("utf-8")
 
 
 @cache
@@ -35,9 +38,22 @@ def test_vector(file):
     assert not (warned and vector.get("strict"))
 
 
-def test_every_way_to_break_a_rule_has_a_vector():
-    shown = {finding.cause.kind for file in VECTORS for finding in examined(file).findings}
-    assert shown == set(KINDS)
+def test_the_page_tells_each_way_to_break_a_rule_and_links_a_log_that_shows_it():
+    told = {}
+    for requirement, section in re.findall(r"^### (.+)\n((?:(?!#).*\n)*)", PAGE, re.MULTILINE):
+        for kind, file, result in re.findall(r"\| \[(.+?)\]\(wire/(.+?)\) \| (\w+)", section):
+            told[kind] = requirement, result
+            assert (kind, result) in {(f.cause.kind, f.severity) for f in examined(file).findings}
+    assert told == {kind: (about.requirement, about.severity) for kind, about in KINDS.items()}
+
+
+def test_the_pages_runs_of_heads_get_their_results():
+    rows = re.findall(r"^\| `(.+)` \| (\w+) \|", PAGE, re.MULTILINE)
+    assert rows
+    for heads, result in rows:
+        pairs = zip(conversation((0,) * 9), heads.split("` `"), strict=False)
+        report = audited(ask.but(head=(head,), tools=()) for ask, head in pairs)
+        assert report["stable-head"].status == result, heads
 
 
 def test_the_rules_are_those_of_the_specification():
