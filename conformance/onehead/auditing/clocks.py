@@ -29,6 +29,7 @@ CLOCK = re.compile(
 _NOUN = r"(?:(?:date|day) ?(?:and|&|/) ?time|(?:date|time)(?:[ _]?time|stamp)?|clock)"
 _WHOSE = r"(?:local|system|server|utc|gmt|wall|present|actual|real|device|client|user)(?:'s)?[ _-]"
 _WHERE = r"(?: (?:in|here|for) ?[\w /]{0,24}| ?\([^)]{1,24}\))?"
+_NOW = r"(?: now| currently)?"
 _NEW_CLAUSE = r"(?:^|[.!?;,|>\[({] ?)\W*"
 _SAYS_NOW = re.compile(
     r"(?:\btoday\b|\bcurrent[ _]?(?:\w+[ _])?(?:date|time|day)"
@@ -36,8 +37,8 @@ _SAYS_NOW = re.compile(
     r"|\baktuelle[sr]? (?:datum|\w*zeit)"
     r"|\b(?:fecha|hora|date|heure|data|ora) (?:actual|actuelle|atual|attuale)"
     r"|今天|今日|当前(?:时间|日期)|现在|現在)[^.。\n]{0,24}$"
-    rf"|(?:\bnow(?: is| it is)?|\bcurrently|{_NEW_CLAUSE}it(?: is|.s)"
-    rf"|(?:\b{_WHOSE}|\bthe |{_NEW_CLAUSE}){_NOUN}{_WHERE}(?: is)?)\W*$",
+    rf"|(?:(?<!is )\b(?:now(?: is| it is)?|currently)|{_NEW_CLAUSE}it(?: is|.s){_NOW}"
+    rf"|(?:\b{_WHOSE}|\bthe |{_NEW_CLAUSE}){_NOUN}{_WHERE}(?: is)?{_NOW})\W*$",
     re.IGNORECASE,
 )
 _SAYS_WHEN = re.compile(
@@ -45,9 +46,9 @@ _SAYS_WHEN = re.compile(
     r"|opens?|close[sd]?|every)\b[^.\n]{0,12}$",
     re.IGNORECASE,
 )
-_ROUND = re.compile(rf"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+|{_HOUR}|{_MONTH}(?: 20\d\d)?")
+_ROUND = re.compile(rf"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+|{_HOUR}|{_MONTH}(?: 20\d\d)?|\d+0000")
 _DATES = re.compile(_DATE)
-_SECONDS = re.compile(r":\d\d:|\d{10}|ago")
+_SECONDS = re.compile(r":\d\d:|\d{6}(?!0000)\d{4}|ago")
 # A name alone may be a person's or a verb, and "24h" a length of time.
 _DEFINITE = re.compile(r"\d(?!\d?h$)")
 _LEAD = 60

@@ -21,7 +21,7 @@ _WORD = re.compile(r"[\w+/-]+==?(?![\w\"'])|[\w-]+(?:(?<=\d)[.,]\d+)*")
 _NUMBER = re.compile(r"\d[\d.,]*")
 _DIGIT = re.compile(r"\d")
 _RANDOM = re.compile(
-    r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8}|\d{16}|(?=[^\W_]{12})(?:[^\W\d_]+\d+){3}", re.IGNORECASE
+    r"(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{8}|(?=\d*[A-F])[\dA-F]{12}|\d{16}|(?=[^\W_]{12})(?:[^\W\d_]+\d+){3}"
 )
 # Wider than any clock or id, so that the ones at the edge of a difference are seen whole.
 _MARGIN = 64
@@ -48,6 +48,7 @@ class Difference:
     def __init__(self, old: str, new: str) -> None:
         self.place, end = shared_ends(old, new)
         self._old, self._new = _differing(old, new, self.place, end)
+        self.mostly_shared = 2 * (self.place + end) >= max(len(old), len(new))
         self.how = _how(self._old, self._new)
 
     @property

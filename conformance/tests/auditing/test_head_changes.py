@@ -33,6 +33,9 @@ def edit(old, new):
         ("We close at 17:00.", "We close at 17:45."),
         ("Hours: 9:00-17:00", "Hours: 9:30-18:00"),
         ("The offer runs until 2031-03-01.", "The offer runs until 2031-04-01."),
+        ("The code is DEADBE3F.", "The code is CAFEF00D."),
+        ("Send at most 1500000000 bytes.", "Send at most 1600000000 bytes."),
+        ("The wait is now 24h.", "The wait is now 48h."),
         ("Lunch is at 1 PM.", "Lunch is at 2 PM."),
         ("Reply within 24h.", "Reply within 48h."),
         ("Show the list for March.", "Show the list for April."),
@@ -71,7 +74,14 @@ def test_edits_of_two_numbers_are_no_counter():
 
 @pytest.mark.parametrize("tools", [(), TOOLS])
 @pytest.mark.parametrize(
-    "heads", [MEMORIES[:3], MEMORIES, MEMORIES + MEMORIES[:3], [ANN, BOB, CY, DI]]
+    "heads",
+    [
+        MEMORIES[:3],
+        MEMORIES,
+        MEMORIES + MEMORIES[:3],
+        [f"The reader {fact}. {HEAD}" for fact in FACTS[:3]],
+        [ANN, BOB, CY, DI],
+    ],
 )
 def test_a_head_that_is_new_on_turn_after_turn_fails(heads, tools):
     assert found(heads, tools) == {("head-keeps-changing", "fail", len(heads) - 1)}
@@ -100,6 +110,8 @@ def test_without_tools_a_few_changes_only_warn(heads):
 
 def test_a_line_that_comes_and_goes_under_the_same_tools_is_no_speaker():
     assert found([HEAD, MEMORIES[0]] * 2, TOOLS) == {("head-keeps-changing", "fail", 3)}
+    flipping = [f"{ANN}\n{BOB}", f"{BOB}\n{ANN}"] * 2
+    assert found(flipping, TOOLS) == {("head-keeps-changing", "fail", 3)}
     assert found([ANN, BOB] * 2, TOOLS, steps=3) == {("head-keeps-changing", "fail", 3)}
 
 

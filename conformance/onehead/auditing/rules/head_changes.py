@@ -16,6 +16,7 @@ from onehead.auditing.rules.head import words_of
 from onehead.auditing.rules.violation import Violation
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
+_REARRANGED = ("order", "whitespace")
 _SAME_PLACE, _A_SENTENCE = 12, 200
 # Beyond so many heads, a return to one is chance: the same memory was looked up again.
 _MOST_SPEAKERS, _MOST_WHO_OPEN_ALIKE = 12, 5
@@ -33,6 +34,7 @@ class HeadChange:
     place: int
     opens_alike: bool
     """The first sentence stays, so it is one agent with something else written in."""
+    mostly_shared: bool
     mechanical: bool
     """A running clock or a random id, which is a fault the first time."""
 
@@ -53,8 +55,8 @@ def described(
     how, place = difference.how if was != now else "whitespace", difference.place
     longer = max(was, now, key=len)
     opens_alike = place > _A_SENTENCE or bool(_END_OF_A_SENTENCE.search(longer, 0, place + 1))
-    mechanical = difference.nobody_typed
-    return HeadChange(old, link, edit, turn, before, how, place, opens_alike, mechanical)
+    shared, mechanical = difference.mostly_shared, difference.nobody_typed
+    return HeadChange(old, link, edit, turn, before, how, place, opens_alike, shared, mechanical)
 
 
 def judged(changes: list[HeadChange]) -> Iterator[tuple[Link, Violation]]:
@@ -73,7 +75,7 @@ def judged(changes: list[HeadChange]) -> Iterator[tuple[Link, Violation]]:
         usual = "head-keeps-changing" if restless and change.keeps_tools else "head-edited"
         kind = kinds.get(change, usual)
         # One changed number is no reason to speak of a counter.
-        named = kind != "head-edited" or change.how in ("order", "whitespace")
+        named = kind != "head-edited" or change.how in _REARRANGED
         likely = LIKELY[change.how] if named else ""
         doubtful = change.mechanical and change.link.weak
         yield change.link, change.violation._replace(kind=kind, likely=likely, doubtful=doubtful)
@@ -93,10 +95,11 @@ def _speakers_take_turns(changes: list[HeadChange], fresh: set[HeadChange]) -> b
     if len(fresh) == len(changes):
         return False
     alike = all(change.opens_alike for change in changes)
-    # One agent with a line that comes and goes also returns to an earlier head.
+    # One agent returns to an earlier head too, if a line comes and goes or changes its place.
     one_agent = any(
-        change.keeps_tools and change.old.tools and (change.opens_alike or change.within_a_turn)
+        change.opens_alike or change.within_a_turn or change.how in _REARRANGED
         for change in changes
+        if change.keeps_tools and change.old.tools
     )
     return not one_agent and len(fresh) < (_MOST_WHO_OPEN_ALIKE if alike else _MOST_SPEAKERS)
 
@@ -116,7 +119,7 @@ def _restless(change: HeadChange, fresh: set[HeadChange]) -> list[HeadChange]:
     if before and tools and change.keeps_tools and before.keeps_tools and before.old.tools == tools:
         return [before, change]
     run = list(islice(_turn_after_turn(change, fresh), 3))
-    one_agent = all(each.opens_alike and each.keeps_tools for each in run[:2])
+    one_agent = all((c.opens_alike or c.mostly_shared) and c.keeps_tools for c in run[:2])
     return run if len(run) >= (2 if one_agent else 3) else []
 
 
