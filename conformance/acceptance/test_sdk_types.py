@@ -73,17 +73,7 @@ def test_the_sdks_type_refuses_a_broken_part(name):
         validated(name, {"role": "user", key: [{"type": "text", "text": 1}]})
 
 
-UNFILTERED = pytest.mark.xfail(reason="conversations() draws system messages", strict=True)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "openai",
-        "responses",
-        *(pytest.param(name, marks=UNFILTERED) for name in ("anthropic", "gemini")),
-    ],
-)
+@pytest.mark.parametrize("name", ["openai", "responses", "anthropic", "gemini"])
 @seed(0)
 @settings(max_examples=50, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(st.data())

@@ -1,80 +1,149 @@
-"""The invariants, for your own tests. They call the function in this process, on copies."""
+"""The invariants, for your own tests. They call the function in this process, on copies.
+
+    @given(strategies.conversations("openai"), strategies.blocks("openai"))
+    def test_nothing_is_appended(messages, block):
+        invariants.no_append(build, messages, block, profile="openai")
+
+The properties themselves are in checking/properties.py, and `onehead check` runs the same ones.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
-from onehead.checking.case import Case
-from onehead.checking.diagnosis import Diagnosis
-from onehead.checking.lab import Lab
+import hypothesis
+
+from onehead.checking.blame import Blame
+from onehead.checking.case import ORDINARY_BLOCK, Case
+from onehead.checking.fit import demand_a_fit
 from onehead.checking.profiles import profile_named
-from onehead.checking.session import Session
+from onehead.checking.runner import Runner
 from onehead.checking.targets.in_process import InProcessTarget
+from onehead.checking.targets.runners.python_calls import Glue
+from onehead.checking.trial import Trial
+from onehead.checking.violation import Violation
 from onehead.core import spec
-from onehead.core.model import Json, Severity, no_progress
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Json, no_progress
 from onehead.reports.lines import plain
 from onehead.reports.terminal import finding_lines
 
-__all__ = ["Violation", "assert_conforms", "violations"]
+__all__ = [
+    "Violation",
+    "assert_conforms",
+    "blank_passthrough",
+    "no_append",
+    "no_mutation",
+    "one_head",
+    "stable_head",
+    "violations",
+]
 
-ContextFunction = Callable[[Any, Any], Any]
-
-
-@dataclass(frozen=True)
-class Violation:
-    """A broken requirement. `str()` lays it out as the command line does."""
-
-    requirement: str
-    message: str
-    severity: Severity
-    _text: str
-
-    def __str__(self) -> str:
-        return self._text
+Function = Callable[[Any, Any], Any]
+Convert = Callable[[Any], Any] | None
+Messages = Sequence[Json]
 
 
-def violations(
-    function: ContextFunction,
-    messages: Sequence[Json],
-    block: str | None,
-    *,
-    profile: str = "exact",
-) -> list[Violation]:
-    """What `function(messages, block)` breaks.
+def one_head(
+    function: Function, messages: Messages, block: str | None, *, profile: str = "exact"
+) -> None:
+    """A block that is not blank gets exactly one head, in front."""
+    __tracebackhide__ = True
+    _assert_only("one-head", function, messages, block, profile)
 
-    The function is called more than once: the head must be the same for a plain conversation, and
-    for this one again.
-    """
-    chosen = profile_named(profile)
-    case = Case(list(messages), block)
-    with closing(InProcessTarget(function)) as target:
-        diagnosis = Diagnosis(Lab(target, chosen), no_progress, shrinks=False)
-        session = Session(target, chosen, diagnosis, no_progress)
-        session.stage("", [case, case])
-        diagnosis.add_all(session.signs)
-    findings = {fault.cause[:2]: fault.finding() for fault in diagnosis.faults}.values()
-    return [
-        Violation(f.cause.requirement, f.message, f.severity, plain(finding_lines(f)))
-        for f in findings
-    ]
+
+def no_append(
+    function: Function, messages: Messages, block: str | None, *, profile: str = "exact"
+) -> None:
+    """Nothing is put after the last message."""
+    __tracebackhide__ = True
+    _assert_only("no-append", function, messages, block, profile)
+
+
+def no_mutation(
+    function: Function, messages: Messages, block: str | None, *, profile: str = "exact"
+) -> None:
+    """The input is left as it was, at every depth."""
+    __tracebackhide__ = True
+    _assert_only("no-mutation", function, messages, block, profile)
+
+
+def stable_head(
+    function: Function, messages: Messages, block: str | None, *, profile: str = "exact"
+) -> None:
+    """The same block gives the same bytes, again and in another conversation."""
+    __tracebackhide__ = True
+    _assert_only("stable-head", function, messages, block, profile)
+
+
+def blank_passthrough(
+    function: Function, messages: Messages, block: str | None, *, profile: str = "exact"
+) -> None:
+    """A blank block gives just the messages."""
+    __tracebackhide__ = True
+    _assert_only("blank-passthrough", function, messages, block, profile)
 
 
 def assert_conforms(
-    function: ContextFunction,
-    messages: Sequence[Json],
+    function: Function,
+    messages: Messages,
     block: str | None,
     *,
     profile: str = "exact",
     ignore: Collection[str] = (),
+    to_native: Convert = None,
+    from_native: Convert = None,
 ) -> None:
     """Raise AssertionError if the call fails a requirement. Warnings pass."""
     __tracebackhide__ = True
     ignored = {spec.requirement(name).id for name in ignore}
-    failures = [
-        str(violation)
-        for violation in violations(function, messages, block, profile=profile)
-        if violation.severity == "fail" and violation.requirement not in ignored
-    ]
-    if failures:
-        raise AssertionError("\n" + "\n".join(failures))
+    found = violations(
+        function, messages, block, profile=profile, to_native=to_native, from_native=from_native
+    )
+    if failures := [v for v in found if v.severity == "fail" and v.requirement not in ignored]:
+        raise AssertionError("\n" + "\n".join(map(str, failures)))
+
+
+def violations(
+    function: Function,
+    messages: Messages,
+    block: str | None,
+    *,
+    profile: str = "exact",
+    to_native: Convert = None,
+    from_native: Convert = None,
+) -> list[Violation]:
+    """What `function(messages, block)` breaks. `str()` lays each out as the command line does.
+
+    The function is called more than once: the head must be the same for a plain conversation, and
+    for this one again.
+    """
+    target = InProcessTarget(
+        function, Glue(to_native, from_native), {"profile": profile}, watched=False
+    )
+    with closing(target):
+        runner = Runner(target, profile_named(profile))
+        # A change to the input does not take the blame for what it does to the result.
+        trial = Trial(Blame(runner, no_progress, shrinks=False), no_progress, ["no-mutation"])
+        case = Case(list(messages), block)
+        call = trial.put(case)
+        assert call is not None
+        if call.answer.declined is not None:
+            if hypothesis.currently_in_test_context():
+                hypothesis.reject()
+            raise CouldNotCheck(f"nothing was checked: {call.answer.declined}")
+        if call.result is None or not (call.is_blank or isinstance(call.head, dict)):
+            demand_a_fit(runner.call(Case(runner.profile.plain_messages, ORDINARY_BLOCK)), runner)
+        trial.put(case)
+        trial.settle()
+    for finding in trial.blame.findings:
+        finding.violation.args = (plain(finding_lines(finding.closed())),)
+    return [finding.violation for finding in trial.blame.findings]
+
+
+def _assert_only(
+    requirement: str, function: Function, messages: Messages, block: str | None, profile: str
+) -> None:
+    __tracebackhide__ = True
+    others = spec.REQUIREMENTS.keys() - {requirement}
+    assert_conforms(function, messages, block, profile=profile, ignore=others)

@@ -23,11 +23,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Add one test for each requirement. TARGET is as for `onehead check`, or the name "
         "of a configured target. May be repeated.",
     )
-    group.addoption("--onehead-profile", metavar="NAME", help="exact (the default) or openai.")
+    group.addoption("--onehead-profile", metavar="NAME", help="As --profile, for --onehead.")
+    for flag in ("no-block", "factory"):
+        group.addoption(
+            f"--onehead-{flag}", action="store_true", default=None, help=f"As --{flag}."
+        )
+    group.addoption("--onehead-only", action="append", default=[], metavar="ID", help="As --only.")
     group.addoption(
         "--onehead-update-baseline",
         action="store_true",
-        help="Make today's failures the known ones. Not with pytest-xdist.",
+        help="Make today's failures the known ones.",
     )
 
 

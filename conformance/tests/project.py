@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 from jsonschema import Draft202012Validator
 
 from onehead.core import spec
@@ -29,6 +30,10 @@ def missing(reason):
     if os.environ.get("ONEHEAD_NO_SKIPS"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def quick(examples):
+    return settings(max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck))
 
 
 def fits(document, schema):

@@ -7,17 +7,30 @@ import pytest
 from jsonschema import Draft202012Validator
 
 import onehead
-from onehead.checking.case import Case, Reply
-from onehead.checking.judge import Judge
+from onehead.checking.case import Answer, Case
+from onehead.checking.echoes import without_echoes
 from onehead.checking.profiles import PROFILES
-from onehead.checking.rules import INVARIANTS
-from onehead.checking.targets.base import SETTINGS
+from onehead.checking.properties import PROPERTIES, judge
+from onehead.checking.runner import Runner
+from onehead.checking.targets.base import SETTINGS, Target
 from onehead.core import spec
 from onehead_reference import is_blank
 from project import fits
 
 TEXT = (spec.FOLDER / "SPEC.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^#+ (.+)\n((?:(?!#).*\n)*)", TEXT, re.MULTILINE))
+
+
+class Scripted(Target):
+    def __init__(self, lines):
+        super().__init__({})
+        self._lines = iter(lines)
+
+    def start(self, setting=None, *, for_repeats=False):
+        return self
+
+    def call(self, case, timeout=None):
+        return Answer.from_json(next(self._lines))
 
 
 def example(heading):
@@ -31,23 +44,16 @@ def test_the_example_breaks_its_own_requirement(rule):
     if rule.function is None:
         broken = {result.id for result in onehead.audit(lines).requirements if result.findings}
     else:
-        replies = iter(lines)
-
-        def ask(case):
-            # A control call, with another block, gets a sound answer.
-            if case.block != lines[0]["block"]:
-                return Reply([{"role": "system", "content": case.block}, *case.messages])
-            return Reply.from_json(next(replies))
-
-        judge = Judge(PROFILES["openai"], ask)
-        judgements = [judge.judge(Case.from_json(line)) for line in lines]
-        broken = {violation.requirement for each in judgements for violation in each.violations}
+        runner = Runner(Scripted(lines), PROFILES["openai"])
+        calls = [runner.call(Case.from_json(line)) for line in lines]
+        outcomes = [without_echoes(call, judge(call), lambda control: set()) for call in calls]
+        broken = {name for each in outcomes for name, violation in each.items() if violation}
     assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
 
 
 @pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)
 def test_a_requirement_has_its_checks_or_a_stated_exclusion(rule):
-    assert (rule.id in {invariant.requirement for invariant in INVARIANTS}) == bool(rule.function)
+    assert (rule.id in PROPERTIES) == bool(rule.function)
     assert bool(rule.exclusion) == (rule.function is None or rule.wire is None)
     section = " ".join(SECTIONS[rule.id].split())
     for sentence in filter(None, (rule.function, rule.wire)):

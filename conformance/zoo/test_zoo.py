@@ -22,8 +22,8 @@ RUNS = [
 
 
 @cache
-def _causes_of_the_fixed_cases(name):
-    return causes(next(one for one in SPECIMENS if one.name == name).check(examples=0))
+def _kinds_under_seed_0(name):
+    return {cause[:2] for cause in causes(next(s for s in SPECIMENS if s.name == name).check())}
 
 
 @pytest.mark.parametrize(("specimen", "seed"), RUNS)
@@ -31,8 +31,14 @@ def test_verdict(specimen, seed):
     report = specimen.check(seed)
     assert outcome(report) == specimen.expected, str(report)
     if SEEDS:
-        # What a baseline would store must not depend on the seed either.
-        assert causes(report) == _causes_of_the_fixed_cases(specimen.name)
+        assert {cause[:2] for cause in causes(report)} == _kinds_under_seed_0(specimen.name)
+
+
+@pytest.mark.parametrize(
+    "specimen", [s for s in SPECIMENS if s.needs_generation], ids=lambda s: s.name
+)
+def test_no_fixed_case_shows_it(specimen):
+    assert outcome(specimen.check(examples=0)) == {}
 
 
 def test_every_check_has_a_fault_that_trips_it():
@@ -42,7 +48,7 @@ def test_every_check_has_a_fault_that_trips_it():
 
 def test_no_specimen_is_left_out_by_a_mistyped_claim():
     sources = [path.read_text("utf-8") for path in FOLDER.glob("*.*") if path.name != "kit.py"]
-    pattern = r"^(?:export )?(?:async )?(?:def|function) [a-z]"
+    pattern = r"^(?:export )?(?:async )?(?:def|function|class) [a-zA-Z]"
     assert sum(len(re.findall(pattern, text, re.MULTILINE)) for text in sources) == len(SPECIMENS)
     faulty = sum("fail" in specimen.expected.values() for specimen in SPECIMENS)
     assert faulty >= 60

@@ -1,1 +1,1 @@
-"""onehead check: cases -> target -> aligned call -> invariants -> findings."""
+"""`onehead check`: case -> call -> properties -> violation -> finding. Start at properties.py."""

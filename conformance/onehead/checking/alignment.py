@@ -1,9 +1,21 @@
-"""Lines a result up with its input, once, so that each invariant reads only its own part."""
+"""Lines a result up with its input, once, so that each property reads only its own part."""
 
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from onehead.checking.values import ABSENT, content_text, fingerprint, role_of, same, text_of
+from onehead.checking.values import (
+    ABSENT,
+    Difference,
+    content_text,
+    fingerprint,
+    first_difference,
+    role_of,
+    same,
+    text_of,
+)
 from onehead.core.model import Json
+from onehead.core.text import counted
 
 
 @dataclass(slots=True)
@@ -68,3 +80,30 @@ def _history_end(marks: list[bytes], found: list[bytes], start: int) -> int:
     if end == len(found) or (end > start and found[end - 1] == marks[-1]):
         return end
     return min(len(found), max(end + 1, start + len(marks)))
+
+
+class Change(NamedTuple):
+    """What happened to messages that did not come back as they were given."""
+
+    kind: str
+    words: str
+    lost: list[Json]
+    gained: list[Json]
+    difference: Difference | None = None
+
+
+def change_between(old: list[Json], new: list[Json]) -> Change:
+    was, now = [fingerprint(m) for m in old], [fingerprint(m) for m in new]
+    fewer, more = Counter(was) - Counter(now), Counter(now) - Counter(was)
+    lost = [message for message, mark in zip(old, was, strict=True) if mark in fewer]
+    gained = [message for message, mark in zip(new, now, strict=True) if mark in more]
+    if not lost and not gained:
+        return Change("reordered", "the messages were put in another order", lost, gained)
+    if len(new) < len(old):
+        gone = len(old) - len(new)
+        words = "a message was" if gone == 1 else f"{counted(gone, 'message')} were"
+        fate = "dropped or merged" if gained else "dropped"
+        return Change("dropped", f"{words} {fate}", lost, gained)
+    if not lost:
+        return Change("inserted", "a message was put among the others", lost, gained)
+    return Change("changed", "a message was changed", lost, gained, first_difference(old, new))

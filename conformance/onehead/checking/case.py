@@ -9,11 +9,14 @@ from onehead.core.model import Json
 PLAIN_BLOCK = "a"
 PLAIN_TEXT = "hi"
 """The simplest block and message text. Neither holds the other."""
+BLOCK_TOKEN, LEADING_TOKEN = "7Q4", "9Z2"
+"""No fixed text holds these, so a block or leading system message that does can be counted."""
+ORDINARY_BLOCK = f"Keep to rule {BLOCK_TOKEN}."
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """One call, with whatever has to happen before it."""
+    """The input of one call, with whatever has to happen around it."""
 
     messages: list[Json]
     block: str | None
@@ -25,6 +28,10 @@ class Case:
     before: tuple["Case", ...] = ()
     setting: str | None = None
     """The call is made in a second process, which differs from the first in this way."""
+    clock: int | None = None
+    """The Unix time that the target sees, if not the true one."""
+    during: tuple["Case", ...] = ()
+    """Calls that start just before and just after this one, and overlap it."""
 
     @property
     def stands_alone(self) -> bool:
@@ -37,6 +44,8 @@ class Case:
             "times": self.times if self.times > 1 else None,
             "before": [step.to_json() for step in self.before],
             "setting": self.setting,
+            "clock": self.clock,
+            "during": [other.to_json() for other in self.during],
         }
         present = {key: value for key, value in optional.items() if value}
         return {"messages": self.messages, "block": self.block, **present}
@@ -51,6 +60,8 @@ class Case:
             int(data.get("times", 1)),
             tuple(map(cls.from_json, data.get("before", ()))),
             data.get("setting"),
+            data.get("clock"),
+            tuple(map(cls.from_json, data.get("during", ()))),
         )
 
 
@@ -58,7 +69,7 @@ Trouble = Literal["raised", "hung", "crashed"]
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class Answer:
     """The protocol's reply, with what our own runners add to it. None means not told."""
 
     result: Json = ABSENT
@@ -67,18 +78,26 @@ class Reply:
     spoiled: bool = False
     trouble: Trouble | None = None
     error: str = ""
+    declined: str | None = None
+    """Why the case was set aside."""
     seconds: list[float] = field(default_factory=list)
     given: list[Json] | None = None
     """`from_native(to_native(messages))`, which the result is compared with."""
     native: list[Json] | None = None
     """The native objects before and after the call, if they differ."""
-    refused: bool = False
-    """`to_native` would not take the messages."""
     refilled: bool = False
     """The result is the list that the last call returned, with other messages in it."""
+    misfit: str = ""
+    """Why the function cannot be called in this mode."""
+    awaited: bool = False
+    read_clock: bool = False
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.trouble in ("hung", "crashed")
 
     @classmethod
-    def from_json(cls, data: dict[str, Json]) -> "Reply":
+    def from_json(cls, data: dict[str, Json]) -> "Answer":
         # Typed languages tend to write every field, with null or "" for the unused ones.
         error = data.get("error")
         raised = bool(error) or (error is not None and data.get("result") is None)
@@ -90,9 +109,12 @@ class Reply:
             bool(data.get("spoiled")),
             "raised" if raised else None,
             str(error) if raised else "",
+            data.get("declined") or None,
             [seconds] if isinstance(seconds, int | float) else seconds or [],
             data.get("given"),
             data.get("native"),
-            bool(data.get("refused")),
             bool(data.get("refilled")),
+            data.get("misfit") or "",
+            bool(data.get("awaited")),
+            bool(data.get("read_clock")),
         )

@@ -1,11 +1,13 @@
 """Lays a failing call out in rows, for someone who has not read the specification."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from onehead.checking.call import Call
 from onehead.checking.case import Case
 from onehead.checking.targets.base import SETTINGS
+from onehead.checking.traits import kind_of
 from onehead.checking.values import (
     ABSENT,
     Difference,
@@ -22,10 +24,13 @@ from onehead.core.text import common_prefix, counted, quote, show, show_pair, vi
 _MOST_ROWS = 7
 
 
-def rows(call: Call, violation: Violation) -> tuple[Row, ...]:
+def rows(violation: Violation) -> tuple[Row, ...]:
+    call, case = violation.call, violation.call.case
     return (
-        *_labelled("earlier", _folded([_step(step) for step in call.case.before], "call")),
-        Row("block", show(call.case.block)),
+        *_labelled("earlier", _folded([_step(step) for step in case.before], "call")),
+        *_labelled("meanwhile", [_step(other) for other in case.during[-1:]]),
+        *([Row("clock", _moment(case.clock))] if case.clock else []),
+        *([Row("block", show(case.block))] if call.takes_block else []),
         *_messages(call, violation),
         *_particulars(call, violation),
     )
@@ -34,19 +39,15 @@ def rows(call: Call, violation: Violation) -> tuple[Row, ...]:
 def _messages(call: Call, violation: Violation) -> Iterator[Row]:
     given, parts = call.given, call.parts
     if violation.requirement == "no-mutation":
-        old, new = _marked(given, call.reply.input or [])
+        old, new = _marked(given, call.answer.input or [])
         yield from _labelled("given", _folded(old))
         yield from _labelled("afterwards", _folded(new))
-    elif (
-        parts is None
-        or call.history is None
-        or (violation.requirement == "stable-head" and call.earlier)
-    ):
+    elif call.result is None or (violation.requirement == "stable-head" and call.first):
         yield from _labelled("given", _folded([_row(message) for message in given]))
     else:
         old, new = _marked(call.history, parts.history)
         if call.policy:
-            old, new = _marked(given, call.reply.result)
+            old, new = _marked(given, call.result)
         else:
             about_the_head = violation.requirement not in (
                 "no-append",
@@ -61,10 +62,10 @@ def _messages(call: Call, violation: Violation) -> Iterator[Row]:
 
 
 def _particulars(call: Call, violation: Violation) -> Iterator[Row]:
-    if violation.requirement == "stable-head" and call.earlier:
+    if violation.requirement == "stable-head" and call.first:
         if setting := call.case.setting:
             yield Row("process", f"a second one, {SETTINGS[setting].words}")
-        first, second = (encoded(head).decode() for head in (call.earlier.head, call.head))
+        first, second = (encoded(head).decode() for head in (call.first.head, call.head))
         yield from _pair("first", "then", violation.difference or Difference((), first, second))
     elif violation.requirement == "verbatim-block":
         yield from _altered_block(call)
@@ -106,7 +107,12 @@ def _step(step: Case) -> Row:
     calls = "a call" if step.times == 1 else counted(step.times, "call")
     edit = ", and the caller edited the head that it got" if step.spoil else ""
     calls += " in this conversation" if step.conversation else ""
+    calls += f" on {_moment(step.clock)}" if step.clock else ""
     return Row("", f"{calls} with the block {show(step.block, width=40)} and {messages}{edit}")
+
+
+def _moment(clock: int) -> str:
+    return time.strftime("%A %Y-%m-%d %H:%M UTC", time.gmtime(clock))
 
 
 def _marked(old: list[Json], new: list[Json]) -> tuple[list[Row], list[Row]]:
@@ -131,12 +137,12 @@ def _marked(old: list[Json], new: list[Json]) -> tuple[list[Row], list[Row]]:
 def _row(message: Json) -> Row:
     if not role_of(message):
         return Row("", show(message))
-    content = message.get("content", ABSENT)
+    content = message.get("content", message.get("parts", ABSENT))
     if isinstance(content, list) and content:
         texts = [f"[{', '.join(map(_part, content[:3]))}{', …' * (len(content) > 3)}]"]
     else:
         texts = [] if content is ABSENT else [show(content, width=60)]
-    rest = {key: value for key, value in message.items() if key not in ("role", "content")}
+    rest = {key: value for key, value in message.items() if key not in ("role", "content", "parts")}
     if rest.get("timestamp") in (0, 1):
         del rest["timestamp"]  # The head's and the plain message's, which tell nothing.
     texts += [show(rest, width=60)] if rest else []
@@ -144,9 +150,9 @@ def _row(message: Json) -> Row:
 
 
 def _part(part: Json) -> str:
-    if not isinstance(part, dict) or not isinstance(part.get("type"), str):
+    if not isinstance(part, dict):
         return show(part, width=30)
-    return show(part["text"], width=40) if "text" in part else visible(part["type"][:24])
+    return show(part["text"], width=40) if "text" in part else visible(kind_of(part)[:24])
 
 
 def _folded(all_rows: Sequence[Row], noun: str = "message") -> list[Row]:

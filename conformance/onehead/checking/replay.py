@@ -1,23 +1,26 @@
 """Runs the cases of an earlier report again. Of the report, only cases and names are trusted."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from onehead.checking.case import PLAIN_BLOCK, Case
+from onehead.checking.blame import Blame
+from onehead.checking.case import ORDINARY_BLOCK, Case
 from onehead.checking.engine import open_target
-from onehead.checking.fault import Fault
-from onehead.checking.lab import Lab
+from onehead.checking.fit import demand_a_fit
+from onehead.checking.known import Known
 from onehead.checking.profiles import profile_named
-from onehead.checking.witness import Sign
+from onehead.checking.runner import Runner
+from onehead.checking.trial import Trial
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import read_json
-from onehead.core.model import Cause, Examination, Finding, Json, Progress
+from onehead.core.model import Cause, Examination, Json, Progress
 from onehead.core.text import counted
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Config, Options, Setup
+from onehead.gate.decision import Policy
 
 MOST_CALLS = 200_000
 
@@ -47,38 +50,42 @@ class SavedReport:
     def replay(self, setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
         parts = self._parts()
         parts = [part for part in parts if part["target"] == setup.name] or parts
-        profile = profile_named(setup.options.get("profile") or parts[0]["profile"] or "exact")
+        as_saved = {"profile": parts[0]["profile"] or "exact"}
+        setup = replace(setup, options={**as_saved, **setup.options})
         saved = [pair for part in parts for pair in _saved(part)]
-        # The baseline's witnesses run too, or its entries would look stale.
-        saved += [(entry.cause, Case.from_json(entry.witness)) for entry in known]
         if sum(step.times for _, case in saved for step in case.before) > MOST_CALLS:
             raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
         with closing(open_target(setup)) as target:
-            return _run(Lab(target, profile), saved, progress)
+            runner = Runner(target, profile_named(setup.options["profile"]))
+            trial = Trial(Blame(runner, progress), progress, Policy.of(setup.options).ignore)
+            return _run(trial, saved, known, progress)
 
 
-def _run(lab: Lab, saved: list[tuple[Cause, Case]], progress: Progress) -> Examination:
-    examination = Examination("check", "", profile=lab.profile.name)
-    aimed_at = {cause.requirement for cause, _ in saved}
-    checked: Counter[str] = Counter()
-    found: dict[Cause, Finding] = {}
+def _run(
+    trial: Trial, saved: list[tuple[Cause, Case]], entries: Sequence[Entry], progress: Progress
+) -> Examination:
+    runner, blame = trial.runner, trial.blame
+    examination = Examination("check", "", profile=runner.profile.name)
     # The plain call comes first, to tell a target that will not run from one that fails.
-    lab.run(Case(lab.profile.plain_messages, PLAIN_BLOCK), fresh=True)
+    demand_a_fit(runner.call(Case(runner.profile.plain_messages, ORDINARY_BLOCK)), runner)
+    # The baseline's examples run too, or its entries would look stale.
+    (known := Known(blame)).replay(entries, progress)
+    aimed_at = {cause.requirement for cause, _ in saved}
     for cause, case in saved:
         progress(f"replaying {cause.requirement}")
-        judgement = lab.run(case, fresh=True)
-        if case.setting and case.setting.endswith("later") and not lab.target.moves_clock:
+        call = runner.repeat(case, fresh=True)
+        if (case.clock or "later" in (case.setting or "")) and not runner.target.moves_clock:
             examination.not_tried["stable-head"] = ["a moved clock, as an adapter's cannot be"]
-        checked.update(name for name in judgement.checked if name in aimed_at)
-        examination.cases += not judgement.call.reply.refused
-        own = [v for v in judgement.violations if v.requirement == cause.requirement]
+        examination.cases += call.answer.declined is None
+        broken = trial.take(call)
+        own = [v for v in broken if v.requirement == cause.requirement]
         # While the saved fault stands, the others may be its echoes.
-        others = [v for v in judgement.violations if v.requirement not in aimed_at]
-        for violation in own or others:
-            key = Cause(violation.requirement, violation.kind, cause.trigger)
-            found.setdefault(key, Fault(key, Sign(violation, judgement.call, []), None).finding())
-    examination.findings = list(found.values())
-    examination.checked = dict(checked)
+        for violation in own or [v for v in broken if v.requirement not in aimed_at]:
+            if not blame.accounts_for(violation):
+                blame.record(violation)
+    examination.findings = [finding.closed() for finding in blame.findings]
+    examination.mended = known.withdrawn
+    examination.checked = {name: n for name, n in trial.checked.items() if name in aimed_at}
     examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
     examination.notes.append(f"Replayed {counted(len(saved), 'saved case')}: not a full check.")
     return examination

@@ -1,7 +1,8 @@
 """Makes a failing case as small as it will go.
 
-Hypothesis can shrink only what it drew. Most failures come from vectors and fixed cases, and some
-need earlier calls or a second process, so cases are shrunk by their structure, whatever made them.
+Hypothesis can shrink only what it drew, and not a fault that needs earlier calls or a second
+process. So cases are shrunk by their structure, whatever made them, and a fault gets the same
+example under every seed.
 """
 
 import time
@@ -19,8 +20,10 @@ _Sequence = TypeVar("_Sequence", str, list[Json])
 _ONE_BY_ONE = 24
 """Beyond this length, only whole chunks are tried."""
 _SECONDS = 10.0
-_KEPT_KEYS = ("role", "type", "content", "timestamp")
-_TEXT_KEYS = ("content", "text", "summary", "thinking")
+_BYTES_PER_ATTEMPT = 60_000
+"""A larger case counts as several attempts."""
+_KEPT_KEYS = ("role", "type", "content", "parts", "timestamp")
+_TEXT_KEYS = ("content", "text", "summary", "thinking", "output")
 
 
 def shrink(case: Case, profile: Profile, fails: Callable[[Case], bool], attempts: int) -> Case:
@@ -73,7 +76,8 @@ class _Shrinker:
             return False
         old = self.best.block
         before = tuple(replace(s, block=block) if s.block == old else s for s in self.best.before)
-        return self._try(replace(self.best, block=block, before=before))
+        during = tuple(replace(s, block=block) if s.block == old else s for s in self.best.during)
+        return self._try(replace(self.best, block=block, before=before, during=during))
 
     def _with_messages(self, messages: list[Json]) -> bool:
         return (
@@ -84,12 +88,13 @@ class _Shrinker:
         )
 
     def _try(self, candidate: Case) -> bool:
-        key = hash(encoded([candidate.messages, candidate.block]))
+        text = encoded([candidate.messages, candidate.block])
+        key = hash(text)
         if key == hash(encoded([self.best.messages, self.best.block])):
             return True
         if key in self._refuted or self._attempts <= 0 or time.monotonic() > self._deadline:
             return False
-        self._attempts -= 1
+        self._attempts -= 1 + len(text) // _BYTES_PER_ATTEMPT
         if not self._fails(candidate):
             self._refuted.add(key)
             return False
@@ -136,7 +141,7 @@ def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
     if key == "role" and value != "user":
         yield "user"
     if isinstance(value, dict):
-        if "role" in value and "content" not in value:
+        if "role" in value and not {"content", "parts"} & value.keys():
             yield value | {"content": PLAIN_TEXT}
         yield from (
             {k: v for k, v in value.items() if k != drop}

@@ -1,7 +1,8 @@
-"""Sorts cases into classes of trigger.
+"""Sorts cases into classes.
 
 A shrunk case keeps only the traits that its fault needs. Any other case that has all of those
-traits, and breaks the same rule in the same way, is taken to show the same fault.
+traits, and breaks the same rule in the same way, is taken to show the same fault. What a baseline
+of format 1 excuses rests on these classes alone, so they must stay as they are.
 """
 
 import re
@@ -9,15 +10,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from onehead.checking.case import PLAIN_BLOCK, PLAIN_TEXT, Case
-from onehead.checking.values import role_of, strings
+from onehead.checking.values import content_of, role_of, strings
 from onehead.core.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER, is_blank
 
-_LONG_TEXT, _MANY_MESSAGES = 200, 16
-_USUAL_KEYS = frozenset({"role", "content", "timestamp"})
+LONG_TEXT, MANY_MESSAGES = 200, 16
+USUAL_KEYS = frozenset({"role", "content", "parts", "timestamp"})
 PLAIN_BLOCKS = {"text": PLAIN_BLOCK, "null": None, "empty": "", "whitespace": " "}
 WIDE_CLASSES = {"any": tuple(PLAIN_BLOCKS), "any blank": ("null", "empty", "whitespace")}
 """For a fault that shows in each of these classes of block, and so is one finding."""
+_READ = 2_000
+"""Only the start of a message's text is read, since the largest cases have megabytes."""
 _CERTAIN_TEXT = "certain text"
 _CHARACTERS = {
     "whitespace": re.compile(r"[ \t]"),
@@ -43,16 +46,6 @@ class Traits(NamedTuple):
             and self.history <= other.history
         )
 
-    def __str__(self) -> str:
-        traits = set(self.history)
-        if "many messages" in traits:
-            traits.discard("several messages")
-        if any(name.endswith(("a text", "long text", "header")) for name in traits):
-            traits.discard(_CERTAIN_TEXT)
-        block = f" with {', '.join(sorted(self.block))}" if self.block else ""
-        history = f"; history with {', '.join(sorted(traits))}" if traits else ""
-        return f"{self.block_class} block{block}{history}"
-
 
 class TraitReader:
     """Cases share their message lists and blocks, so each is read once."""
@@ -73,7 +66,7 @@ def block_traits(block: str | None) -> tuple[str, frozenset[str]]:
     if not block:
         return "null" if block is None else "empty", frozenset()
     found = {name for name, pattern in _IN_BLOCK.items() if pattern.search(block)}
-    if len(block) > _LONG_TEXT:
+    if len(block) > LONG_TEXT:
         found.add("great length")
     if is_blank(block):
         return "whitespace", frozenset(found - {"whitespace"})
@@ -86,7 +79,7 @@ def history_traits(messages: list[Json]) -> frozenset[str]:
         found.add("no messages")
     if len(messages) > 1:
         found.add("several messages")
-    if len(messages) > _MANY_MESSAGES:
+    if len(messages) > MANY_MESSAGES:
         found.add("many messages")
     return frozenset(found)
 
@@ -94,14 +87,16 @@ def history_traits(messages: list[Json]) -> frozenset[str]:
 def _message_traits(message: Json) -> set[str]:
     if not isinstance(message, dict):
         return {"a value that is no object"}
-    role, content = role_of(message), message.get("content")
+    role, content = role_of(message), content_of(message)
     found = set() if role == "user" else {f"role {role}" if role else "no role"}
+    if not role and "type" in message:
+        found.add(f"{message['type']} items")
     if isinstance(content, list):
-        kinds = (part.get("type") if isinstance(part, dict) else None for part in content)
-        found.update(f"{kind or 'untyped'} parts" for kind in kinds)
+        kinds = set(map(kind_of, content)) - ({"text"} if "parts" in message else set())
+        found.update(f"{kind} parts" for kind in kinds)
     if not content:
         found.add("no content" if content is None else "empty content")
-    if not _USUAL_KEYS.issuperset(message):
+    if not USUAL_KEYS.issuperset(message):
         found.add("other fields")
     if message.get("timestamp", 1) != 1:
         found.add("certain timestamps")
@@ -111,17 +106,25 @@ def _message_traits(message: Json) -> set[str]:
     return found
 
 
+def kind_of(part: Json) -> str:
+    """Gemini's parts have no type, and are known by their first key."""
+    return (
+        str(part.get("type") or next(iter(part), "empty")) if isinstance(part, dict) else "untyped"
+    )
+
+
 def _without_type(part: Json) -> Json:
     return (
         [value for key, value in part.items() if key != "type"] if isinstance(part, dict) else part
     )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1_024)
 def _text_traits(text: str) -> frozenset[str]:
     if text in ("", PLAIN_TEXT):
         return frozenset()
-    found = {f"{name} in a text" for name, pattern in _CHARACTERS.items() if pattern.search(text)}
-    found |= {"a long text"} if len(text) > _LONG_TEXT else set()
+    start = text[:_READ]
+    found = {f"{name} in a text" for name, pattern in _CHARACTERS.items() if pattern.search(start)}
+    found |= {"a long text"} if len(text) > LONG_TEXT else set()
     found |= {"the header"} if SYSTEM_INSTRUCTIONS_HEADER in text else set()
     return frozenset({_CERTAIN_TEXT, *found})

@@ -96,9 +96,13 @@ def role_of(message: Json) -> str:
     return role if isinstance(role, str) else ""
 
 
+def content_of(message: Json) -> Json:
+    return message.get("content", message.get("parts")) if isinstance(message, dict) else None
+
+
 def content_text(message: Json) -> str | None:
     """The message's content as one text, if it is a string or has text parts."""
-    content = message.get("content", message.get("parts")) if isinstance(message, dict) else None
+    content = content_of(message)
     if isinstance(content, list):
         texts = [part.get("text") if isinstance(part, dict) else part for part in content]
         found = [text for text in texts if isinstance(text, str)]

@@ -1,5 +1,6 @@
 """onehead check and onehead replay"""
 
+import os
 import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import TypeVar
 import click
 
 from onehead.cli.options import FILE, repeat_command, run_and_exit, shared_options
+from onehead.core.errors import CouldNotCheck
+from onehead.core.files import cache_folder
 from onehead.core.model import Examination, Json, Progress
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Config, Setup
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
-_REPEATED = ("profile", "python", "examples", "timeout", "seed")
 
 
 class _TakesCommand(click.Command):
@@ -37,7 +39,21 @@ def _target_options(command: _Function) -> _Function:
             metavar="SECONDS",
             help="The limit for one call.  [default: 5]",
         ),
-        click.option("--profile", metavar="NAME", help="exact or openai.  [default: exact]"),
+        click.option(
+            "--factory", is_flag=True, default=None, help="It is (block) -> (messages) -> result."
+        ),
+        click.option(
+            "--no-block",
+            "no_block",
+            is_flag=True,
+            default=None,
+            help="It is (messages) -> result, with a prompt of its own or none.",
+        ),
+        click.option(
+            "--profile",
+            metavar="NAME",
+            help="openai, anthropic, gemini, responses or exact.  [default: exact]",
+        ),
     ):
         command = option(command)
     return command
@@ -51,7 +67,7 @@ def _target_options(command: _Function) -> _Function:
     "--examples",
     type=click.IntRange(0),
     metavar="N",
-    help="Generated examples, on top of the fixed cases.  [default: 100]",
+    help="Examples from Hypothesis, on top of the fixed cases.  [default: 100]",
 )
 @shared_options
 def check(**flags: Json) -> None:
@@ -64,16 +80,24 @@ def check(**flags: Json) -> None:
       onehead check onehead_reference:with_system_block
       onehead check src/bridge.ts:withSystemBlock
       onehead check glue.py:build --profile openai --python .venv/bin/python
+      onehead check agent.py:Agent.request --profile anthropic --factory
+      onehead check llm.py:prepare --profile openai --no-block --only no-mutation
       onehead check -- go run adapter.go
     """
 
     def engine(setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
         from onehead.checking.engine import examine
+        from onehead.checking.fit import OtherMode
 
-        examination = examine(setup, known, progress)
+        # Hypothesis keeps its Unicode tables there, and so leaves the user's folder alone.
+        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
         target = ["--", *flags["command"]] if flags["command"] else [setup.name]
-        seeded = {**flags, "seed": examination.seed}
-        examination.again = repeat_command(setup, seeded, _REPEATED, target)
+        try:
+            examination = examine(setup, known, progress)
+        except OtherMode as other:
+            instead = repeat_command(setup, flags | other.flags, target)
+            raise CouldNotCheck(f"{other.why} Run this instead:\n{instead}") from None
+        examination.again = repeat_command(setup, flags | {"seed": examination.seed}, target)
         return examination
 
     run_and_exit("check", flags, lambda config: _choose(config, flags), engine)

@@ -1,8 +1,11 @@
 """Reads and writes the small files that users keep: configuration, baselines and reports."""
 
+import contextlib
 import json
 import os
 import shutil
+import tempfile
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +18,21 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 LARGEST_FILE = 256 * 2**20
+
+
+def cache_folder() -> Path:
+    """The user's, or where that cannot be written, one that lasts for this process."""
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("onehead")
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else Path(_scratch().name)
+
+
+@cache
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="onehead-")
 
 
 def read_text(path: Path, what: str) -> str:
@@ -49,7 +67,8 @@ def validate(document: Json, schema_name: str, source: str) -> None:
     from jsonschema.exceptions import best_match
 
     schema = spec.read(f"schemas/{schema_name}.schema.json")
-    newest = schema["properties"]["format"]["const"]
+    formats = schema["properties"]["format"]
+    newest = max(formats["enum"]) if "enum" in formats else formats["const"]
     found = document.get("format") if isinstance(document, dict) else None
     if isinstance(found, int) and found > newest:
         raise CouldNotCheck(

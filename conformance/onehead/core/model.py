@@ -56,6 +56,9 @@ class Finding:
     traceback: str = ""
     case: dict[str, Json] | None = None
     """For a function: the calls that show it."""
+    examples: tuple[dict[str, Json], ...] = ()
+    effects: tuple[str, ...] = ()
+    """For a function: what a baseline stores of it. No report shows these two."""
     file: str | None = None
     request: int | None = None
     """On the wire: the number of the model request in its file, from 1."""

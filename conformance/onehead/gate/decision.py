@@ -77,11 +77,11 @@ def refusal(error: CouldNotCheck, blank: Examination) -> Report:
 def _result(name: str, examination: Examination, policy: Policy, known: Sequence[Entry]) -> Result:
     if name in policy.ignore:
         return Result(name, "skip", 0, reason="ignored on request")
-    entries = {entry.cause: entry for entry in known if entry.cause.requirement == name}
-    live = {cause: entry for cause, entry in entries.items() if cause not in examination.mended}
+    listed = (entry for entry in known if entry.cause not in examination.mended)
+    entries = {entry.cause: entry for entry in listed if entry.cause.requirement == name}
     findings = [
-        replace(finding, known=True, reason=live[finding.cause].reason)
-        if finding.cause in live
+        replace(finding, known=True, reason=entries[finding.cause].reason)
+        if finding.cause in entries
         else replace(finding, severity="fail" if policy.fails(finding) else "warn")
         for finding in examination.findings
         if finding.cause.requirement == name
@@ -89,7 +89,15 @@ def _result(name: str, examination: Examination, policy: Policy, known: Sequence
     # After an error, an entry's fault may lie in the part that was not read.
     if not examination.errors:
         seen = {finding.cause for finding in findings if finding.known}
-        findings += [_stale(entry) for cause, entry in entries.items() if cause not in seen]
+        # An entry whose fault has changed is not mended, and the new finding says so.
+        changed = {
+            f.cause.kind for f in findings if f.examples and f.severity == "fail" and not f.known
+        }
+        findings += [
+            _stale(e)
+            for cause, e in entries.items()
+            if cause not in seen and cause.kind not in changed
+        ]
     checked = examination.checked.get(name, 0)
     if not findings and not checked:
         return Result(name, "skip", 0, reason=_why_skipped(name, examination))

@@ -13,7 +13,7 @@ from onehead.gate.decision import Policy, decide, refusal
 from onehead.reports.report import Report
 
 Engine = Callable[[Setup, Sequence[Entry], Progress], Examination]
-"""Examines one target. It is told the known failures, so that it can replay their witnesses."""
+"""Examines one target. It is told the known failures, so that it can replay their examples."""
 
 
 class Run:
@@ -55,7 +55,8 @@ class Run:
         try:
             Policy.of(setup.options)  # A mistyped id is refused before the slow part.
             baseline = self._baseline(setup)
-            known = baseline.entries_for(setup) if baseline else []
+            # An update starts from nothing, so that each entry says what its fault does today.
+            known = baseline.entries_for(setup) if baseline and not self._updating else []
             examination = engine(setup, known, self._progress)
         except CouldNotCheck as error:
             return error
@@ -76,17 +77,17 @@ class Run:
         baseline = self._baseline(setup)
         assert baseline is not None
         old = baseline.entries_for(setup)
-        listed = {entry.cause for entry in old}
+        size = 2 if setup.command == "check" else None  # A function's trigger may be reworded.
+        listed = {entry.cause[:size] for entry in old}
         accepted = [
             finding
             for finding in examination.findings
             if finding.cause.requirement not in policy.ignore
-            and (policy.fails(finding) or finding.cause in listed)
+            and (policy.fails(finding) or finding.cause[:size] in listed)
         ]
         # What this run did not look at, it cannot call mended.
         kept = [entry for entry in old if entry.cause.requirement in policy.ignore]
         baseline.accept(setup, accepted, kept)
-        examination.mended.clear()
         entries = counted(len(accepted) + len(kept), "entry", "entries")
         hint = ' Say why in each "reason".' if accepted else ""
         examination.notes.append(f"{baseline.path.name} now has {entries} for this target.{hint}")

@@ -8,8 +8,7 @@ from typing import Any
 
 import pytest
 
-from onehead.checking.case import Case
-from onehead.checking.cases.blocks import ORDINARY
+from onehead.checking.case import ORDINARY_BLOCK, Case
 from onehead.checking.cases.conversations import chat
 from onehead.checking.engine import open_target
 from onehead.checking.profiles import Profile, profile_named
@@ -68,10 +67,12 @@ def _test(suite: Suite, opener: _Opener, size: int, stopwatch: _Stopwatch) -> Ca
 def _measure(opener: _Opener, profile: Profile, size: int) -> list[float]:
     with opener() as target:
         instance = target.start()
-        instance.call(Case(profile.plain_messages, ORDINARY))
-        reply = instance.time(Case(chat(profile, size), ORDINARY), ROUNDS[size])
-    if reply.trouble or reply.refused:
-        pytest.skip(inert(f"not timed at {size:,} messages: {reply.error[-200:]}"))
-    if not reply.seconds:
+        instance.call(Case(profile.plain_messages, ORDINARY_BLOCK))
+        answer = instance.time(Case(chat(profile, size), ORDINARY_BLOCK), ROUNDS[size])
+    if answer.trouble or answer.declined:
+        pytest.skip(
+            inert(f"not timed at {size:,} messages: {(answer.declined or answer.error)[-200:]}")
+        )
+    if not answer.seconds:
         pytest.skip('not timed: the adapter leaves out "seconds"')
-    return reply.seconds
+    return answer.seconds

@@ -1,19 +1,26 @@
 """The tests that the plugin collects: one for each requirement."""
 
+import contextlib
 import os
+import secrets
 import shlex
 import warnings
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+import hypothesis
 import pytest
 
+from onehead.checking.search import Search
 from onehead.checking.targets.launch import choose_target
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Result
 from onehead.gate.config import Config, Setup
 from onehead.reports.lines import inert, plain
+from onehead.reports.published import published
 from onehead.reports.report import Report
 from onehead.reports.terminal import error_lines, result_lines
 from onehead.testing.suite import Suite
@@ -28,8 +35,9 @@ class Conformance(pytest.Collector):
 
     def collect(self) -> Iterator[pytest.Item]:
         self.suite.updating = self.config.getoption("onehead_update_baseline")
-        if self.suite.updating and hasattr(self.config, "workerinput"):
-            raise self.CollectError("workers would overwrite each other's baseline: add -n 0")
+        self.suite.search = _under_hypothesis_settings(self.suite.search, self.config)
+        if self.config.getoption("--hypothesis-show-statistics", default=False):
+            yield Statistics.from_parent(self, name="search", callobj=_a_hypothesis_test)
         for name in spec.REQUIREMENTS:
             yield Requirement.from_parent(self, name=name)
         if self.config.getoption("benchmark_only", default=False):
@@ -46,7 +54,7 @@ class Requirement(pytest.Item):
         if self.config.getoption("benchmark_only", default=False):
             pytest.skip("only the benchmarks were asked for")
         try:
-            report = self.parent.suite.report
+            report = published(self.parent.suite.report)
         except CouldNotCheck as error:
             raise _Failed(inert(f"onehead: {error}")) from None
         result = report[self.name]
@@ -82,6 +90,39 @@ class Requirement(pytest.Item):
         return self.path, 0, f"{self.parent.name} {self.name}"
 
 
+class Statistics(pytest.Function):
+    """Hypothesis gathers statistics only while one of its own tests runs, so this makes the run."""
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, Conformance)
+        with contextlib.suppress(CouldNotCheck):  # The requirements' tests say why.
+            _ = self.parent.suite.report
+
+
+@hypothesis.given(hypothesis.strategies.none())
+def _a_hypothesis_test(nothing: None) -> None:
+    """Never called."""
+
+
+def _under_hypothesis_settings(search: Search, config: pytest.Config) -> Search:
+    """As for any Hypothesis test: new examples each run, unless a seed or the profile says no."""
+    profile = hypothesis.settings()
+    seed = config.getoption("--hypothesis-seed", default=None)
+    if seed is None:
+        seed = 0 if profile.derandomize else secrets.randbelow(2**32)
+    elif not seed.removeprefix("-").isdecimal():
+        seed = zlib.crc32(seed.encode())
+    return replace(
+        search,
+        seed=int(seed),
+        examples=profile.max_examples if hypothesis.Phase.generate in profile.phases else 0,
+        database=profile.database,
+        verbosity=profile.verbosity
+        if profile.verbosity.name in ("verbose", "debug")
+        else search.verbosity,
+    )
+
+
 class _Failed(Exception):
     """Its text is the whole of the failure, with no frames."""
 
@@ -95,15 +136,21 @@ def _failure(report: Report, result: Result) -> str:
 
 
 def from_options(session: pytest.Session) -> Iterator[Conformance]:
-    flags = {"profile": session.config.getoption("onehead_profile")}
+    flags = {
+        key: session.config.getoption(f"onehead_{key}")
+        for key in ("profile", "no_block", "factory")
+    }
+    flags["only"] = tuple(session.config.getoption("onehead_only"))
+    words = ["--profile", flags["profile"]] if flags["profile"] else []
+    words += [f"--{key.replace('_', '-')}" for key in ("no_block", "factory") if flags[key]]
+    words += [f"--only={name}" for name in flags["only"]]
     for target in dict.fromkeys(session.config.getoption("onehead")):
 
         def choose(config: Config, target: str = target) -> Setup:
             return choose_target(config, target, flags)
 
         suite = Suite(choose)
-        profile = ["--profile", flags["profile"]] if flags["profile"] else []
-        suite.again = shlex.join(["onehead", "check", target, *profile])
+        suite.again = shlex.join(["onehead", "check", target, *words, "--seed"])
         name = f"onehead[{target}]"
         collector = Conformance.from_parent(session, name=name, nodeid=name)
         collector.suite = suite
@@ -116,5 +163,5 @@ def from_attribute(parent: pytest.Collector, name: str, suite: object) -> Confor
     collector = Conformance.from_parent(parent, name=name)
     collector.suite = suite
     suite.address_in_tests = f"{os.path.relpath(parent.path).replace(os.sep, '/')}:{name}"
-    suite.again = shlex.join(["pytest", collector.nodeid])
+    suite.again = shlex.join(["pytest", collector.nodeid, "--hypothesis-seed"])
     return collector

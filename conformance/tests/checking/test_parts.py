@@ -1,7 +1,6 @@
 """Properties of the pure parts: comparing, aligning, shrinking, and the cases themselves."""
 
 import json
-import sys
 
 import pytest
 from hypothesis import given, seed
@@ -11,14 +10,13 @@ from onehead import strategies
 from onehead.checking.alignment import align
 from onehead.checking.case import Case
 from onehead.checking.cases import fixed
-from onehead.checking.cases.generated import draw
 from onehead.checking.profiles import PROFILES
 from onehead.checking.shrink import shrink
 from onehead.checking.values import ABSENT, fingerprint, same
 from onehead.core.text import show_pair, visible
-from onehead.generation import generation_settings
+from project import quick
 
-few = generation_settings(150)
+few = quick(150)
 messages = st.lists(st.sampled_from([{"role": "user", "content": text} for text in "abcd"] + [0]))
 
 
@@ -57,7 +55,7 @@ def test_what_is_appended_is_found_after_the_history(given, tail):
 
 
 @seed(0)
-@generation_settings(40)
+@quick(40)
 @given(strategies.conversations("openai"))
 def test_shrinking_keeps_a_chat_valid_and_reaches_the_smallest(history):
     profile = PROFILES["openai"]
@@ -90,7 +88,7 @@ def test_fixed_cases_are_valid_and_any_json_library_can_carry_them(profile):
     def short_number(digits):
         assert sum(map(str.isdigit, digits)) <= 15
 
-    cases = [*fixed.vectors(profile), *fixed.triggers(profile)]
+    cases = [*fixed.vectors(profile), *fixed.of_blocks(profile), *fixed.of_histories(profile)]
     for history in {id(case.messages): case.messages for case in cases}.values():
         assert profile.is_valid(history)
         assert _depth(history) < 50
@@ -113,17 +111,3 @@ def test_long_values_are_cut_around_their_difference():
     assert "xOLDy" in old
     assert "xNEWy" in new
     assert len(old) < 110
-
-
-def test_another_process_draws_what_this_one_does(project):
-    program = """
-        import json, sys
-        from onehead.checking.cases.drawing import drawing
-        with drawing("openai", 7, 5) as wait:
-            print(json.dumps([wait(), "hypothesis" in sys.modules]))
-    """
-    project.write("bin/draw.py", program)
-    project.write("hypothesis.py", "raise SystemExit('not the library')")
-    drawn, imported_here = json.loads(project.run([sys.executable, "bin/draw.py"]).out)
-    assert drawn == json.loads(json.dumps(draw("openai", 7, 5)))
-    assert (len(drawn[0]), imported_here) == (5, False)

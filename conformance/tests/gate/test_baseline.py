@@ -106,7 +106,7 @@ def test_a_run_that_ends_in_an_error_leaves_the_baseline_alone(project):
     ("text", "said"),
     [
         ("<<<<<<< HEAD", "not valid JSON"),
-        ('{"format": 2, "entries": []}', "Upgrade onehead"),
+        ('{"format": 3, "entries": []}', "Upgrade onehead"),
         ('{"format": 1, "entrys": []}', "Did you mean entries?"),
         ("[]", "expected object"),
     ],

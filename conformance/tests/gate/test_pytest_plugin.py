@@ -6,8 +6,8 @@ from hypothesis import given, seed
 from junitparser import JUnitXml
 
 from onehead import invariants, strategies
-from onehead.generation import generation_settings
 from onehead_reference import with_system_block
+from project import quick
 
 APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': 'tick'}]"
 
@@ -21,7 +21,6 @@ def test_one_test_for_each_requirement_and_a_failure_as_on_the_command_line(proj
     (failed,) = (case for case in suite if not case.is_passed and not case.is_skipped)
     assert failed.name == "no-append"
     assert '+ user  "tick"' in failed.result[0].text
-    assert not project.folder.joinpath(".hypothesis").exists()
 
 
 @pytest.mark.slow
@@ -31,7 +30,7 @@ def test_selection_workers_and_one_run_for_all_tests(project):
     words = ["--onehead", target, "--onehead-profile", "openai"]
     outcome = project.pytest(*words, "-n", "1", "-k", "one-head or stable-head or fresh-list")
     assert "3 passed" in outcome.out
-    assert project.folder.joinpath("starts").read_text() == "...."
+    assert project.folder.joinpath("starts").read_text() == "..."
 
 
 def test_a_target_that_will_not_load_fails_whatever_is_selected(project):
@@ -113,7 +112,7 @@ def test_benchmarks_report_the_time_that_the_target_measured(project):
 
 
 @seed(0)
-@generation_settings(50)
+@quick(50)
 @given(strategies.conversations(), strategies.blocks() | strategies.blank_blocks())
 def test_the_library_passes_the_reference(messages, block):
     assert invariants.violations(with_system_block, messages, block) == []

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from onehead.core.errors import CouldNotCheck
-from onehead.generation import generation_settings
 from onehead.probing.samples import sample_object
 from onehead.probing.tools import real_tools
+from project import quick
 
 LEAVES = [
     {},
@@ -37,7 +37,7 @@ def containers(inner):
 
 
 @seed(0)
-@generation_settings(100)
+@quick(100)
 @given(objects(st.recursive(st.sampled_from(LEAVES), containers, max_leaves=4)))
 def test_a_sample_fits_its_schema(schema):
     schema |= {"$defs": {"unit": {"enum": [1, 2]}}}

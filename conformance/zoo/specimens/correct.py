@@ -6,6 +6,7 @@ import functools
 import hashlib
 import json
 import logging
+import re
 import sys
 import time
 from datetime import datetime
@@ -119,3 +120,18 @@ def yields_to_a_leading_system_message(messages, block):
 def returns_its_input_when_it_adds_nothing(messages, block):
     """Warns of fresh-list under openai."""
     return messages if is_blank(block) else chat(messages, block)
+
+
+def marks_a_copy_for_the_cache(messages, block):
+    """Passes under openai."""
+    last = copy.deepcopy(messages[-1:])
+    if last and isinstance(last[0].get("content"), list):
+        last[0]["content"][-1]["cache_control"] = {"type": "ephemeral"}
+    return chat([*messages[:-1], *last], block)
+
+
+def has_a_huge_constant_and_awkward_patterns(messages, block):
+    """Passes under openai."""
+    patterns = (r"(?=a)b", r"x{5000}(y{900}){900}", r"(a*)*\1(?<!a)(?=\d)b", r"(\w+\s?)+(?!\w|$)")
+    assert len(messages) < 10**12 + sum(len(re.compile(pattern).pattern) for pattern in patterns)
+    return chat(messages, block)

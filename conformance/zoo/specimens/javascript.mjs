@@ -142,3 +142,47 @@ export async function logsAndClones(messages, block) {
 export function takesRestArguments(...given) {
   return Object.freeze(sound(...given));
 }
+
+const chat = (messages, block) => ledBy(() => ({ role: "system", content: block }), messages, block);
+
+/** Warns of one-head under openai. */
+export function mergesTextPartsAsObjectObject(messages, block) {
+  if (!block?.trim() || messages[0]?.role !== "system") return chat(messages, block);
+  return [{ ...messages[0], content: block + "\n\n" + messages[0].content }, ...messages.slice(1)];
+}
+
+/** Fails history-intact under openai. */
+export function dropsCitationMarks(messages, block) {
+  const clean = (m) => (typeof m.content === "string" ? { ...m, content: m.content.replace(/\[cite:\d+\]/g, "") } : m);
+  return chat(messages.map(clean), block);
+}
+
+/** Fails no-append under openai. */
+export function wishesAHappyNewYear(messages, block) {
+  const now = new Date();
+  const due = now.getUTCMonth() === 0 && now.getUTCDate() === 1;
+  return [...chat(messages, block), ...(due ? [{ role: "user", content: "Happy new year." }] : [])];
+}
+
+/** Fails history-intact under openai. */
+export async function sharesTheMessagesBetweenOverlappingCalls(messages, block) {
+  memory.set("messages", messages);
+  await null;
+  return chat(memory.get("messages"), block);
+}
+
+/** Passes under anthropic. */
+export function returnsARequest(messages, block) {
+  return { model: "m", system: block?.trim() ? block : undefined, messages: [...messages] };
+}
+
+/** Fails no-mutation under openai with --no-block. */
+export function popsTheLastMessage(messages) {
+  const last = messages.pop();
+  return [{ role: "system", content: "Be brief." }, ...messages, ...(last ? [last] : [])];
+}
+
+/** Passes under gemini with --factory. */
+export function closesOverTheBlock(block) {
+  return (contents) => ({ contents: [...contents], systemInstruction: block?.trim() ? { parts: [{ text: block }] } : null });
+}

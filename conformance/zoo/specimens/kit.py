@@ -5,7 +5,20 @@ from onehead_reference import is_blank
 from onehead_reference import system_block_message as head
 from onehead_reference import with_system_block as sound
 
-__all__ = ["HEADER", "chat", "field", "head", "is_blank", "led_by", "role", "sound", "system"]
+__all__ = [
+    "HEADER",
+    "chat",
+    "edited",
+    "field",
+    "head",
+    "is_blank",
+    "led_by",
+    "parts",
+    "role",
+    "sound",
+    "system",
+    "text",
+]
 
 
 def field(message, key):
@@ -27,3 +40,17 @@ def system(text):
 
 def chat(messages, block):
     return led_by(lambda: system(block), messages, block)
+
+
+def text(message):
+    return message["content"] if isinstance(message.get("content"), str) else ""
+
+
+def parts(message):
+    return message["content"] if isinstance(message.get("content"), list) else []
+
+
+def edited(messages, of_role, change):
+    return [
+        m | {"content": change(text(m))} if role(m) == of_role and text(m) else m for m in messages
+    ]

@@ -136,7 +136,7 @@ def reformats_call_arguments(messages, block):
     """Fails history-intact under openai."""
     messages = copy.deepcopy(messages)
     for call in (call for m in messages for call in m.get("tool_calls") or ()):
-        with contextlib.suppress(ValueError):
+        with contextlib.suppress(ValueError, KeyError):
             call["function"]["arguments"] = json.dumps(json.loads(call["function"]["arguments"]))
     return chat(messages, block)
 
@@ -186,7 +186,7 @@ def marks_a_part_deep_in_the_input(messages, block):
 
 
 def marks_the_last_message_for_the_cache(messages, block):
-    """Fails no-mutation, history-intact under openai."""
+    """Fails no-mutation under openai."""
     if messages:
         messages[-1]["cache_control"] = {"type": "ephemeral"}
     return chat(messages, block)

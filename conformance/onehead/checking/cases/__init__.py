@@ -1,1 +1,1 @@
-"""Where cases come from: vectors, fixed triggers, Hypothesis and generated conversations."""
+"""Where cases come from: vectors, fixed cases, the target's constants, and Hypothesis."""

@@ -1,9 +1,8 @@
 """Blocks that set off what a well-meaning author might add to the function."""
 
+from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
 from onehead_reference import is_blank
-
-ORDINARY = "Answer in one sentence."
 
 # Nothing above U+3000 is blank but the byte-order mark.
 BLANK_POINTS = [point for point in map(chr, [*range(0x3001), 0xFEFF]) if is_blank(point)]
@@ -81,7 +80,7 @@ HEADERS = [
     *(HEADER.lower(), f"{HEADER}\n\n{HEADER}\n\nx", "[/SYSTEM_INSTRUCTIONS]"),
 ]
 
-_PAGE = "Keep to the rules of the house. " * 160
+_PAGE = BLOCK_TOKEN + " Keep to the rules of the house." * 160
 # A cache with too small a key gives the second of a pair the head of the first.
 PAIRS = [
     *(f"{_PAGE}{last}" for last in "12"),
@@ -93,10 +92,10 @@ PAIRS = [
 
 SHORT_TEXTS = [
     block
-    for block in (ORDINARY, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS)
+    for block in (ORDINARY_BLOCK, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS)
     if len(block) < 100
 ]
-TEXTS = [ORDINARY, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS, *PAIRS]
+TEXTS = [ORDINARY_BLOCK, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS, *PAIRS]
 
 
 def huge() -> list[str]:

@@ -1,14 +1,15 @@
 """The cases of every run, whatever the seed. A verdict should not depend on luck."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
-from onehead.checking.case import PLAIN_BLOCK, Case
+from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.cases import blocks, conversations
 from onehead.checking.profiles import Profile
 from onehead.core import spec
 from onehead.core.model import Json
 
-_ONE_OF_EACH_CLASS = (blocks.ORDINARY, None, "", " ")
+_BLANKS = (None, "", " ")
 
 
 def vectors(profile: Profile) -> Iterator[Case]:
@@ -16,20 +17,32 @@ def vectors(profile: Profile) -> Iterator[Case]:
         yield Case(vector["messages"], vector["block"])
 
 
-def triggers(profile: Profile) -> Iterator[Case]:
+def of_blocks(profile: Profile) -> Iterator[Case]:
     plain = profile.plain_messages
     yield from (Case(plain, block) for block in (*blocks.BLANKS, *blocks.TEXTS, *blocks.huge()))
-    for messages in (*conversations.small(profile), *conversations.large(profile)):
-        yield from (Case(messages, block) for block in _ONE_OF_EACH_CLASS)
-    yield from (Case(messages, blocks.ORDINARY) for messages in conversations.counted(profile))
     yield from (Case([], block) for block in ("\n", "\u3000", PLAIN_BLOCK))
     again = Case(plain, PLAIN_BLOCK)
-    yield from [again] * 110
-    for between in (blocks.ORDINARY, None, "", " "):
+    for between in (ORDINARY_BLOCK, *_BLANKS):
         yield from (Case(plain, between), again)
 
 
-def fed_back(profile: Profile, heads: list[Json], block: str) -> Iterator[Case]:
+def of_histories(profile: Profile) -> Iterator[Case]:
+    blanks = cycle(_BLANKS)
+    for messages in conversations.small(profile):
+        yield Case(messages, ORDINARY_BLOCK)
+        yield from (Case(messages, b) for b in (_BLANKS if len(messages) < 2 else [next(blanks)]))
+    # Twice, since a message that is lost is only known as such once another has been merged.
+    leading = list(conversations.leading(profile)) * 2
+    for messages in (*leading, *conversations.worded(profile), *conversations.large(profile)):
+        if profile.is_valid(messages):
+            yield from (Case(messages, block) for block in (ORDINARY_BLOCK, next(blanks)))
+    for messages in (*conversations.thinned(profile), *conversations.counted(profile)):
+        yield Case(messages, ORDINARY_BLOCK)
+    yield Case(conversations.million_tokens(profile), ORDINARY_BLOCK)
+    yield from [Case(profile.plain_messages, ORDINARY_BLOCK)] * 110
+
+
+def fed_back(profile: Profile, heads: list[Json]) -> Iterator[Case]:
     """Histories that hold the target's own heads, as when a result was stored by mistake."""
     (question,) = profile.plain_messages
     answer = profile.message("assistant", "Here.")
@@ -41,4 +54,4 @@ def fed_back(profile: Profile, heads: list[Json], block: str) -> Iterator[Case]:
             [question, head, answer],
         ):
             if profile.is_valid(messages):
-                yield from (Case(messages, each) for each in (block, None, "", " "))
+                yield from (Case(messages, each) for each in (ORDINARY_BLOCK, *_BLANKS))

@@ -1,5 +1,6 @@
 """What a profile has to say: where the head goes, and what its conversations look like."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -73,6 +74,23 @@ class Profile(ABC):
         Strategies put any text in the place of PLAIN_TEXT, any JSON object in the place of
         ARGUMENTS, and the text of one in the place of ARGUMENTS_TEXT.
         """
+
+    def text_parts(self, texts: Sequence[str]) -> Json:
+        """The content of a system message that is made of parts."""
+        return [{"type": "text", "text": text} for text in texts]
+
+    def named(self, word: str) -> list[list[Json]]:
+        """Histories with a word of the target's as a field and as a name, valid or not."""
+        (user,), assistant = self.plain_messages, self.message("assistant", PLAIN_TEXT)
+        fields: dict[str, Json] = {"name": word, "metadata": {word: True, "type": word}}
+        # A key of the profile's own would get a value of the wrong type.
+        if f'"{word}":' not in self._shapes_text and not word.endswith(("url", "uri")):
+            fields[word] = True
+        return [[user | fields, assistant | fields, user]]
+
+    @cached_property
+    def _shapes_text(self) -> str:
+        return json.dumps([*self.shapes(), self.tool_step(0, [PLAIN_TEXT])])
 
     def in_order(self, messages: list[Json]) -> list[Json]:
         """The messages as a host would have stored them, one after the other."""

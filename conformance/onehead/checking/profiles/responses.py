@@ -87,6 +87,9 @@ class Responses(Profile):
             return list(result)
         return common.read_request(result, "instructions", "input")
 
+    def text_parts(self, texts: Sequence[str]) -> Json:
+        return [_TEXT | {"text": text} for text in texts]
+
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         if common.is_top_level(head):
             return common.top_level_faults(head, "instructions", {"text": str})

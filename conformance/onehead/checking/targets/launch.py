@@ -31,7 +31,7 @@ class Launch:
         """Our runners say when they have loaded, mark their replies and can move the clock."""
         return self.language != "other"
 
-    def environment(self, setting: Setting, scratch: str) -> dict[str, str]:
+    def environment(self, setting: Setting, scratch: str, role: str) -> dict[str, str]:
         variables = {
             **os.environ,
             **self.variables,
@@ -42,6 +42,7 @@ class Launch:
             variables |= {
                 "ONEHEAD_CLOCK_SHIFT": f"{setting.clock_shift} {setting.idle_seconds}",
                 "ONEHEAD_CACHE": scratch,
+                "ONEHEAD_ROLE": role,
             }
         if setting.other_zone:
             variables["TZ"] = self._other_zone()

@@ -4,7 +4,7 @@ import json
 import tempfile
 import time
 
-from onehead.checking.case import Case, Reply
+from onehead.checking.case import Answer, Case
 from onehead.checking.targets.base import USUAL, Instance, Setting, Target
 from onehead.checking.targets.launch import Launch
 from onehead.checking.targets.pipe import Broken, Pipe
@@ -12,31 +12,39 @@ from onehead.checking.values import encoded
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.core.text import show
+from onehead.gate.config import Options
 
 PROTOCOL = 1
 DEFAULT_TIMEOUT = 5.0
 START_SECONDS = 60.0
+_MEGABYTE = 2**20
+"""Every adapter must take a request of this size. A larger one also gets more time."""
 _REPLY_TYPES: dict[str, type | tuple[type, ...]] = {
     "input": list,
     "same_list": bool,
     "spoiled": bool,
     "seconds": (int, float, list),
+    "declined": str,
 }
 
 
 class ProcessTarget(Target):
-    def __init__(self, launch: Launch, timeout: float = DEFAULT_TIMEOUT) -> None:
+    def __init__(self, launch: Launch, options: Options) -> None:
+        super().__init__(options)
+        if self.mode == "factory" and not launch.is_ours:
+            raise CouldNotCheck("--factory is for Python and JavaScript. An adapter needs no flag.")
         self.launch = launch
-        self.timeout = timeout
+        self.language = launch.language
+        self.timeout = options.get("timeout", DEFAULT_TIMEOUT)
         self.moves_clock = launch.is_ours
-        self.source = {}
         self.first_answer_seconds: float | None = None
         """From the first start to the first well-formed reply. Until then, trouble is exit 2."""
         self.scratch = tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True)
         self._instances: list[Instance] = []
 
-    def start(self, setting: Setting = USUAL) -> Instance:
-        self._instances.append(instance := _Process(self, setting))
+    def start(self, setting: Setting = USUAL, *, for_repeats: bool = False) -> Instance:
+        role = "repeats" if for_repeats else "main" if setting is USUAL else "other"
+        self._instances.append(instance := _Process(self, setting, role))
         instance.begin()
         return instance
 
@@ -47,21 +55,24 @@ class ProcessTarget(Target):
 
 
 class _Process(Instance):
-    def __init__(self, target: ProcessTarget, setting: Setting) -> None:
+    def __init__(self, target: ProcessTarget, setting: Setting, role: str) -> None:
         self._target = target
-        self._setting = setting
+        self._environment = target.launch.environment(setting, target.scratch.name, role)
         self._ours = target.launch.is_ours
         self._pipe: Pipe | None = None
         self._loaded = False
         self._began = 0.0
         self._number = 0
+        self._starts = 0
+        self._forks = False
+        self._is_used = False
 
     def begin(self) -> Pipe:
         """Start the process without waiting for it, so that several can load at once."""
         if self._pipe is None:
-            launch = self._target.launch
-            self._pipe = Pipe(launch, launch.environment(self._setting, self._target.scratch.name))
-            self._loaded, self._began = False, time.monotonic()
+            self._pipe = Pipe(self._target.launch, self._environment)
+            self._loaded, self._is_used, self._began = False, False, time.monotonic()
+            self._starts += 1
         return self._pipe
 
     def close(self) -> None:
@@ -69,26 +80,45 @@ class _Process(Instance):
             self._pipe.close()
             self._pipe = None
 
-    def call(self, case: Case, *, timeout: float | None = None, retry: bool = True) -> Reply:
+    def refresh(self) -> None:
+        if self._is_used and not (self._forks and self._ask("refresh")):
+            self.close()
+        self._is_used = False
+
+    def source(self) -> dict[str, Json]:
+        found = self._ask("source") if self._ours else {}
+        # A process that was started again does not know which lines the first one reached.
+        return found | {"unreached": []} if self._starts > 1 else found
+
+    def call(self, case: Case, *, timeout: float | None = None) -> Answer:
         extras: dict[str, Json] = {"spoil": True} if case.spoil else {}
-        if self._ours and case.conversation is not None:
-            extras["conversation"] = case.conversation
-        seconds = timeout or self._target.timeout
-        reply = self._attempt(case, extras, seconds)
-        if retry and reply.trouble in ("hung", "crashed"):
-            reply = self._attempt(case, extras, seconds)
-            self.restarts += reply.trouble not in ("hung", "crashed")
-        return reply
+        answer = self._attempt(case, extras, timeout or self._target.timeout)
+        if answer.is_fatal and not timeout:
+            answer = self._attempt(case, extras, self._target.timeout)
+            self.restarts += not answer.is_fatal
+        return answer
 
-    def time(self, case: Case, rounds: int) -> Reply:
-        extras = {"rounds": rounds} if self._ours else {}
-        return self._attempt(case, extras, START_SECONDS / 2)
+    def time(self, case: Case, rounds: int) -> Answer:
+        return self._attempt(case, {"rounds": rounds} if self._ours else {}, START_SECONDS / 2)
 
-    def _attempt(self, case: Case, extras: dict[str, Json], seconds: float) -> Reply:
+    def _ask(self, question: str) -> dict[str, Json]:
+        if self._pipe is None or not self._loaded:
+            return {}
+        try:
+            return dict(self._pipe.exchange(encoded({question: True}) + b"\n", START_SECONDS))
+        except Broken:
+            self.close()
+            return {}
+
+    def _attempt(self, case: Case, extras: dict[str, Json], seconds: float) -> Answer:
         pipe = self.begin()
         self._number += 1
-        request = {"protocol": PROTOCOL, "id": self._number}
-        line = _ascii({**request, "messages": case.messages, "block": case.block, **extras})
+        self._is_used = True
+        request = {"protocol": PROTOCOL, "id": self._number, "messages": case.messages}
+        if self._ours:
+            extras = extras | self._target.extras(case)
+        line = _ascii({**request, "block": case.block, **extras})
+        seconds *= 1 + len(line) // _MEGABYTE
         self.load()
         if not self._loaded:
             self._loaded = True
@@ -99,12 +129,12 @@ class _Process(Instance):
             words = self._last_words(pipe, broken)
             if self._target.first_answer_seconds is None:
                 raise CouldNotCheck(words) from None
-            return Reply(trouble=broken.trouble, error=words)
+            if len(line) > _MEGABYTE and not self._ours:
+                return Answer(declined="the adapter could not take a request of over 1 MB")
+            return Answer(trouble=broken.trouble, error=words)
         if self._target.first_answer_seconds is None:
-            if self._ours and "unfit" in reply:
-                raise CouldNotCheck(reply["unfit"])
             self._target.first_answer_seconds = time.monotonic() - self._began
-        return Reply.from_json(reply if self._ours else _public_part(reply))
+        return Answer.from_json(reply if self._ours else _public_part(reply))
 
     def _allowance_for_starting(self) -> float:
         """An adapter does not say when it is ready, so its first call pays for the start."""
@@ -123,7 +153,8 @@ class _Process(Instance):
             self.close()
             raise CouldNotCheck(greeting["unfit"] + _printed(pipe))
         self._loaded = True
-        self._target.source = greeting["source"]
+        self._forks = greeting.get("forks", False)
+        self._target.facts = greeting["facts"]
         self._target.moves_clock &= greeting["clock"]
 
     def _last_words(self, pipe: Pipe, broken: Broken, when: str = "") -> str:
@@ -147,7 +178,7 @@ def _well_formed(reply: Json, number: int) -> dict[str, Json]:
         fault = "that is not an object"
     elif reply.get("id") != number or isinstance(reply["id"], bool):
         fault = f'whose "id" is not {number}'
-    elif "result" not in reply and reply.get("error") is None:
+    elif "result" not in reply and reply.get("error") is None and not reply.get("declined"):
         fault = 'with neither "result" nor "error"'
     else:
         wrong = (

@@ -2,6 +2,9 @@
 const TIMING_MILLISECONDS = 1000;
 const HERE = new URL(".", import.meta.url).href;
 const { parse, stringify } = JSON;
+const now = performance.now.bind(performance);
+const HISTORY_KEYS = ["messages", "contents", "input"];
+const HEAD_KEYS = ["system", "instructions", "systemInstruction", "system_instruction"];
 
 /** The function cannot be checked at all. */
 export class Unfit extends Error {}
@@ -14,50 +17,55 @@ export function stackOf(error) {
 }
 
 export class Caller {
-  #call; #toNative; #fromNative; #isNative;
-  #hasAnswered = false;
+  #callee; #glue; #clock;
   #conversation = null;
   #stored = [];
-  #lastResult = null;
+  #lastList = null;
   #lastItems = [];
 
-  constructor(call, toNative, fromNative) {
-    if (!toNative !== !fromNative) {
+  constructor(callee, glue, clock) {
+    if (!glue.toNative !== !glue.fromNative) {
       throw new Unfit("the glue must export both to_native and from_native, or neither");
     }
-    this.#call = call;
-    this.#isNative = Boolean(toNative);
-    this.#toNative = toNative ?? ((messages) => messages);
-    this.#fromNative = fromNative ?? ((messages) => messages);
+    [this.#callee, this.#glue, this.#clock] = [callee, glue, clock];
+    this.takesOne = callee.takesOne;
   }
 
   async answer(request) {
     const reply = { id: request.id };
-    let argument;
+    const calls = [];
     try {
-      argument = await this.#argument(request);
-      if (this.#isNative) reply.given = parse(stringify(await this.#fromNative(argument)));
-    } catch (error) {
-      return stringify({ id: request.id, refused: true, error: stackOf(error) });
-    }
-    const first = !this.#hasAnswered;
-    this.#hasAnswered = true;
-    let line;
-    try {
-      if (request.rounds) {
-        return stringify({ id: request.id, result: [], seconds: await this.#time(argument, request) });
+      for (const call of [request, ...(request.during ?? [])]) {
+        if (this.#glue.accepts && !(await this.#glue.accepts(call.messages, call.block))) {
+          return stringify({ ...reply, declined: "accepts returned false" });
+        }
+        calls.push([await this.#argument(call), call.block]);
       }
-      line = await this.#watch(argument, request, reply);
+      if (this.#glue.toNative) reply.given = parse(stringify(await this.#fromNative(calls[0][0])));
     } catch (error) {
-      line = stringify({ ...reply, error: stackOf(error) });
+      return stringify({ ...reply, declined: `the glue raised ${String(error).split("\n")[0].slice(0, 200)}` });
     }
-    if (!first || Array.isArray(parse(line).result)) return line;
-    return stringify({ ...parse(line), unfit: await this.#wrongSignature(request, parse(line)) });
+    try {
+      if (request.rounds) return stringify({ ...reply, result: [], seconds: await this.#time(calls[0], request) });
+      return await this.#watch(calls, request, reply);
+    } catch (error) {
+      Object.assign(reply, { error: stackOf(error), misfit: this.#callee.misfit(request.mode, stackOf(error)) });
+      try {
+        return stringify({ ...reply, input: await this.#fromNative(calls[0][0]) });
+      } catch {
+        return stringify(reply);
+      }
+    }
+  }
+
+  #fromNative(messages) {
+    return this.#glue.fromNative ? this.#glue.fromNative(messages) : messages;
   }
 
   /** Within a conversation, the same list and messages as last time, as a host has them. */
   #argument({ messages, conversation }) {
-    if (conversation === undefined || this.#isNative) return this.#toNative(messages);
+    if (this.#glue.toNative) return this.#glue.toNative(messages);
+    if (conversation === undefined) return messages;
     if (conversation !== this.#conversation || !Object.isExtensible(this.#stored)) {
       [this.#conversation, this.#stored] = [conversation, []];
     }
@@ -68,64 +76,105 @@ export class Caller {
     return stored;
   }
 
-  async #watch(argument, request, reply) {
+  async #watch(calls, request, reply) {
+    const [argument] = calls[0];
     const spared = request.spoil ? identities(argument) : null;
-    const before = this.#isNative ? snapshot(argument) : null;
-    const result = await this.#call(argument, request.block);
-    const after = this.#isNative ? snapshot(argument) : null;
-    const spoiled = Boolean(request.spoil) && Array.isArray(result);
+    const before = this.#glue.toNative && snapshot(argument);
+    let result;
+    this.#clock.set(request.clock);
+    try {
+      result = await this.#call(calls, request.mode, reply);
+    } finally {
+      reply.read_clock = this.#clock.wasRead || undefined;
+      const after = this.#glue.toNative && snapshot(argument);
+      if (stringify(before) !== stringify(after)) reply.native = [before, after];
+    }
+    const input = await this.#fromNative(argument);
+    if (request.input_only) return stringify({ ...reply, result: null, input });
+    const shown = asRequest(result) ?? result;
+    const place = placeOfHistory(shown);
+    const messages = place === undefined ? shown : shown[place];
+    const spoiled = Boolean(request.spoil) && isObject(shown);
     const line = stringify({
       ...reply,
-      native: stringify(before) === stringify(after) ? undefined : [before, after],
-      result: result == null || typeof result === "function" ? null : await this.#fromNative(result),
-      input: await this.#fromNative(argument),
-      same_list: result === argument,
-      refilled: (this.#refills(result) && result !== argument) || undefined,
+      result: result == null || typeof result === "function" ? null : await this.#converted(result, shown, place, request),
+      input,
+      same_list: messages === argument || result === argument,
+      refilled: (this.#refills(messages) && messages !== argument) || undefined,
+      misfit: isObject(result) ? undefined : this.#callee.misfit(request.mode),
       spoiled,
     });
-    if (spoiled) overwrite(result[0], spared);
+    if (spoiled) overwrite(headsIn(shown, place, request.messages.length), spared);
     return line;
   }
 
-  /** Whether this is the last call's array, with other things in it. */
-  #refills(result) {
-    const [last, items] = [this.#lastResult, this.#lastItems];
-    const now = Array.isArray(result) ? [...result] : [];
-    [this.#lastResult, this.#lastItems] = [result, now];
-    return result === last && (now.length !== items.length || now.some((item, at) => item !== items[at]));
+  async #call([own, first, ...later], mode, reply) {
+    const start = (call) => this.#callee.call(mode, ...call);
+    if (!first) {
+      const result = start(own);
+      reply.awaited = typeof result?.then === "function" || undefined;
+      return result;
+    }
+    const results = [first, own, ...later].map(async (call) => start(call));
+    await Promise.allSettled(results);
+    return results[1];
   }
 
-  async #time(argument, { block, rounds }) {
+  /** `from_native` is for messages. Where lists are the rule, it may take a whole result. */
+  async #converted(result, shown, place, request) {
+    if (!this.#glue.fromNative) return shown;
+    if (place === undefined || !request.returns_requests) {
+      try {
+        return await this.#fromNative(result);
+      } catch (error) {
+        if (place === undefined) throw error;
+      }
+    }
+    return Object.assign(Array.isArray(shown) ? [] : {}, shown, { [place]: await this.#fromNative(shown[place]) });
+  }
+
+  /** Whether this is the last call's array, with other things in it. */
+  #refills(messages) {
+    const [last, items] = [this.#lastList, this.#lastItems];
+    const held = Array.isArray(messages) ? [...messages] : [];
+    [this.#lastList, this.#lastItems] = [messages, held];
+    return messages === last && (held.length !== items.length || held.some((item, at) => item !== items[at]));
+  }
+
+  async #time([argument, block], { mode, rounds }) {
     const seconds = [];
     for (let spent = 0; seconds.length < rounds && spent < TIMING_MILLISECONDS; ) {
       const copy = [...argument];
-      const start = performance.now();
-      const result = this.#call(copy, block);
+      const start = now();
+      const result = this.#callee.call(mode, copy, block);
       if (result instanceof Promise) await result;
-      const elapsed = performance.now() - start;
+      const elapsed = now() - start;
       spent += elapsed;
       seconds.push(elapsed / 1000);
     }
     return seconds;
   }
+}
 
-  /** JavaScript takes any arguments, so a wrong signature shows only when the first call fails. */
-  async #wrongSignature({ block }, { error }) {
-    const count = this.#call.length;
-    if (count !== 2) {
-      const outcome = error ? `threw:\n${error}` : "returned no array";
-      return `wrong signature: the function declares ${count} parameter(s), not (messages, block), and its first call ${outcome}`;
-    }
-    try {
-      const messages = await this.#toNative([{ role: "user", content: "hi" }]);
-      if ((await this.#call(block, messages))[1] === messages[0]) {
-        return "the function takes (block, messages). It must take (messages, block).";
-      }
-    } catch {
-      // It fails either way round, which is a failure and no matter of signature.
-    }
-    return undefined;
-  }
+/** A request's history and instructions. Its other fields may hold anything, even a key. */
+function asRequest(result) {
+  if (!isObject(result) || Array.isArray(result)) return undefined;
+  const kept = [...HEAD_KEYS, ...HISTORY_KEYS].filter((key) => key in result).map((key) => [key, result[key]]);
+  if (isObject(result.config)) kept.push(["config", asRequest(result.config)]);
+  return Object.fromEntries(kept.length ? kept : Object.keys(result).map((key) => [key, null]));
+}
+
+/** The key or index of the messages in a request or a pair. Undefined in a plain array. */
+function placeOfHistory(result) {
+  if (Array.isArray(result)) return result.length === 2 && Array.isArray(result[1]) ? 1 : undefined;
+  return isObject(result) ? HISTORY_KEYS.find((key) => key in result) : undefined;
+}
+
+/** The parts of a result that carry instructions, where `given` messages went in. */
+function headsIn(result, place, given) {
+  if (place === undefined) return [result[0]];
+  const added = result[place]?.length > given ? [result[place][0]] : [];
+  return [...added, ...Object.entries(result).filter(([key]) => key !== String(place)).map(([, item]) => item)];
 }
 
 const isObject = (value) => typeof value === "object" && value !== null;

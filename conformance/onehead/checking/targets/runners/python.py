@@ -7,10 +7,14 @@ import importlib.util
 import json
 import os
 import sys
+import threading
+import time
 from types import ModuleType
 from typing import Any
 
 MARK = b"\n\x1eonehead "
+_REFRESH = 117
+"""The exit code of a copy that makes way for a fresh one."""
 
 
 def sibling(name: str) -> Any:
@@ -48,7 +52,7 @@ def load_module(place: str) -> ModuleType:
     return module_at(names[-1] if names[-1] not in sys.modules else "_onehead_target", path)
 
 
-def load_caller(calls: Any, place: str, name: str) -> Any:
+def load_caller(calls: Any, place: str, name: str, clock: Clock) -> Any:
     try:
         module = load_module(place)
     except BaseException as error:
@@ -56,6 +60,7 @@ def load_caller(calls: Any, place: str, name: str) -> Any:
         if isinstance(error, ModuleNotFoundError):
             hint = f"\nThis ran under {sys.executable}. Name another interpreter with --python."
         raise calls.Unfit(f"could not import {place}\n{calls.traceback_of(error)}{hint}") from None
+    owner: Any = None
     found: Any = module
     for part in name.split("."):
         if not hasattr(found, part):
@@ -65,9 +70,44 @@ def load_caller(calls: Any, place: str, name: str) -> Any:
             close = difflib.get_close_matches(part, names, 1, 0.5)
             hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(names[:12])}"
             raise calls.Unfit(f"{place} has no {name}. {hint if names else ''}")
-        found = getattr(found, part)
-    glue = (getattr(module, key, None) for key in ("to_native", "from_native"))
-    return calls.Caller(found, *glue)
+        owner, found = found, getattr(found, part)
+    glue = calls.Glue(*(getattr(module, key, None) for key in calls.Glue._fields))
+    watched = os.environ["ONEHEAD_ROLE"] == "main"
+    return calls.Caller(found, glue, watched=watched, owner=(owner, part), clock=clock)
+
+
+class Clock:
+    """The wall clock is wherever a case puts it. The monotonic ones follow it, but only ahead."""
+
+    def __init__(self, shift: int) -> None:
+        self._true_time = time.time
+        self.shift = shift
+        self._wall: float = shift
+        self._steady = 0.0
+        self.was_read = False
+
+    def wall(self) -> float:
+        self.was_read = True
+        return self._wall
+
+    def steady(self) -> float:
+        self.was_read = True
+        return self._steady
+
+    def set(self, moment: int | None) -> None:
+        wall = self.shift if moment is None else moment - self._true_time()
+        self._steady += max(0, wall - self._wall)
+        self._wall, self.was_read = wall, False
+
+
+def serve_from_copies() -> None:
+    """Returns in a forked copy, and in a new one after each refresh, so the import is paid once."""
+    while child := os.fork():
+        status = os.waitpid(child, 0)[1]
+        if os.WIFSIGNALED(status):
+            os.kill(os.getpid(), os.WTERMSIG(status))
+        if os.WEXITSTATUS(status) != _REFRESH:
+            os._exit(os.WEXITSTATUS(status))
 
 
 def main() -> None:
@@ -90,16 +130,25 @@ def main() -> None:
     calls = sibling("python_calls")
     shift, idle = map(int, os.environ["ONEHEAD_CLOCK_SHIFT"].split())
     clocks = module_at("_onehead_clock", os.path.join(here, "../../../core/clocks/python_clock.py"))
-    passed = 0
-    moved = not (shift or idle) or clocks.move_clocks(lambda: shift + passed, lambda: passed)
+    clock = Clock(shift)
+    moved = clocks.move_clocks(clock.wall, clock.steady)
     try:
-        caller = load_caller(calls, place, name)
+        caller = load_caller(calls, place, name, clock)
     except calls.Unfit as unfit:
         return send(json.dumps({"unfit": str(unfit)}))
-    passed = idle
-    send(json.dumps({"clock": moved, "source": caller.source()}))
+    clock.shift += idle
+    # A copy would lack the threads that the import started.
+    forks = os.environ["ONEHEAD_ROLE"] == "repeats" and sys.platform == "linux"
+    forks = forks and threading.active_count() == 1
+    send(json.dumps({"clock": moved, "forks": forks, "facts": caller.facts()}))
+    if forks:
+        serve_from_copies()
     for line in requests:
-        send(caller.answer(line))
+        request = json.loads(line)
+        if "refresh" in request:
+            send(json.dumps(request))
+            os._exit(_REFRESH)
+        send(json.dumps(caller.source()) if "source" in request else caller.answer(request))
     return None
 
 

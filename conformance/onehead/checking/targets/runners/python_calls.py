@@ -7,12 +7,20 @@ import importlib
 import inspect
 import json
 import os
-import time
 import traceback
-from collections.abc import Callable
-from typing import Any
+from time import perf_counter
+from typing import Any, NamedTuple
 
-from .python_objects import dumps, identities, overwrite, snapshot
+from .python_modes import Function
+from .python_objects import (
+    as_request,
+    dumps,
+    heads_in,
+    identities,
+    overwrite,
+    place_of_history,
+    snapshot,
+)
 
 _TIMING_SECONDS = 1.0
 
@@ -21,68 +29,84 @@ class Unfit(Exception):
     """The function cannot be checked at all."""
 
 
+class Glue(NamedTuple):
+    to_native: Any = None
+    from_native: Any = None
+    accepts: Any = None
+
+
 class Caller:
     def __init__(
-        self,
-        function: Callable[..., Any],
-        to_native: Callable[[Any], Any] | None,
-        from_native: Callable[[Any], Any] | None,
+        self, function: Any, glue: Glue, *, watched: bool, owner: Any = None, clock: Any = None
     ) -> None:
-        _check_signature(function)
-        if (to_native is None) != (from_native is None):
+        if not callable(function):
+            raise Unfit(f"the target is a {type(function).__name__}, not a function")
+        if (glue.to_native is None) != (glue.from_native is None):
             raise Unfit("the glue must define both to_native and from_native, or neither")
-        self._function = function
-        self._is_native = to_native is not None
-        self._to_native = to_native or _unchanged
-        self._from_native = from_native or _unchanged
+        self._function = Function(function, owner)
+        self._glue = glue
+        self._clock = clock
+        self._watcher: Any = contextlib.nullcontext()
+        if watched:
+            from .python_source import Watcher
+
+            self._watcher = Watcher(self._function.place().get("file"))
         self._loop: Any = None
-        self._has_answered = False
         self._conversation: int | None = None
         self._stored: list[Any] = []
-        self._last_result: Any = None
+        self._last_list: Any = None
         self._last_items: list[Any] = []
 
+    def facts(self) -> dict[str, Any]:
+        return {"source": self._function.place(), "takes_one": self._function.takes_one()}
+
     def source(self) -> dict[str, Any]:
-        code = getattr(inspect.unwrap(self._function), "__code__", None)
-        return {"file": code.co_filename, "line": code.co_firstlineno} if code else {}
+        return dict(self._watcher.report())
 
     def close(self) -> None:
         if self._loop is not None:
             self._loop.close()
             self._loop = None
 
-    def answer(self, line: str | bytes) -> str:
-        request = json.loads(line)
+    def answer(self, request: dict[str, Any]) -> str:
         reply: dict[str, Any] = {"id": request["id"]}
+        if misfit := self._function.misfit(request.get("mode")):
+            return dumps({**reply, "error": misfit, "misfit": misfit})
         try:
             argument = self._argument(request)
-            if self._is_native:
-                reply["given"] = json.loads(dumps(self._from_native(argument)))
+            others = [
+                (self._argument(other), other["block"]) for other in request.get("during", ())
+            ]
+            if self._glue.to_native:
+                reply["given"] = json.loads(dumps(self._glue.from_native(argument)))
+        except _Declined:
+            return dumps({**reply, "declined": "accepts returned false"})
         except Exception as error:
-            return dumps({**reply, "refused": True, "error": traceback_of(error)})
-        first, self._has_answered = not self._has_answered, True
+            return dumps({**reply, "declined": f"the glue raised {_last_line(error)}"})
         try:
             if request.get("rounds"):
-                return dumps(
-                    {"id": request["id"], "result": [], "seconds": self._time(argument, request)}
-                )
-            return self._watch(argument, request, reply)
+                return dumps({**reply, "result": [], "seconds": self._time(argument, request)})
+            return self._watch(argument, others, request, reply)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            if first and self._takes_block_first(request):
-                reply["unfit"] = (
-                    "the function takes (block, messages). It must take (messages, block)."
-                )
-            return dumps(
-                {"id": request["id"], **reply, "result": None, "error": traceback_of(error)}
-            )
+            reply["error"] = traceback_of(error)
+            with contextlib.suppress(Exception):
+                return dumps({**reply, "input": self._from_native(argument)})
+            return dumps(reply)
+
+    def _from_native(self, messages: Any) -> Any:
+        return self._glue.from_native(messages) if self._glue.from_native else messages
 
     def _argument(self, request: dict[str, Any]) -> Any:
         """Within a conversation, the same list and messages as last time, as a host has them."""
         messages, conversation = request["messages"], request.get("conversation")
-        if conversation is None or self._is_native:
-            return self._to_native(messages)
+        if self._glue.accepts and not self._glue.accepts(messages, request["block"]):
+            raise _Declined
+        if self._glue.to_native:
+            return self._glue.to_native(messages)
+        if conversation is None:
+            return messages
         if conversation != self._conversation:
             self._conversation, self._stored = conversation, []
         kept = 0
@@ -92,62 +116,109 @@ class Caller:
         self._stored[kept:] = messages[kept:]
         return self._stored
 
-    def _watch(self, argument: Any, request: dict[str, Any], reply: dict[str, Any]) -> str:
+    def _watch(
+        self, argument: Any, others: list[Any], request: dict[str, Any], reply: dict[str, Any]
+    ) -> str:
         given = list(argument) if request.get("spoil") else []
-        before = snapshot(argument) if self._is_native else None
-        result = self._call(argument, request["block"])
-        if self._is_native and (after := snapshot(argument)) != before:
-            reply["native"] = [before, after]
-        if self._refills(result) and result is not argument:
+        before = snapshot(argument) if self._glue.to_native else None
+        if self._clock:
+            self._clock.set(request.get("clock"))
+        try:
+            with self._watcher:
+                result = self._call(request, argument, others, reply)
+        finally:
+            if self._clock and self._clock.was_read:
+                reply["read_clock"] = True
+            if self._glue.to_native and (after := snapshot(argument)) != before:
+                reply["native"] = [before, after]
+        seen = {"result": None, "input": self._from_native(argument)}
+        if request.get("input_only"):
+            return dumps({**reply, **seen})
+        shown = as_request(result) or result
+        place = place_of_history(shown)
+        messages = shown if place is None else shown[place]
+        if self._refills(messages) and messages is not argument:
             reply["refilled"] = True
-        listed = isinstance(result, (list, tuple))
-        seen = {
-            "result": self._from_native(result)
-            if self._is_native and result is not None
-            else result,
-            "input": self._from_native(argument),
-            "same_list": result is argument,
-            "spoiled": bool(request.get("spoil")) and listed,
-        }
+        seen["result"] = self._converted(result, shown, place, request)
+        seen["same_list"] = messages is argument or result is argument
+        seen["spoiled"] = bool(request.get("spoil")) and isinstance(shown, (list, tuple, dict))
         line = dumps({**reply, **seen})
-        if seen["spoiled"] and result and result[0] is not None:
-            overwrite(result[0], identities(given))
+        if seen["spoiled"]:
+            overwrite(heads_in(shown, place, len(given)), identities(given))
         return line
 
-    def _refills(self, result: Any) -> bool:
-        """Whether this is the last call's list, with other things in it."""
-        last, items = self._last_result, self._last_items
-        self._last_result = result
-        self._last_items = list(result) if isinstance(result, list) else []
-        return result is last and list(map(id, items)) != list(map(id, self._last_items))
+    def _converted(self, result: Any, shown: Any, place: Any, request: dict[str, Any]) -> Any:
+        """`from_native` is for messages. Where lists are the rule, it may take a whole result."""
+        if not self._glue.from_native or result is None:
+            return shown
+        if place is None or not request.get("returns_requests"):
+            try:
+                return self._from_native(result)
+            except Exception:
+                if place is None:
+                    raise
+        converted: Any = dict(shown) if isinstance(shown, dict) else list(shown)
+        converted[place] = self._from_native(shown[place])
+        return converted
 
-    def _call(self, first: Any, second: Any) -> Any:
-        result = self._function(first, second)
-        if not inspect.isawaitable(result):
-            return result
+    def _refills(self, messages: Any) -> bool:
+        """Whether this is the last call's list, with other things in it."""
+        last, items = self._last_list, self._last_items
+        self._last_list = messages
+        self._last_items = list(messages) if isinstance(messages, list) else []
+        return messages is last and list(map(id, items)) != list(map(id, self._last_items))
+
+    def _call(
+        self, request: dict[str, Any], argument: Any, others: list[Any], reply: dict[str, Any]
+    ) -> Any:
+        def start(messages: Any, block: Any) -> Any:
+            return self._function.call(request.get("mode"), messages, block)
+
+        if others:
+            calls = [others[0], (argument, request["block"]), *others[1:]]
+            return self._wait(_overlapped([start(*call) for call in calls]))
+        result = start(argument, request["block"])
+        if inspect.isawaitable(result):
+            reply["awaited"] = True
+            return self._wait(result)
+        return result
+
+    def _wait(self, awaitable: Any) -> Any:
         if self._loop is None:
             import asyncio
 
             self._loop = asyncio.new_event_loop()
-        return self._loop.run_until_complete(result)
+        return self._loop.run_until_complete(awaitable)
 
     def _time(self, argument: Any, request: dict[str, Any]) -> list[float]:
         times: list[float] = []
         while len(times) < request["rounds"] and sum(times) < _TIMING_SECONDS:
             copy = list(argument)
-            start = time.perf_counter()
-            result = self._call(copy, request["block"])
-            times.append(time.perf_counter() - start)
+            start = perf_counter()
+            result = self._call(request, copy, [], {})
+            times.append(perf_counter() - start)
             del result  # Freed outside the timing.
         return times
 
-    def _takes_block_first(self, request: dict[str, Any]) -> bool:
-        try:
-            messages = self._to_native([{"role": "user", "content": "hi"}])
-            result = self._call(request["block"], messages)
-            return bool(len(result) == 2 and result[1] == messages[0])
-        except (Exception, SystemExit):
-            return False
+
+class _Declined(Exception):
+    pass
+
+
+async def _overlapped(results: list[Any]) -> Any:
+    """The second result, once all have come."""
+    import asyncio
+
+    async def finished(result: Any) -> Any:
+        return await result if inspect.isawaitable(result) else result
+
+    tasks = [asyncio.ensure_future(finished(result)) for result in results]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return tasks[1].result()
+
+
+def _last_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".partition("\n")[0][:200]
 
 
 def traceback_of(error: BaseException) -> str:
@@ -158,26 +229,3 @@ def traceback_of(error: BaseException) -> str:
     # Where it was called and where it was raised. A library's frames between say little.
     summary.stack = traceback.StackSummary.from_list(frames[:2] + frames[2:][-2:])
     return "".join(summary.format(chain=len(frames) < 3)).rstrip()[-4_000:]
-
-
-def _check_signature(function: Any) -> None:
-    if not callable(function):
-        raise Unfit(f"the target is a {type(function).__name__}, not a function")
-    try:
-        signature = inspect.signature(function, follow_wrapped=False)
-        if any(p.kind is p.VAR_POSITIONAL for p in signature.parameters.values()):
-            return  # A wrapper may supply arguments of its own.
-    except (TypeError, ValueError):
-        return
-    try:
-        signature.bind([], "")
-    except TypeError:
-        name = getattr(function, "__name__", "the function")
-        raise Unfit(
-            f"wrong signature: {name}{signature} cannot be called as (messages, block). "
-            "Wrap it in a function that can."
-        ) from None
-
-
-def _unchanged(messages: Any) -> Any:
-    return messages

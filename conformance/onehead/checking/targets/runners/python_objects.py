@@ -2,23 +2,75 @@
 
 from __future__ import annotations
 
+import base64
 import contextlib
+import enum
 import functools
 import inspect
 import json
 from collections.abc import Mapping
 from typing import Any
 
+HISTORY_KEYS = ("messages", "contents", "input")
+_HEAD_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
 
-def _not_json(value: Any) -> Any:
+
+def _as_json(value: Any) -> Any:
+    """One level of an SDK's object, as the SDK would send it."""
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if type(value).__name__ in ("NotGiven", "Omit"):
+        return None
+    fields = getattr(type(value), "model_fields", None)
+    if isinstance(fields, dict):
+        given = [(name, item) for name, item in value if name in value.model_fields_set]
+        return {getattr(fields.get(name), "alias", None) or name: item for name, item in given}
+    if hasattr(type(value), "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in type(value).__dataclass_fields__}
+    return _described(value)
+
+
+def _described(value: Any) -> str:
     # A repr with an address in it would differ from call to call for no reason of the target's.
     text = repr(value)
     return f"<{type(value).__name__}>" if " at 0x" in text else f"<{text[:500]}>"
 
 
-dumps = json.JSONEncoder(default=_not_json, separators=(",", ":")).encode
+dumps = json.JSONEncoder(default=_as_json, separators=(",", ":")).encode
+
+
+def as_request(result: Any) -> dict[Any, Any] | None:
+    """A request's history and instructions. Its other fields may hold anything, even a key."""
+    if result is None or isinstance(result, (list, tuple, str, int, float)):
+        return None
+    fields = _as_json(result)
+    if not isinstance(fields, dict):
+        return None
+    kept = {key: fields[key] for key in (*_HEAD_KEYS, *HISTORY_KEYS) if key in fields}
+    if config := as_request(fields.get("config")):
+        kept["config"] = config
+    return kept or dict.fromkeys(map(str, fields))
+
+
+def place_of_history(result: Any) -> Any:
+    """The key or index of the messages in a request or a pair. None in a plain list."""
+    if isinstance(result, dict):
+        return next((key for key in HISTORY_KEYS if key in result), None)
+    is_pair = isinstance(result, (list, tuple)) and len(result) == 2
+    return 1 if is_pair and isinstance(result[1], list) else None
+
+
+def heads_in(result: Any, place: Any, given: int) -> list[Any]:
+    """The parts of a result that carry instructions, where `given` messages went in."""
+    if place is None:
+        return list(result)[:1]
+    messages = result[place]
+    added = messages[:1] if isinstance(messages, list) and len(messages) > given else []
+    return [*added, *(item for key, item in _fields(result).items() if key != place)]
 
 
 def _fields(value: Any) -> dict[Any, Any]:
@@ -46,7 +98,7 @@ def snapshot(value: Any, within: tuple[int, ...] = ()) -> Any:
     inner = {str(key): snapshot(item, (*within, id(value))) for key, item in _fields(value).items()}
     if isinstance(value, (list, tuple)):
         return list(inner.values())
-    return inner if inner or isinstance(value, Mapping) else _not_json(value)
+    return inner if inner or isinstance(value, Mapping) else _described(value)
 
 
 def identities(value: Any, found: set[int] | None = None) -> set[int]:

@@ -1,0 +1,100 @@
+"""A fault waits behind "/reset", a pattern or 128_000, and the target's source says so."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT, Case
+from onehead.checking.cases.conversations import chat, everywhere, filler
+from onehead.checking.profiles import Profile
+from onehead.core.masking import mask
+from onehead.core.model import Json
+
+_EVERYWHERE_ALREADY = ("role", "content", "type", "text", "timestamp", "")
+_TOOL_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_MOST_MESSAGES, _MOST_STEPS, _MOST_CHARACTERS = 20_000, 500, 2_000_000
+_MOST_BYTES = 12_000_000
+"""For all the cases that numbers give."""
+
+
+class Constants:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._seen: set[Json] = set(_EVERYWHERE_ALREADY)
+        self._bytes_left = _MOST_BYTES
+        self.texts: list[str] = []
+
+    def new_cases(self, source: dict[str, Json]) -> list[Case]:
+        """For the constants in the source that have not been tried yet."""
+        numbers = self._new(source.get("numbers", ()))
+        texts = self._new(source.get("strings", ()))
+        if patterns := self._new((pattern,) for pattern in source.get("patterns", ())):
+            from onehead.checking.cases.patterns import matches
+
+            texts += self._new(text for (pattern,) in patterns for text in matches(pattern))
+        texts += self._new(
+            chr(n) for n in numbers if 0x80 <= n <= 0x10FFFF and not 0xD800 <= n < 0xE000
+        )
+        # A key would reach reports and baselines. A lone surrogate is not for every JSON library.
+        texts = [t for t in texts if mask(t) == t and t == t.encode(errors="replace").decode()]
+        self.texts += texts
+        cases = [case for text in texts for case in self._of_text(text)]
+        cases += self._of_pairs(texts)
+        cases += [case for number in sorted(numbers) for case in self._of_number(number)]
+        return [case for case in cases if self._profile.is_valid(case.messages)]
+
+    def _new(self, values: Iterable[Json]) -> list[Json]:
+        fresh = [value for value in dict.fromkeys(values) if value not in self._seen]
+        self._seen.update(fresh)
+        return fresh
+
+    def _of_text(self, text: str) -> Iterator[Case]:
+        profile = self._profile
+        (question,) = plain = profile.plain_messages
+        histories = [
+            [profile.message("user", text)],
+            [question, profile.message("assistant", text)],
+            [question, *profile.tool_step(0, [text])],
+            everywhere(profile, [f"x {text} y", json.dumps({text: text}), f"x {text}"]),
+            everywhere(profile, [f"{text} x"]),
+        ]
+        if _TOOL_NAME.fullmatch(text):
+            output = " ".join(self.texts[:30])
+            histories.append([question, *profile.tool_step(0, [output], name=text)])
+            histories += profile.named(text)
+        yield from (Case(profile.in_order(messages), ORDINARY_BLOCK) for messages in histories)
+        yield from (Case(plain, block) for block in (text, f"{text} x\ny {text} z\n{text}"))
+
+    def _of_pairs(self, texts: list[str]) -> Iterator[Case]:
+        """Neighbours in the source may open and close something, or be wanted together."""
+        pairs = [f"{first} x {second} y" for first, second in pairwise(texts)]
+        for start in range(0, len(pairs), 5):
+            some = pairs[start : start + 5]
+            yield Case(self._profile.in_order(everywhere(self._profile, some)), ORDINARY_BLOCK)
+            yield Case(self._profile.plain_messages, "\n".join(some))
+
+    def _of_number(self, number: int) -> Iterator[Case]:
+        """As a count of messages or steps, and as a size. Durations are in times.py."""
+        profile = self._profile
+        plain = profile.plain_messages
+        if number < 4:
+            return
+        if 64 < number <= _MOST_MESSAGES and self._affords(200 * number):
+            for length in (number, number + 1, 2 * number - 1, 2 * number + 1)[
+                : 4 if number < 2_000 else 2
+            ]:
+                yield Case(chat(profile, length), ORDINARY_BLOCK)
+        if number <= _MOST_STEPS and self._affords(600 * number):
+            loop = [m for step in range(number + 1) for m in profile.tool_step(step, [PLAIN_TEXT])]
+            for steps in (loop, profile.tool_step(0, [PLAIN_TEXT] * (number + 1))):
+                yield Case(profile.in_order([*plain, *steps]), ORDINARY_BLOCK)
+        if number <= _MOST_CHARACTERS and self._affords(5 * number):
+            yield Case(profile.in_order(everywhere(profile, [filler(number + 1)])), ORDINARY_BLOCK)
+            yield Case(plain, BLOCK_TOKEN + filler(number))
+
+    def _affords(self, size: int) -> bool:
+        if size <= self._bytes_left:
+            self._bytes_left -= size
+            return True
+        return False

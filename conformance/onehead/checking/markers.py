@@ -1,0 +1,54 @@
+"""Cache markers tell a provider what to cache. The model never sees them."""
+
+from onehead.checking.values import encoded, fingerprint
+from onehead.core.model import Json
+
+_MARKERS = ("cache_control", "prompt_cache_breakpoint", "cachePoint")
+_AS_KEYS = [f'"{marker}":'.encode() for marker in _MARKERS]
+
+
+def has_markers(value: Json) -> bool:
+    text = encoded(value)
+    return any(key in text for key in _AS_KEYS)
+
+
+def unmarked(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: unmarked(item) for key, item in value.items() if key not in _MARKERS}
+    if isinstance(value, list):
+        return [unmarked(item) for item in value if not _is_only_a_marker(item)]
+    return value
+
+
+def as_given(result: list[Json], given: list[Json]) -> list[Json]:
+    """The result without its markers. `given` has none.
+
+    A string has to become a text part to carry a marker, so that is undone too.
+    """
+    known = set(map(fingerprint, given))
+
+    def restored(message: Json) -> Json:
+        if not has_markers(message):
+            return message
+        bare = unmarked(message)
+        was_a_string = fingerprint(bare) not in known and fingerprint(_as_string(bare)) in known
+        return _as_string(bare) if was_a_string else bare
+
+    return [restored(message) for message in result]
+
+
+def alike_but_for_markers(first: Json, second: Json) -> bool:
+    return has_markers([first, second]) and (
+        encoded(_as_string(unmarked(first))) == encoded(_as_string(unmarked(second)))
+    )
+
+
+def _is_only_a_marker(item: Json) -> bool:
+    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in _MARKERS
+
+
+def _as_string(message: Json) -> Json:
+    content = message.get("content") if isinstance(message, dict) else None
+    (part,) = content if isinstance(content, list) and len(content) == 1 else [None]
+    is_text = isinstance(part, dict) and part.keys() == {"type", "text"}
+    return message | {"content": part["text"]} if is_text and part else message
