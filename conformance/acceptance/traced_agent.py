@@ -52,7 +52,7 @@ class Agent:
             history.append(self.user(now))
         elif self.fault == "tools reordered" and minute % 2:
             names.reverse()
-        elif self.fault == "head lost" and minute > 15:
+        elif self.fault == "head lost" and minute > 12:
             head = None
         return head, history, [{"name": name, "description": name} for name in names]
 

@@ -5,6 +5,7 @@ it is taken out of arguments and schemas.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
@@ -22,12 +23,11 @@ _BLOCKS = re.compile(r'\[\s*\{.*"type"', re.DOTALL)
 
 def numbered(flat: Body, prefix: str) -> list[Body]:
     """From `prefix.0.role` and the like, the list that was flattened."""
-    items: dict[str, Body] = {}
+    items: dict[str, Body] = defaultdict(dict)
     start = f"{prefix}."
-    for key, value in flat.items():
-        if key.startswith(start):
-            number, _, rest = key[len(start) :].partition(".")
-            items.setdefault(number, {})[rest] = value
+    for key in [key for key in flat if key.startswith(start)]:
+        number, _, rest = key[len(start) :].partition(".")
+        items[number][rest] = flat[key]
     numbers = sorted(filter(str.isdigit, items), key=lambda number: (len(number), number))
     return [items[number] for number in numbers]
 

@@ -1,6 +1,7 @@
 """Makes a request of a span's attributes: OpenTelemetry GenAI, OpenInference or OpenLLMetry."""
 
 import re
+from functools import lru_cache
 
 from onehead.auditing.dialects import recognise
 from onehead.auditing.dialects.base import Body, role_of
@@ -16,6 +17,7 @@ from onehead.auditing.exchange import Exchange, Loss, Usage
 from onehead.auditing.jsonio import listed, mapping, parse, string
 from onehead.auditing.limits import CutShort, Unread
 from onehead.auditing.logs.repeats import LineParser
+from onehead.auditing.remembered import Tools
 from onehead.core.model import Json
 
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langfuse.observation.type")
@@ -30,7 +32,6 @@ _SIGNS = frozenset(
     | {"gen_ai.response.id", "llm.token_count.prompt", f"{OPENINFERENCE}.0.message.role"}
     | {f"{OPENLLMETRY}.0.role", f"{OPENLLMETRY}.0.content"}
 )
-_PARAMETERS = ("llm.invocation_parameters",)
 _SESSIONS = ("gen_ai.conversation.id", "session.id", "traceloop.association.properties.session_id")
 _USERS = ("user.id", "llm.user", "gen_ai.user", "traceloop.association.properties.user_id")
 
@@ -44,8 +45,10 @@ _WRITTEN = (
     *("gen_ai.usage.cache_creation_input_tokens", "llm.token_count.prompt_details.cache_write"),
 )
 
+_REPLIES_NOT_KEPT = ("chatcmpl", "msg_")
+_UP_TO_ITS_ID = 120
 _HIDDEN = "__REDACTED__"
-_ITEM_ID = re.compile(r'"id": ?"fc_')
+_CHAINED = re.compile(r'"(?:previous_\w+_id|conversation)": ?["{]')
 _NO_CONTENT = {
     GENAI: "The spans hold no messages. Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="
     "span_only and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental, or for OpenLLMetry "
@@ -64,6 +67,7 @@ _TOO_LONG = "The tracer cut the request short. Raise OTEL_ATTRIBUTE_VALUE_LENGTH
 class Conventions:
     def __init__(self) -> None:
         self._parser = LineParser()
+        self._tools_in = lru_cache(maxsize=8)(_tools_in)
 
     def exchange(self, span: Body, *, whole: bool) -> Exchange:
         """It has no body if the span is not of a model call. `whole`: no attribute was dropped."""
@@ -97,7 +101,8 @@ class Conventions:
             messages = _flattened(span, key, whole=whole)
         if not messages or _is_hidden(messages[0]) or _is_hidden(messages[-1]):
             raise Unread(_why_empty(span))
-        tools = _tools(span)
+        tools = span.get("gen_ai.tool.definitions") or _flattened_tools(span)
+        tools = self._tools_in(tools) if isinstance(tools, str) else tools
         body = {
             key: messages,
             INSTRUCTIONS: _instructions(span.get(INSTRUCTIONS)),
@@ -109,7 +114,7 @@ class Conventions:
         lost: set[Loss] = {"wire form"} if tools else {"wire form", "tools"}
         if not body["previous"] and _continues_a_chain(span, messages):
             lost.add("history")
-        if _ITEM_ID.search(string(span.get(GENAI))):
+        if _has_item_ids(string(span.get(GENAI))):
             lost.add("call ids")
         return Exchange(body, response=_reply(span), lost=frozenset(lost))
 
@@ -163,14 +168,16 @@ def _instructions(value: Json) -> Json:
     return _json(value) if string(value).startswith(("[{", "[ {", "[]", '["')) else value
 
 
-def _tools(span: Body) -> Json:
-    if definitions := span.get("gen_ai.tool.definitions"):
-        return _json(definitions)
+def _flattened_tools(span: Body) -> list[Body]:
     tools = numbered(span, "llm.tools") or numbered(span, "llm.request.functions")
     for tool in tools:
         if not string(tool.get("tool.json_schema", "}")).rstrip().endswith("}"):
             raise CutShort(_TOO_LONG)
     return tools
+
+
+def _tools_in(definitions: str) -> Tools:
+    return Tools(listed(_json(definitions)))
 
 
 def _json(value: Json) -> Json:
@@ -182,17 +189,24 @@ def _json(value: Json) -> Json:
 
 def _continues_a_chain(span: Body, messages: list[Json]) -> bool:
     """Most instrumentation leaves previous_response_id out. A result with no call betrays it."""
-    if re.search(r'"(previous_\w+_id|conversation)": ?["{]', _text(span, _PARAMETERS)):
+    if _CHAINED.search(string(span.get("llm.invocation_parameters"))):
         return True
-    if _text(span, ("gen_ai.response.id",)).startswith(("chatcmpl", "msg_")):
+    first = next((each for each in messages if role_of(each) != "system"), None)
+    if mapping(first).get("role") != "tool":
         return False
-    first = next((each for each in map(mapping, messages) if role_of(each) != "system"), {})
-    return first.get("role") == "tool" and bool(span.keys() & {"gen_ai.response.id", "error.type"})
+    return not string(span.get("gen_ai.response.id")).startswith(_REPLIES_NOT_KEPT)
+
+
+def _has_item_ids(messages: str) -> bool:
+    """OpenLLMetry gives a Responses call the id of its item, and its result the id of the call."""
+    first_call = messages.find('"tool_call"')
+    return first_call >= 0 and '"fc_' in messages[first_call : first_call + _UP_TO_ITS_ID]
 
 
 def _reply(span: Body) -> Json:
-    reply_id = _text(span, ("gen_ai.response.id",))
-    return {"id": reply_id, "messages": span.get("gen_ai.output.messages")}
+    reply_id = string(span.get("gen_ai.response.id"))
+    kept = reply_id and not reply_id.startswith(_REPLIES_NOT_KEPT)
+    return {"id": reply_id, "messages": span.get("gen_ai.output.messages")} if kept else None
 
 
 def _usage(span: Body) -> Usage | None:
@@ -205,4 +219,7 @@ def _usage(span: Body) -> Usage | None:
 
 
 def _text(span: Body, keys: tuple[str, ...]) -> str:
-    return next((span[key] for key in keys if string(span.get(key))), "")
+    for key in keys:
+        if key in span and (text := string(span[key])):
+            return text
+    return ""

@@ -58,7 +58,8 @@ def _lines(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
             number += _skip_blank(stream)
             continue
         try:
-            yield Value(parser.parse(line), number)
+            # A batch of spans has its messages inside strings, where the parser would seek in vain.
+            yield Value((parse if line.startswith(b'{"resource') else parser.parse)(line), number)
         except Unreadable as trouble:
             yield Unreadable(str(trouble), number)
         except ValueError as error:
