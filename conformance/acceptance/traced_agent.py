@@ -9,10 +9,6 @@ import pkgutil
 import sys
 from itertools import count
 
-import anthropic
-import openai
-from google import genai
-from google.genai import types
 from google.protobuf.json_format import MessageToDict
 from opentelemetry.exporter.otlp.proto.common._log_encoder import encode_logs
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
@@ -35,6 +31,8 @@ class Agent:
         self.minutes = count(10)
 
     def connect(self, url):
+        import openai
+
         return openai.OpenAI(base_url=f"{url}/v1", api_key="none")
 
     def turn(self, text):
@@ -100,6 +98,8 @@ class Chain(Responses):
 
 class Anthropic(Agent):
     def connect(self, url):
+        import anthropic
+
         return anthropic.Anthropic(base_url=url, api_key="none")
 
     def ask(self, head, history, tools):
@@ -119,12 +119,18 @@ class Anthropic(Agent):
 
 class Gemini(Agent):
     def connect(self, url):
+        from google import genai
+
         return genai.Client(api_key="none", http_options={"base_url": url})
 
     def user(self, text):
-        return types.Content(role="user", parts=[types.Part(text=text)])
+        from google.genai import types
+
+        return types.UserContent(text)
 
     def ask(self, head, history, tools):
+        from google.genai import types
+
         declared = [{**tool, "parameters_json_schema": CITY} for tool in tools]
         config = types.GenerateContentConfig(
             system_instruction=head, tools=[types.Tool(function_declarations=declared)]

@@ -81,7 +81,7 @@ class Pool:
             digest = hash(piece._replace(extra=""))
         prompt = kind == "text" and role != "assistant"
         marked = prompt and text.lstrip().startswith(MARKER)
-        gist = hash((call_id, name, _arguments(text))) if kind == "call" else digest
+        gist = hash((call_id, name, extra, _arguments(text))) if kind == "call" else digest
         wording = hash((without_clocks(text) if marked else text).strip()) if prompt else digest
         blocks = text.count(self._block) if self._block and (prompt or kind == "result") else 0
         if extra and (text.strip() or not prompt):

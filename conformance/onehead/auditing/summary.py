@@ -48,6 +48,7 @@ def summarise(target: str, outcomes: list[Outcome]) -> Examination:
     examination.checked = dict(checked)
     examination.skipped = _why_skipped(counts, checked)
     examination.notes = [*_never_cached(examination.strips), *_notes(counts, excused)]
+    examination.notes += dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
     examination.details = {
         "audit": {key: counts[key] for key in _COUNTS} | {"excused": {**excused}}
     }

@@ -2,12 +2,16 @@
 
 import base64
 import gzip
+import io
 import json
+import zlib
 
+import brotli
 import pytest
 import yaml
 
 from onehead.auditing.engine import examine_paths
+from onehead.auditing.logs import bodies
 from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended
 
@@ -45,6 +49,26 @@ def ruby(field, value):
     return yaml.dump(cassette(lambda b: {"body": {field: value(b)}}, "http_interactions"))
 
 
+PACKERS = {
+    "gzip": gzip.compress,
+    "deflate": zlib.compress,
+    "br": lambda data: brotli.compress(data, quality=1),
+    "zstd": bodies.zstd.compress,
+    "zstd, br": lambda data: brotli.compress(bodies.zstd.compress(data)),
+}
+
+
+def packed(encoding, pack):
+    headers = {"Content-Encoding": [encoding]}
+    return yaml.dump(cassette(lambda body: {"body": pack(as_bytes(body)), "headers": headers}))
+
+
+def httpmock(field, value):
+    request = {"path": "/v1/chat/completions", "method": "POST"}
+    calls = [{"when": {**request, field: value(body)}, "then": {"status": 200}} for body in BODIES]
+    return yaml.dump_all(calls, sort_keys=False)
+
+
 WAYS = {
     "bare bodies": json_lines(BODIES),
     "nested records": json_lines({"request": {"url": URL, "body": body}} for body in BODIES),
@@ -69,6 +93,14 @@ WAYS = {
     "VCR": yaml.dump(cassette(lambda body: {"body": json.dumps(body)})),
     "VCR in UTF-16": yaml.dump(cassette(lambda body: {"body": as_bytes(body)})).encode("utf-16"),
     "VCR packed": yaml.dump(cassette(lambda body: {"body": gzip.compress(as_bytes(body))})),
+    **{f"VCR in {encoding}": packed(encoding, pack) for encoding, pack in PACKERS.items()},
+    **{f"VCR once in {encoding}": packed(encoding, bytes) for encoding in PACKERS},
+    "VCR with a file": yaml.dump(cassette(lambda body: {"body": io.BytesIO(as_bytes(body))})),
+    "VCR with an iterator": yaml.dump(
+        cassette(lambda body: {"body": iter([as_bytes(body)[:9], as_bytes(body)[9:]])})
+    ),
+    "httpmock": httpmock("body", json.dumps),
+    "httpmock in base64": httpmock("body_base64", lambda b: base64.b64encode(as_bytes(b)).decode()),
     "VCR parsed": yaml.dump(cassette(lambda body: {"parsed_body": body})),
     "VCR typed": yaml.dump(cassette(lambda body: {"body": {"type": "json", "content": body}})),
     "VCR as JSON": json.dumps(cassette(lambda body: {"body": json.dumps(body)}), indent=4),
@@ -106,6 +138,13 @@ def test_same_result_however_stored(tmp_path, way):
 def test_every_format_is_found_in_a_folder(tmp_path, way):
     examine(tmp_path / "no-extension", WAYS[way])
     assert examine_paths([tmp_path]).cases == len(LINES)
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd"])
+def test_a_body_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(bodies, "PACKING_GRACE", 100_000)
+    bomb = PACKERS[encoding](b" " * 3_000_000)
+    assert "times its size" in examine(tmp_path / "log", packed(encoding, lambda _: bomb)).errors[0]
 
 
 def test_an_array_larger_than_the_read_buffer(tmp_path):

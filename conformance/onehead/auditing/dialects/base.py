@@ -18,7 +18,7 @@ _HOLD_BLOCKS = ("content", "source", "tools", "function", "tool_references")
 _NOTES = CACHE_MARKERS | {
     *("type", "role", "id", "index", "status", "annotations", "logprobs", "parsed", "created_by"),
     *("parsed_output", "parsed_arguments", "provider_specific_fields", "extra_content"),
-    *("thoughtSignature", "thought_signature"),
+    *("thoughtSignature", "thought_signature", "cacheControl"),
 }
 _DEFAULTS: tuple[Json, ...] = (None, False, "", [], {}, {"type": "direct"})
 _ROLES: dict[str, Role] = {

@@ -45,7 +45,8 @@ _WRITTEN = (
     *("gen_ai.usage.cache_creation_input_tokens", "llm.token_count.prompt_details.cache_write"),
 )
 
-_REPLIES_NOT_KEPT = ("chatcmpl", "msg_")
+_KEPT_REPLIES = ("resp", "v1_")
+"""How the ids of the Responses and Interactions APIs start."""
 _UP_TO_ITS_ID = 120
 _HIDDEN = "__REDACTED__"
 _CHAINED = re.compile(r'"(?:previous_\w+_id|conversation)": ?["{]')
@@ -194,7 +195,8 @@ def _continues_a_chain(span: Body, messages: list[Json]) -> bool:
     first = next((each for each in messages if role_of(each) != "system"), None)
     if mapping(first).get("role") != "tool":
         return False
-    return not string(span.get("gen_ai.response.id")).startswith(_REPLIES_NOT_KEPT)
+    # A call that failed has no response to tell its API by.
+    return "error.type" in span or _reply(span) is not None
 
 
 def _has_item_ids(messages: str) -> bool:
@@ -205,7 +207,7 @@ def _has_item_ids(messages: str) -> bool:
 
 def _reply(span: Body) -> Json:
     reply_id = string(span.get("gen_ai.response.id"))
-    kept = reply_id and not reply_id.startswith(_REPLIES_NOT_KEPT)
+    kept = reply_id.startswith(_KEPT_REPLIES) or span.get("openai.api.type") == "responses"
     return {"id": reply_id, "messages": span.get("gen_ai.output.messages")} if kept else None
 
 
