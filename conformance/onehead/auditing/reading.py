@@ -10,7 +10,7 @@ from onehead.auditing.dialects.usage import usage_of
 from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import as_written, encode, listed
 from onehead.auditing.limits import Unreadable
-from onehead.auditing.marks import holds_an_answer, holds_summary, turns_in
+from onehead.auditing.marks import holds_an_answer, holds_summary
 from onehead.auditing.ordering import in_order
 from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
 from onehead.auditing.remembered import Message, Reading, Tools
@@ -32,6 +32,7 @@ class Reader:
         self._pool = pool
         self._memo: dict[int, Reading] = {}
         self._ties: dict[Request, Ties] = {}
+        self._probed = False
         self._user_heads: set[Part] = set()
 
     def add(self, exchange: Exchange) -> None:
@@ -72,9 +73,11 @@ class Reader:
         )
         if not (envelope.previous or envelope.conversation):
             self._lay_out(request)
-        if answer and exchange.response is not None and not holds_an_answer(answer):
+        if answer and exchange.response is not None:
             # A log that no probe made may number its turns too, and its answers have no marks.
-            request.answered_with_nothing = any(turns_in(p.text) for parts in own for p in parts)
+            answered = holds_an_answer(answer)
+            self._probed |= answered
+            request.answered_with_nothing = self._probed and not answered
         self.requests.append(request)
         if ties := self._ties_of(dialect, envelope, None if rejected else exchange.response):
             self._ties[request] = ties

@@ -3,7 +3,7 @@
 import pytest
 
 import onehead
-from onehead.auditing.marks import summary_mark, turn_mark
+from onehead.auditing.marks import reply_mark, summary_mark, turn_mark
 from wire_conversations import (
     DIALECTS,
     HEAD,
@@ -177,6 +177,7 @@ def with_a_second_try(first_answer, added, *, kept):
 
     later = [with_it(ask) if kept else ask for ask in asks[3:]]
     lines = records([*asks[:3], with_it(asks[2]), *later])
+    lines[1]["response"] = reply_mark(1)
     lines[2] |= first_answer
     return lines
 
@@ -204,10 +205,12 @@ def test_a_refusal_tells_the_same_without_turn_numbers():
 
 
 def test_an_empty_reply_need_not_be_remembered():
-    first, second = played((0, 0))
-    lines = records([first, second.but(history=second.history[::2])])
+    first, second, third = played((0, 0, 0))
+    lines = records([first, second, second.plus(third.history[-1]).but(turn=3)])
+    lines[1]["response"] = {"choices": []}
+    # Until an answer has had a mark, nothing says that this one is empty.
     assert kinds(onehead.audit(lines)) == {"history-forgotten"}
-    lines[0]["response"] = {"choices": []}
+    lines[0]["response"] = reply_mark(1)
     assert kinds(onehead.audit(lines)) == set()
 
 

@@ -34,7 +34,7 @@ def _copies_of_the_turn(request: Request) -> dict[str, list[Part]]:
 def change_across_turns(old: Request, link: Link) -> Change | None:
     """None if the history is there to be compared part by part."""
     new = link.request
-    if old.turn is None or new.turn is None:
+    if old.turn is None or new.turn is None or link.basis == "server":
         return None
     known = set(old.parts)
     fresh = [part for part in new.parts if part not in known]
