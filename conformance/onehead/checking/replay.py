@@ -84,7 +84,7 @@ def _run(
             if not blame.accounts_for(violation):
                 blame.record(violation)
     examination.findings = [finding.closed() for finding in blame.findings]
-    examination.mended = known.withdrawn
+    examination.withdrawn = known.withdrawn
     examination.checked = {name: n for name, n in trial.checked.items() if name in aimed_at}
     examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
     examination.notes.append(f"Replayed {counted(len(saved), 'saved case')}: not a full check.")

@@ -31,7 +31,7 @@ def summarise(trial: Trial, known: Known, not_tried: list[str]) -> Examination:
     examination.checked = dict(trial.checked)
     seen = [f for f in blame.findings if f.count or f.examples[0].repeats]
     examination.findings = [finding.closed() for finding in seen]
-    examination.mended = known.withdrawn
+    examination.withdrawn = known.withdrawn
     examination.details = {"source": target.facts.get("source", {})}
     examination.not_tried["stable-head"] = _not_tried(trial) + not_tried
     _say_why_skipped(examination, trial)

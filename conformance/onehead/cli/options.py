@@ -75,16 +75,13 @@ def run_and_exit(
     sys.exit(EXIT_CODES[overall(results)])
 
 
-def repeat_command(setup: Setup, flags: Options, *lists: Sequence[str]) -> str:
-    """The command line for this one target, with every flag given that bears on its verdict.
-
-    The last of `lists` is the target, as words.
-    """
+def repeat_command(setup: Setup, flags: Options, target: Sequence[str]) -> str:
+    """The command line for this one target, with every flag given that bears on its verdict."""
     words = []
     for option in click.get_current_context().command.params:
         if isinstance(option, click.Option) and option.name not in _NO_BEARING:
             words += _as_typed(option, flags.get(option.name or ""))
-    target = [setup.name] if setup.configured else list(lists[-1])
+    target = [setup.name] if setup.configured else list(target)
     if target[0].startswith("-") and target[0] != "--":
         target.insert(0, "--")
     words = [*words, *target] if target[0] == "--" else [*target, *words]

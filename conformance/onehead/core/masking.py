@@ -14,8 +14,12 @@ from onehead.core.model import Json
 HIDDEN = "[hidden]"
 _SHORTEST = 8
 
-# A word starts after anything but a letter or digit, and also after an escape such as \n or %3D.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4}))"
+_START = (
+    # A key starts a word, or follows an escape such as \n or %3D.
+    r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-f]{4})"
+    # Joined to a word, it needs a long run to be one, and task-0f3a… is still an id.
+    r"|(?=[\w.-]{0,30}[A-Za-z0-9]{20})(?!sk[-_][0-9a-f]{16}))"
+)
 _QUOTE = r"""\\{0,7}["']"""
 _IS = rf"(?:{_QUOTE})?[ \t]{{0,9}}(?:=>|[:=])[ \t]{{0,9}}"
 
@@ -49,7 +53,7 @@ _RULES = [
         (starts.lower(), rf"{_START}((?:{'|'.join(map(re.escape, starts.split()))}){rest})")
         for rest, starts in _ISSUERS.items()
     ),
-    ("eyj", rf"{_START}(?<![_-])(eyJ[\w-]{{8,}}\.[\w-]*\.[\w.-]*[\w-]|eyJ[\w-]{{8,}}\.[\w-]+\.)"),
+    ("eyj", r"(eyJ[\w-]{8,2048}\.[\w-]*\.(?:[\w.-]*[\w-])?)"),
     (":aa", r"(?<=\d{8}):(AA[\w-]{30,})"),  # A Telegram bot.
     ("hooks", r"(?:hooks\.slack\.com/\w+|(?<=/api/web)hooks)/([\w/-]{16,})"),
     ("-----begin", r"-+BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w\s+/=\\:,]|-(?!-))+)"),

@@ -144,8 +144,8 @@ class Examination:
     not_tried: dict[str, list[str]] = field(default_factory=dict)
     """The parts left out of a requirement that was otherwise checked."""
     findings: list[Finding] = field(default_factory=list)
-    mended: set[Cause] = field(default_factory=set)
-    """Baseline entries whose witness passed."""
+    withdrawn: set[Cause] = field(default_factory=set)
+    """Baseline entries whose failure was a false alarm of an earlier release."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """Doubts that belong to no requirement, such as a cut-off line. `--strict` fails on them."""

@@ -77,7 +77,7 @@ def refusal(error: CouldNotCheck, blank: Examination) -> Report:
 def _result(name: str, examination: Examination, policy: Policy, known: Sequence[Entry]) -> Result:
     if name in policy.ignore:
         return Result(name, "skip", 0, reason="ignored on request")
-    listed = (entry for entry in known if entry.cause not in examination.mended)
+    listed = (entry for entry in known if entry.cause not in examination.withdrawn)
     entries = {entry.cause: entry for entry in listed if entry.cause.requirement == name}
     findings = [
         replace(finding, known=True, reason=entries[finding.cause].reason)

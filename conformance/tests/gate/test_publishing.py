@@ -52,6 +52,7 @@ ORDINARY = [
     "http://localhost:8080/users/@me?page=2&at=2026-01-02T10:00:00Z",
     "Never share the password: it is secret. Write to me@example.com.",
     '{"headers": {"type": "object", "description": "HTTP headers"}, "url": "x"}',
+    "task-0123456789abcdef01234567 in network_test_with_a_long_name",
     "request 123e4567-e89b-12d3-a456-426614174000 at 10:00",
 ]
 FORMATS = ["json", "junit", "markdown", "html"]
@@ -84,6 +85,11 @@ def test_a_named_secret_needs_no_digit(name):
     assert mask(f"{name}correct-horse-battery") == f"{name}[hidden]"
 
 
+@pytest.mark.parametrize("key", KEYS)
+def test_a_key_is_masked_when_joined_to_a_word(key):
+    assert mask(f"a{key}") == "a[hidden]"
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert mask(text) == text
@@ -92,7 +98,7 @@ def test_ordinary_text_stays(text):
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.text(), st.sampled_from(KEYS), st.text())
 def test_a_key_is_masked_among_any_text(before, key, after):
-    assert not tells(visible(f"{before} {key}{after}"))
+    assert not tells(visible(f"{before}{key}{after}"))
 
 
 def test_check_tells_no_secret_and_no_folder(project):
@@ -186,6 +192,7 @@ def test_again_repeats_every_flag_that_bears_on_the_verdict(project):
     assert read.split("\0")[:-1] == ["onehead", "audit", log, *flags]
 
 
+@pytest.mark.slow
 def test_again_of_check_has_its_seed(project):
     target = project.function("return [*sound(messages, block), head('a')]")
     outcome = project.check(target, "--only", "no-append", "--timeout", "9")
