@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +14,6 @@ from onehead.auditing.engine import examine_paths
 
 AGENT = Path(__file__).with_name("traced_agent.py")
 COMMON = [
-    "anthropic==2.25.0",
-    "google-genai==2.34.0",
     "openai==3.76.1",
     "opentelemetry-sdk==1.46.1",
     "opentelemetry-exporter-otlp-proto-common==1.46.2",
@@ -41,6 +38,8 @@ class Tracer(NamedTuple):
 
 OPENTELEMETRY = Tracer(
     (
+        "anthropic==2.25.0",
+        "google-genai==2.34.0",
         "opentelemetry-instrumentation-genai-openai==1.3b0",
         "opentelemetry-instrumentation-genai-anthropic==1.3b0",
         "opentelemetry-instrumentation-google-genai==1.3b0",
@@ -52,10 +51,12 @@ OPENTELEMETRY = Tracer(
     },
     {CAPTURE: "span_and_event", "OTEL_SEMCONV_STABILITY_OPT_IN": "gen_ai_latest_experimental"},
 )
+OPENAI_ALONE = OPENTELEMETRY._replace(instrumentors={"Chat": OPENTELEMETRY.instrumentors["Chat"]})
 TRACERS = {
     "OpenTelemetry": OPENTELEMETRY,
     "OpenInference": Tracer(
         (
+            "anthropic==2.25.0",
             "openinference-instrumentation-openai==0.1.81",
             "openinference-instrumentation-anthropic==3.1.0",
         ),
@@ -82,7 +83,6 @@ TRACERS = {
 
 @pytest.fixture(scope="module")
 def python_with(tmp_path_factory):
-    @cache
     def install(packages):
         folder = tmp_path_factory.mktemp("tracer")
         uv = [sys.executable, "-m", "uv", "--quiet"]
@@ -101,9 +101,9 @@ def start(python_with, onehead_provider, tmp_path):
     def start_agent(tracer):
         command = [python_with[tracer.packages], AGENT, *set(tracer.instrumentors.values())]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        agent = stack.enter_context(
-            subprocess.Popen(command, env=os.environ | tracer.settings, **pipes)
-        )
+        # The provider's fixture turns telemetry off. These spans only go to a file.
+        variables = os.environ | {"OTEL_SDK_DISABLED": "false"} | tracer.settings
+        agent = stack.enter_context(subprocess.Popen(command, env=variables, **pipes))
         return lambda api, fault: talk(agent, api, fault)
 
     def talk(agent, api, fault):
@@ -134,7 +134,7 @@ def test_a_trace_gets_the_findings_of_the_wire(start, name):
     talk = start(TRACERS[name])
     for api in TRACERS[name].instrumentors:
         # What is appended to a chain stays on the server, which is sound.
-        for fault in FAULTS.keys() - ({"clock appended"} if api == "Chain" else set()):
+        for fault in [each for each in FAULTS if (api, each) != ("Chain", "clock appended")]:
             trace, wire = talk(api, fault)
             failed = {f.cause.requirement for f in wire.findings if f.severity == "fail"}
             assert (failed, wire.errors, trace.errors) == (FAULTS[fault], [], []), (api, fault)
@@ -142,13 +142,13 @@ def test_a_trace_gets_the_findings_of_the_wire(start, name):
 
 
 def test_what_a_trace_loses_is_said_and_not_judged(start):
-    trace, wire = start(OPENTELEMETRY)("Chain", "none")
+    trace, wire = start(OPENAI_ALONE)("Chain", "none")
     assert (trace.cases, trace.findings) == (wire.cases, [])
     assert any("previous_response_id" in note for note in trace.notes)
 
 
 def test_spans_without_content_name_the_setting_that_turns_it_on(start):
-    trace, wire = start(OPENTELEMETRY._replace(settings={}))("Chat", "none")
+    trace, wire = start(OPENAI_ALONE._replace(settings={}))("Chat", "none")
     [error] = trace.errors
     assert f"holds {wire.cases} model calls that were not read" in error
     assert f"{CAPTURE}=span_only" in error
