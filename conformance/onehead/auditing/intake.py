@@ -87,8 +87,7 @@ class Intake:
             by_reason: dict[str, dict[object, Unread]] = defaultdict(dict)
             for trouble in troubles:
                 if not self.log.was_read_elsewhere(trouble):
-                    span = trouble.span[0] if trouble.span else ""
-                    by_reason[str(trouble)].setdefault(span or trouble, trouble)
+                    by_reason[str(trouble)].setdefault(trouble.twins[:1] or trouble, trouble)
             for why, calls in by_reason.items():
                 first = next(iter(calls.values()))
                 many = counted(len(calls), "model call that was", "model calls that were")

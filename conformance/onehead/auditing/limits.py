@@ -42,8 +42,8 @@ class Unread(Unreadable):
     It is an error in a file that was given by name, and a warning in a folder.
     """
 
-    span: tuple[str, str] | None = None
-    """The ids of its span and that span's parent. Another record of the call may yet be read."""
+    twins: tuple[tuple[str, str], ...] = ()
+    """Where in a trace another record of the call may yet be read. The first is its own place."""
 
 
 class CutShort(Unread):

@@ -147,6 +147,7 @@ STORED = {
         batch(spans(bodies, **{"gen_ai.operation.name": "invoke_agent"})),
         batch(spans(bodies)),
     ],
+    "one id for all spans": lambda bodies: [batch([{**s, "spanId": "s"} for s in spans(bodies)])],
     "Tempo": lambda bodies: [
         {"batches": [{"instrumentationLibrarySpans": [{"spans": spans(bodies)}]}]}
     ],

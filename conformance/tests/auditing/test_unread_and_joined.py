@@ -30,6 +30,9 @@ UNREAD = {
     "a wrapper in a body": call("/generation", model="m", input={"messages": BODY["messages"]}),
     "a CSV cell": 'id,request\n1,"{}"\n'.format(json.dumps(BODY).replace('"', '""')),
     "Langfuse": json.dumps([{"type": "GENERATION", "input": "Is it due?"}]),
+    "a span of no known convention": json.dumps(
+        {"trace_id": "t", "span_id": "s", "attributes": {"request_data": json.dumps(BODY)}}
+    ),
     "a text completion": call("/v1/completions", model="m", prompt="Is it due?"),
     "Cohere's first API": call("/v1/chat", message="Is it due?", chat_history=[]),
     "Bedrock's invoke": call("/model/amazon.titan-text/invoke", inputText="Is it due?"),
@@ -44,6 +47,9 @@ UNRELATED = {
     "telemetry": call("https://tracing.example/runs", runs=[{"inputs": BODY}]),
     "image": call("/v1/images/generations", model="m", prompt="A shelf"),
     "embedding": call("/model/amazon.titan-embed-text/invoke", inputText="a"),
+    "bare embedding": json.dumps({"model": "m", "input": "a", "encoding_format": "float"}),
+    "a tool": call("https://tools.example/find/invoke", query="Is it due?"),
+    "report.json": json.dumps({"format": 1, "onehead": "0.1.0", "requirements": [{"case": BODY}]}),
     "pipeline.yaml": "when:\n  event: push\n",
     "access.log": "POST /v1/chat/completions 200\n",
 }

@@ -91,7 +91,7 @@ class Log:
                     yield exchange
 
     def was_read_elsewhere(self, trouble: Unread) -> bool:
-        return trouble.span is not None and self._spans.has_read(*trouble.span)
+        return any(map(self._spans.has_read, trouble.twins))
 
     def _calls(self, document: Json) -> list[tuple[Json, Callable[[Json], Exchange | None]]]:
         for each in self._formats if isinstance(document, dict) else ():

@@ -32,6 +32,7 @@ _SIGNS = frozenset(
     | {"gen_ai.response.id", "llm.token_count.prompt", f"{OPENINFERENCE}.0.message.role"}
     | {f"{OPENLLMETRY}.0.role", f"{OPENLLMETRY}.0.content"}
 )
+_EARLY_INSTRUCTIONS = "gen_ai.system.instructions"
 _SESSIONS = ("gen_ai.conversation.id", "session.id", "traceloop.association.properties.session_id")
 _USERS = ("user.id", "llm.user", "gen_ai.user", "traceloop.association.properties.user_id")
 
@@ -70,10 +71,10 @@ class Conventions:
         self._parser = LineParser()
         self._tools_in = lru_cache(maxsize=8)(_tools_in)
 
-    def exchange(self, span: Body, *, whole: bool) -> Exchange:
-        """It has no body if the span is not of a model call. `whole`: no attribute was dropped."""
-        if not _is_a_model_call(span):
-            return Exchange(None)
+    def exchange(self, span: Body, *, whole: bool) -> Exchange | None:
+        """None if the span is not of a model call. `whole`: no attribute was dropped."""
+        if not is_a_model_call(span):
+            return None
         exchange = self._as_sent(span) or self._as_traced(span, whole=whole)
         exchange.usage = _usage(span)
         exchange.session = _text(span, _SESSIONS)
@@ -106,7 +107,7 @@ class Conventions:
         tools = self._tools_in(tools) if isinstance(tools, str) else tools
         body = {
             key: messages,
-            INSTRUCTIONS: _instructions(span.get(INSTRUCTIONS)),
+            INSTRUCTIONS: _instructions(span.get(INSTRUCTIONS) or span.get(_EARLY_INSTRUCTIONS)),
             "model": _text(span, _MODELS),
             "tools": tools,
             "user": _text(span, _USERS),
@@ -131,7 +132,7 @@ class Conventions:
         return self._parser.parse(text.encode(errors="surrogatepass")) if text else None
 
 
-def _is_a_model_call(span: Body) -> bool:
+def is_a_model_call(span: Body) -> bool:
     if _SIGNS.isdisjoint(span) or _OTHER_OPERATIONS.search(_text(span, _OPERATIONS)):
         return False
     return _text(span, _KINDS).lower() in ("", "llm", "generation")

@@ -22,6 +22,8 @@ _OTHER_CALLS = re.compile(
     "embed|image|video|moderation|transcri|speech|rerank|search|ocr|file|batch|tool|vector|count"
     "|get_|list_|delete|cancel|retrieve|compact"
 )
+_NOT_CHATS = re.compile("pass_?through|text_completion|realtime")
+_PARAMETERS = ("model_parameters", "proxy_server_request", "optional_params")
 _REDACTED = b'"redacted-by-litellm"'
 _TRUNCATED = (b"(litellm_truncated skipped ", b"[base64_data truncated: ")
 _NO_MESSAGES = (
@@ -32,7 +34,7 @@ _NO_MESSAGES = (
 
 def entries(document: dict[str, Json]) -> list[Json] | None:
     payload = mapping(document.get("standard_logging_object")) or document
-    return [payload] if "call_type" in payload and "model" in payload else None
+    return [payload] if payload.keys() >= {"call_type", "model"} and "body" not in payload else None
 
 
 def read(payload: Json) -> Exchange:
@@ -40,8 +42,9 @@ def read(payload: Json) -> Exchange:
     path = _PATHS.get(call_type) or _PATHS.get(call_type.removeprefix("a"))
     if path is None and _OTHER_CALLS.search(call_type):
         return Exchange(None)
-    if path is None:
-        raise Unread("It is a kind of LiteLLM call that onehead does not know.")
+    if path is None and _NOT_CHATS.search(call_type):
+        raise Unread("LiteLLM does not keep the messages of this kind of call as they were sent.")
+    path = path or _PATHS["completion"]
     body = _body(payload, "input" if path == "/responses" else "messages")
     text = encode(body)
     if _REDACTED in text:
@@ -64,7 +67,7 @@ def read(payload: Json) -> Exchange:
 
 
 def _body(payload: dict[str, Json], key: str) -> Json:
-    parameters = mapping(payload.get("model_parameters") or payload.get("proxy_server_request"))
+    parameters = mapping(next(filter(None, map(payload.get, _PARAMETERS)), None))
     messages = payload.get("messages") or parameters.get(key)
     if isinstance(messages, str) and messages.startswith(("[", "{")):
         try:
@@ -76,7 +79,13 @@ def _body(payload: dict[str, Json], key: str) -> Json:
     if isinstance(messages, str):
         messages = [{"role": "user", "content": messages}]
     user = {"user": payload["end_user"]} if payload.get("end_user") else {}
-    return {**user, **parameters, "model": payload["model"], key: listed(messages)}
+    return {
+        **user,
+        "tools": payload.get("tools"),
+        **parameters,
+        "model": payload["model"],
+        key: listed(messages),
+    }
 
 
 def _usage(payload: dict[str, Json]) -> Usage | None:

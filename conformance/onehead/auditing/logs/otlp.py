@@ -1,15 +1,20 @@
 """Traces as OTLP/JSON, or as one span a value. What a span means is in `conventions`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from onehead.auditing.dialects import recognise
 from onehead.auditing.exchange import Exchange
-from onehead.auditing.jsonio import listed, mapping, string
+from onehead.auditing.jsonio import encode, listed, mapping, string
 from onehead.auditing.limits import Unread
-from onehead.auditing.logs.conventions import Conventions
+from onehead.auditing.logs import unread
+from onehead.auditing.logs.conventions import Conventions, is_a_model_call
 from onehead.auditing.logs.times import seconds, time_in
 from onehead.core.model import Json
 
 Fields = dict[str, Json]
+Place = tuple[str, str]
 # Each level's key as the protocol spells it, as protobuf's tools do, and in Grafana Tempo.
 _LEVELS = (
     ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs"),
@@ -22,8 +27,8 @@ _FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
 
 def entries(document: Fields) -> list[Json] | None:
     if "attributes" in document:
-        dotted = any("." in key for key in _attributes(document["attributes"]))
-        return [document] if dotted and "body" not in document else None
+        called = is_a_model_call(_attributes(document["attributes"]))
+        return [document] if called or _is_a_span(document) else None
     if "gen_ai.input.messages" in document:
         return [{**document, "attributes": document}]
     batch = mapping(document.get("trace") or document.get("result")) or document
@@ -35,6 +40,13 @@ def entries(document: Fields) -> list[Json] | None:
     return None if "batches" in batch and not found else found
 
 
+class _Size(NamedTuple):
+    """Enough to tell two records of one call from two calls."""
+
+    messages: int
+    tokens: int | None
+
+
 class Spans:
     """Reads the spans of one log, and takes each call once.
 
@@ -44,11 +56,12 @@ class Spans:
 
     def __init__(self) -> None:
         self._conventions = Conventions()
-        self._tokens: dict[tuple[str, str], int | None] = {}
-        """The input tokens of the calls that were read, at or under each span."""
+        self._read: dict[Place, set[_Size]] = defaultdict(set)
+        """The calls that were read at a span, just under a span, or anywhere in a trace."""
 
     def read(self, span: Json) -> Exchange | None:
-        own, parent = _ids(span)
+        trace, own, parent = _ids(span)
+        twins = (("at", own), ("under", own), ("at", parent)) if own else ()
         attributes = _attributes(span.get("attributes"))
         for event in map(mapping, listed(span.get("events"))):
             attributes = _attributes(event.get("attributes")) | attributes
@@ -56,42 +69,60 @@ class Spans:
         try:
             exchange = self._conventions.exchange(attributes, whole=dropped in (None, 0, "0"))
         except Unread as trouble:
-            trouble.span = own, parent
+            trouble.twins = twins
             raise
-        if exchange.body is None:
-            return exchange
-        if self._is_repeat(own, parent, exchange):
+        if exchange is None:
+            return self._other(span, attributes, (*twins[:1], ("in", trace)) if trace else ())
+        size = _size(exchange)
+        if twins and self._is_repeat(size, *twins):
             return None
+        for place in (("at", own), ("under", parent), ("in", trace)):
+            self._read[place].add(size)
         exchange.time = seconds(_first(span, _STARTS)) or time_in(span)
         status = mapping(span.get("status"))
         failed = _first(status | span, ("code", "status_code")) in _FAILED
         exchange.status = 500 if failed or "error.type" in attributes else None
         return exchange
 
-    def has_read(self, own: str, parent: str) -> bool:
-        """Whether the call of a span that could not be read was read from another record."""
-        return any(place in self._tokens for place in _places_of_a_twin(own, parent))
+    def has_read(self, place: Place) -> bool:
+        return place in self._read
 
-    def _is_repeat(self, own: str, parent: str, exchange: Exchange) -> bool:
-        tokens = exchange.usage.input if exchange.usage else None
-        twins = [self._tokens[at] for at in _places_of_a_twin(own, parent) if at in self._tokens]
-        if any(tokens is None or twin in (None, tokens) for twin in twins):
-            return True
-        if own:
-            self._tokens["at", own] = self._tokens["under", parent] = tokens
-        return False
+    def _other(self, span: Fields, attributes: Fields, twins: tuple[Place, ...]) -> Exchange:
+        """An agent's span repeats the messages of its calls, so it counts only in their absence."""
+        held = [*attributes.values(), _value(span.get("body"))]
+        if any(map(self.has_read, twins)) or not unread.has_signs([encode(held)]):
+            return Exchange(None)
+        trouble = Unread("Their spans follow no convention that onehead knows for a model call.")
+        trouble.twins = twins
+        raise trouble
+
+    def _is_repeat(self, size: _Size, own: Place, *relatives: Place) -> bool:
+        # Two conventions may split one history into a different number of messages.
+        return any(size.messages == twin.messages for twin in self._read.get(own, ())) or any(
+            size.messages == twin.messages or (size.tokens and size.tokens == twin.tokens)
+            for place in relatives
+            for twin in self._read.get(place, ())
+        )
 
 
-def _places_of_a_twin(own: str, parent: str) -> list[tuple[str, str]]:
-    return [("at", own), ("under", own), ("at", parent)] if own else []
+def _is_a_span(record: Fields) -> bool:
+    """A logger that knows of tracing also writes the ids, beside a request."""
+    return bool(_ids(record)[1]) and "body" not in record and not recognise("", record)
 
 
-def _ids(span: Fields) -> tuple[str, str]:
+def _size(exchange: Exchange) -> _Size:
+    found = recognise("", exchange.body)
+    messages = listed(exchange.body.get(found[0].fields[1])) if found else []
+    return _Size(len(messages), exchange.usage.input if exchange.usage else None)
+
+
+def _ids(span: Fields) -> tuple[str, str, str]:
+    """Of its trace, itself and its parent."""
     fields = mapping(span.get("context")) | span
     trace = string(_first(fields, ("traceId", "trace_id")))
     own = string(_first(fields, ("spanId", "span_id")))
     parent = string(_first(fields, ("parentSpanId", "parent_span_id", "parent_id")))
-    return own and trace + own, trace + parent
+    return trace, own and trace + own, trace + parent
 
 
 def _first(fields: Fields, keys: tuple[str, ...]) -> Json:

@@ -21,9 +21,9 @@ OTHER_FORM = (
 )
 
 _MODEL_PATHS = re.compile(
-    r"/(?:v1/(?:complete|chat|generate|conversations/[^/]+/restart|messages/batches)|completions"
-    r"|api/generate|generate_stream|threads/(?:[^/]+/)?runs|submit_tool_outputs"
-    r"|invoke(?:-with-response-stream)?)$|:(?:generateText|generateMessage|(?:streamR|r)awPredict)$"
+    r"/(?:v1/(?:complete|chat|generate|messages/batches)|completions|api/generate|generate_stream"
+    r"|threads/(?:[^/]+/)?runs|submit_tool_outputs|model/.+/invoke(?:-with-response-stream)?)$"
+    r"|:(?:generateText|generateMessage|(?:streamR|r)awPredict)$"
 )
 _PROMPTS = frozenset(
     {"prompt", "message", "messages", "chat_history", "input", "inputs", "contents"}
@@ -38,8 +38,8 @@ _QUOTE = rb"""[\\"']{1,8}"""
 _SURE = [
     re.compile(sign)
     for sign in (
-        rb"gen_ai\.(?:input\.messages|prompt|request\.model)",
-        rb"llm\.input_messages",
+        rb"gen_ai\.(?:prompt\.\d|(?:input\.messages|request\.model)" + _QUOTE + rb")",
+        rb"llm\.input_messages(?:\.\d|" + _QUOTE + rb")",
         rb"contents" + _IS + rb"\[\s*\{\s*" + _QUOTE + rb"parts",
         rb"run_type" + _IS + _QUOTE + rb"llm\b",
         rb"type" + _IS + _QUOTE + rb"GENERATION\b",
@@ -54,13 +54,14 @@ _LIST = re.compile(
     rb"|/(?:chat/completions|v1/messages|v1/responses)\b"
 )
 _MODEL = re.compile(rb"model" + _IS + _QUOTE + rb"([^\\\"']{1,100})")
-_PROMPT = re.compile(rb"(?:input|prompt)" + _IS + rb"""[\\"'\[]""")
+_PROMPT = re.compile(rb"(?:input|prompt)" + _IS + _QUOTE)
+_NOT_A_PROMPT = re.compile(rb"(?:encoding_format|dimensions|voice|input_type)" + _IS)
 _OVERLAP = 1000
 
 # Code and prose quote requests without having sent them.
 _NOT_RECORDINGS = re.compile(
     r"\.(?:py[ci]?|ipynb|[cm]?[jt]sx?|map|go|rs|rb|java|kt|cs|php|exs?|swift|c|cpp|h|sh"
-    r"|mdx?|rst|toml)$"
+    r"|mdx?|rst|html?|toml)$"
 )
 _ARCHIVES = frozenset({".zst", ".zstd", ".xz", ".bz2", ".br", ".lz4", ".zip", ".7z", ".parquet"})
 
@@ -69,13 +70,17 @@ def why_a_model_call(exchange: Exchange, record: Json) -> str | None:
     """For a call that no dialect reads. None if it is not a model call."""
     body = mapping(exchange.body)
     if not exchange.path:
-        return _OTHER_WRAPPER if _has_signs([encode(record)]) else None
+        # Our own reports and baselines hold examples.
+        ours = "format" in body and not body.keys().isdisjoint(("onehead", "entries"))
+        return _OTHER_WRAPPER if not ours and has_signs([encode(record)]) else None
     # Its URL counts for most, since telemetry too is sent with whole requests inside.
     told = route(exchange.path)
     model = told.model or string(body.get("model") or body.get("modelId"))
     if not body or _OTHER_MODELS.search(model):
         return None
     if told.dialect or _MODEL_PATHS.search(exchange.path.partition("?")[0]):
+        return _OTHER_API
+    if "inputs" in body and "/v1/conversations" in exchange.path:  # Mistral's, not OpenAI's.
         return _OTHER_API
     wrapped = any(recognise("", inner) for inner in body.values() if isinstance(inner, dict))
     prompted = wrapped or (model and not _PROMPTS.isdisjoint(body))
@@ -86,20 +91,21 @@ def holds_model_calls(path: str, start: bytes, rest: io.BufferedReader | None) -
     """For a file that is not a log. Of a binary one, the start is enough."""
     if _NOT_RECORDINGS.search(path):
         return False
-    return _has_signs([start] if rest is None or b"\0" in start else chunks_of(rest))
+    return has_signs([start] if rest is None or b"\0" in start else chunks_of(rest))
 
 
 def is_an_archive(path: str) -> bool:
     return PurePath(path).suffix.lower() in _ARCHIVES
 
 
-def _has_signs(chunks: Iterable[bytes]) -> bool:
+def has_signs(chunks: Iterable[bytes]) -> bool:
     text = b""
     for chunk in chunks:
         text = text[-_OVERLAP:] + chunk
         if (_ROLE.search(text) and _LIST.search(text)) or any(sign.search(text) for sign in _SURE):
             return True
         model = _MODEL.search(text)
-        if model and _PROMPT.search(text) and not _OTHER_MODELS.search(repr(model[1])):
+        prompted = model and _PROMPT.search(text) and not _NOT_A_PROMPT.search(text)
+        if model and prompted and not _OTHER_MODELS.search(repr(model[1])):
             return True
     return False
