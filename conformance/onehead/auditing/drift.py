@@ -65,7 +65,7 @@ class Difference:
 
 def _how(before: str, after: str) -> Drift:
     if max(len(before), len(after)) > _LONG and _start_with_an_edit(before, after):
-        return _rearranged(before, after) or "edit"
+        return (len(before) == len(after) and _rearranged(before, after)) or "edit"
     timeless = without_clocks(before), without_clocks(after)
     if timeless[0] == timeless[1]:
         return "clock"
@@ -113,7 +113,7 @@ def _differing(old: str, new: str, start: int, end: int) -> tuple[str, str]:
 
 
 def _start_with_an_edit(old: str, new: str) -> bool:
-    starts = [without_clocks(text[: 3 * _MARGIN]) for text in (old, new)]
+    starts = [without_clocks(text[: 2 * _MARGIN + _MARGIN // 2]) for text in (old, new)]
     # The cut may have gone through a clock or an id.
     whole = min(map(len, starts)) - _MARGIN // 2
     words = (_WORD.findall(start, 0, whole)[:-1] for start in starts)

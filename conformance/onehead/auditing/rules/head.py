@@ -51,10 +51,11 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     if not before or len(after) - len(before) < min(len(before), _WORTH_CALLING_A_COPY):
         return None
     start, end = shared_ends(before, after)
+    repeats = start + end >= _WORTH_CALLING_A_COPY and _repeats_lines(before, after)
     added = after[start : len(after) - end].strip()
     only_adds = start + end == len(before) and len(added) >= _WORTH_CALLING_A_COPY
     doubled = len(before) > 3 and after.count(before) > 1
-    if doubled or (only_adds and added in before) or _repeats_lines(before, after):
+    if doubled or (only_adds and added in before) or repeats:
         return Violation("head-grows", *_first_difference(old.head, new.head))
     return None
 
