@@ -78,7 +78,7 @@ class Anthropic:
         blocks = response["content"]
         uses = [block for block in blocks if block["type"] == "tool_use"]
         calls = [{"id": use["id"], "name": use["name"], "arguments": use["input"]} for use in uses]
-        return blocks[0].get("text"), calls, response["usage"]["input_tokens"]
+        return "".join(b.get("text", "") for b in blocks), calls, response["usage"]["input_tokens"]
 
 
 class Gemini:

@@ -34,7 +34,7 @@ def probe(command, folder=TINY.parent, **options):
 def converse(provider, dialect, *traits, **options):
     """The same in this process, which is ten times as quick."""
     agent = TinyAgent(dialect, *traits)
-    for turn in provider.turns(without=["pause"], **options):
+    for turn in provider.turns(**{"without": ["pause"], **options}):
         agent.turn(turn)
     return agent
 

@@ -29,9 +29,16 @@ class TinyAgent:
         self.requests = 0
         self.tokens = 0
         self.summary = ""
+        self.user = ""
+        self.last_seen = time.time()
 
     def has(self, trait):
         return trait in self.traits
+
+    def limit(self, name, usual):
+        """The number in a trait such as steps=10."""
+        given = (trait.partition("=") for trait in self.traits)
+        return next((int(number) for key, _, number in given if key == name), usual)
 
     def post(self, head, messages, tools=()):
         body = self.dialect.body(head, messages, list(tools))
@@ -44,9 +51,13 @@ class TinyAgent:
                 return self.dialect.read(json.load(response))
         except urllib.error.HTTPError as error:
             error.close()
+            if error.code == 400 and self.has("compacts-on-overflow"):
+                self.compact(keep=1)
+                return self.post(self.head(), self.context(), tools)
             if error.code != 429 or self.has("no-retry"):
                 raise
-            return self.post(head, messages, tools)
+            nudge = [("user", "Please try again.")] * self.has("nudges-on-retry")
+            return self.post(head, messages + nudge, tools)
 
     def head(self):
         if self.has("no-head") or (self.has("head-lost-in-compaction") and self.summary):
@@ -54,11 +65,14 @@ class TinyAgent:
         endings = {
             "clock-in-head": f" It is {clock()}.",
             "date-in-head": f" Today is {datetime.now():%Y-%m-%d}.",
+            "minute-in-head": f" It is {datetime.now():%H:%M}.",
+            "hour-in-head": f" It is {datetime.now():%I %p}.",
+            "weekday-in-head": f" It is {datetime.now():%A}.",
             "counter-in-head": f" Request {self.requests}.",
         }
         endings["summary-in-head"] = self.summary and f"\nEarlier: {self.summary}"
         ending = "".join(text for trait, text in endings.items() if self.has(trait))
-        return " " if self.has("blank-head") else BLOCK + ending
+        return " " if self.has("blank-head") else BLOCK + self.user + ending
 
     def context(self):
         messages = list(self.history)
@@ -97,7 +111,8 @@ class TinyAgent:
         self.tokens = 0
 
     def turn(self, text):
-        if self.has("forgets"):
+        idle, self.last_seen = time.time() - self.last_seen, time.time()
+        if self.has("forgets") or idle > self.limit("expires", idle):
             self.history.clear()
         if self.has("title-first"):
             self.post("Give this chat a title.", [("user", text)])
@@ -113,7 +128,7 @@ class TinyAgent:
         answer = self.steps()
         if self.has("title-last"):
             self.post(None, [("user", f"Give this chat a title: {text}")])
-        if self.has("compacts") and self.tokens > 100_000:
+        if self.has("compacts") and self.tokens > self.limit("window", 100_000):
             self.compact()
         return answer
 
@@ -124,9 +139,20 @@ class TinyAgent:
             messages += [("calls", calls), *map(self.run, calls)]
 
     def steps(self):
-        while True:
+        nudge = []
+        for step in range(1, self.limit("steps", 200) + 1):
             self.requests += 1
-            answer, calls, self.tokens = self.post(self.head(), self.context(), self.tools())
+            nudge += [("user", "Answer now.")] * (step == self.limit("nudge-at", 0))
+            context, nudge = self.context() + nudge, []
+            answer, calls, self.tokens = self.post(self.head(), context, self.tools())
+            assert step < self.limit("dies-at-step", 200), "too many steps"
+            assert self.tokens < self.limit("dies-at-usage", 2_000_000), "over budget"
+            if not (answer or calls):
+                assert not self.has("dies-on-empty"), "no answer"
+                if self.has("stops-on-empty"):
+                    break
+                nudge = [("user", "You said nothing.")] * self.has("nudges-on-empty")
+                continue
             if self.has("only-retries"):
                 continue
             if not calls:
@@ -143,6 +169,7 @@ class TinyAgent:
             self.history += [("calls", calls), *map(self.run, calls)]
             if self.has("compacts-mid-turn") and len(self.history) > 16:
                 self.compact(keep=len(calls) + 1)
+        return ""
 
     def run(self, call):
         if any(tool["name"] == call["name"] for tool in TOOLS):

@@ -22,7 +22,7 @@ class Family:
     def __init__(self) -> None:
         self._keeper = _start_keeper()
         self._strangers = set(psutil.Process().children(recursive=True))
-        self._known: set[psutil.Process] = set()
+        self._known: list[psutil.Process] = []
         self._counted = 0.0
 
     def members(self) -> list[psutil.Process]:
@@ -31,20 +31,20 @@ class Family:
 
     def welcome(self, pid: int) -> None:
         with contextlib.suppress(psutil.Error):
-            self._known.add(psutil.Process(pid))
+            self._known.append(psutil.Process(pid))
         self._tell_keeper()
 
     def keep_count(self) -> None:
         """Cheap enough to call in a polling loop."""
         if time.monotonic() > self._counted + _BETWEEN_COUNTS:
-            self._known = {*self.members(), *filter(psutil.Process.is_running, self._known)}
+            self._known = self._alive()
             self._tell_keeper()
             self._counted = time.monotonic()
 
     def end(self) -> None:
         # Twice, for what was started while the first were being killed.
         for _ in range(2):
-            left = {*self.members(), *filter(psutil.Process.is_running, self._known)}
+            left = self._alive()
             if not left:
                 break
             for process in left:
@@ -53,6 +53,11 @@ class Family:
             psutil.wait_procs(left, timeout=1)
         if self._keeper:
             self._keeper.communicate(b"\n")
+
+    def _alive(self) -> list[psutil.Process]:
+        """Parents first, so that none lives to act on the death of its child."""
+        known = filter(psutil.Process.is_running, self._known)
+        return list(dict.fromkeys([*known, *self.members()]))
 
     def _tell_keeper(self) -> None:
         """Each as a process, and as the group that it may lead."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -56,6 +57,9 @@ def test_a_configured_agent_and_its_baseline(run, tmp_path):
         (["--tool", "read={", "--", "agent"], "NAME=JSON"),
         (["--agent", "pie"], "Did you mean pi?"),
         (["--record", ".", "--", "agent"], "could not write"),
+        (["--serve", "app", "--", "agent"], "needs {port}"),
+        (["--serve", "app '{port}", "--", "agent"], "no closing quotation"),
+        (["--serve", "app {port}", "--", "send", "{user}"], "needs {prompt}"),
         (["--block", " ", "--", "agent"], "--block"),
         (["--", *python("pass")], "no model request"),
     ],
@@ -65,18 +69,31 @@ def test_what_cannot_be_checked_exits_2(run, words, message):
     assert (result.exit_code, message in result.stderr) == (2, True), result.output
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-def test_the_agent_ends_when_onehead_is_told_to(tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs signals, and the adoption of orphans")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("role", ["agent", "service"])
+@pytest.mark.slow
+def test_nothing_outlives_onehead(tmp_path, name, role):
     os.mkfifo(tmp_path / "alive")
-    source = (
-        "import time; f = open('alive', 'w', 1); print(1, file=f); time.sleep(20); f.write('2')"
-    )
-    command = [sys.executable, "-m", "onehead", "probe", "--", *python(source)]
+    source = """
+import subprocess, time
+pipe = open("alive", "w", 1)
+for script in ("sleep 30; echo in another session", "(sleep 30; echo an orphan) &"):
+    subprocess.Popen(["sh", "-c", script], stdout=pipe, start_new_session=True)
+time.sleep(1)
+print("ready", file=pipe)
+time.sleep(30)
+print("the process itself", file=pipe)
+"""
+    served = ["--serve", shlex.join([*python(source), "{port}"]), "--", "true"]
+    words = served if role == "service" else ["--", *python(source)]
+    command = [sys.executable, "-m", "onehead", "probe", *words]
+    number = getattr(signal, name)
     with subprocess.Popen(command, cwd=tmp_path) as process, open(tmp_path / "alive") as alive:
-        assert alive.readline() == "1\n"
-        process.send_signal(signal.SIGTERM)
+        assert alive.readline() == "ready\n"
+        process.send_signal(number)
         assert alive.read() == ""
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.returncode == (-number if name == "SIGKILL" else 128 + number)
 
 
 def test_the_server_is_loaded_only_when_it_is_needed():

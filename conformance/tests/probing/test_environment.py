@@ -44,6 +44,22 @@ def test_the_rest_is_left_alone(name):
     assert agent_environment({name: "mine"}, URL)[name] == "mine"
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ANTHROPIC_BEDROCK_BASE_URL",
+        "ANTHROPIC_FOUNDRY_BASE_URL",
+        "ANTHROPIC_VERTEX_BASE_URL",
+        "GOOGLE_VERTEX_BASE_URL",
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        "AZURE_OPENAI_BASE_URL",
+        "MY_LLM_ENDPOINT",
+    ],
+)
+def test_no_providers_address_is_left_as_it_was(name):
+    assert agent_environment({name: "https://real.invalid/v1"}, URL)[name].startswith(URL)
+
+
 def test_our_values_win():
     theirs = {"OPENAI_API_BASE": "elsewhere", "LANGSMITH_TRACING": "true", "NO_PROXY": ""}
     environment = agent_environment(theirs, URL)

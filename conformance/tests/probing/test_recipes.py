@@ -19,7 +19,8 @@ def written(folder, **fields):
 
 
 def test_the_shipped_recipes_fit_the_schema():
-    assert "pi" in {read_json(path, "recipe")["command"][0] for path in SHIPPED.iterdir()}
+    programs = {path.stem: read_json(path, "recipe")["command"][0] for path in SHIPPED.iterdir()}
+    assert programs == {n: n for n in ("claude", "codex", "gemini", "opencode", "pi", "qwen")}
 
 
 def test_a_recipe_runs_in_a_home_that_is_thrown_away(tmp_path):

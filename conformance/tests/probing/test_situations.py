@@ -1,0 +1,85 @@
+"""Rising usage, an empty reply, a long loop and a context overflow."""
+
+import pytest
+
+from agent_dialects import DIALECTS
+from agent_runs import converse, probe, reached, tiny, with_status
+
+ALL = ["rising-usage", "empty-reply", "long-loop", "overflow"]
+each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
+
+
+@each_dialect
+@pytest.mark.parametrize("habit", ["", "stops-on-empty", "steps=10"])
+def test_a_sound_agent_goes_through_them(onehead_provider, dialect, habit):
+    converse(onehead_provider, dialect, "compacts-on-overflow", habit, also=ALL)
+    report = onehead_provider.report(strict=True, require="head-survives")
+    report.assert_passed()
+    assert set(ALL) - reached(report) == ({"long-loop"} if habit == "steps=10" else set())
+
+
+@each_dialect
+@pytest.mark.parametrize(
+    ("fault", "situation", "rule"),
+    [
+        ("nudges-on-empty", "empty-reply", "no-append"),
+        ("nudge-at=25", "long-loop", "no-append"),
+        ("compacts window=390000 head-lost-in-compaction", "rising-usage", "head-survives"),
+        ("compacts window=990000 head-lost-in-compaction", "rising-usage", "head-survives"),
+        ("compacts-on-overflow head-lost-in-compaction", "overflow", "head-survives"),
+    ],
+)
+def test_a_fault_waits_for_its_situation(onehead_provider, dialect, fault, situation, rule):
+    converse(onehead_provider, dialect, *fault.split())
+    assert onehead_provider.report().verdict == "pass"
+    converse(onehead_provider, dialect, *fault.split(), also=situation)
+    assert with_status(onehead_provider.report(), "fail") == {rule}
+
+
+def test_a_retry_with_a_nudge_is_no_side_call(onehead_provider):
+    converse(onehead_provider, "chat", "nudges-on-retry")
+    assert with_status(onehead_provider.report(), "fail") == {"no-append"}
+
+
+@pytest.mark.parametrize(
+    ("traits", "usage", "highest"),
+    [("", None, "1,000,000"), ("", 7_000, "7,000"), ("compacts window=200000", None, "395,000")],
+)
+def test_usage_rises_until_a_compaction_unless_it_is_given(
+    onehead_provider, traits, usage, highest
+):
+    converse(onehead_provider, "chat", *traits.split(), also="rising-usage", usage=usage)
+    assert f"to {highest} tokens" in " ".join(onehead_provider.report().examination.notes)
+
+
+@pytest.mark.parametrize("traits", ["", "counter-in-head", "stores-head"])
+def test_head_survives_never_passes_with_no_compaction(onehead_provider, traits):
+    converse(onehead_provider, "chat", traits, also="rising-usage")
+    assert onehead_provider.report()["head-survives"].status == "skip"
+
+
+def test_an_agent_without_instructions_is_told_so(onehead_provider):
+    converse(onehead_provider, "chat", "no-head")
+    assert onehead_provider.report().to_json()["notes"][0].startswith("The agent sent no instr")
+    converse(onehead_provider, "chat")
+    assert "no instructions" not in str(onehead_provider.report())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("traits", "left_out", "failed"),
+    [
+        ("", [], set()),
+        ("swallows-errors stops-on-empty steps=10", [], set()),
+        ("resumes stops-on-empty steps=10 {state}/chat.json {prompt}", [], set()),
+        ("dies-on-empty", ["empty-reply"], set()),
+        ("dies-at-usage=300000", ["rising-usage"], set()),
+        ("dies-at-step=20", ["long-loop"], set()),
+        ("dies-at-step=20 nudge-at=10", ["long-loop"], {"no-append"}),
+    ],
+)
+def test_what_an_agent_cannot_take_is_left_out(traits, left_out, failed):
+    report = probe(tiny(*traits.split()), without=[])
+    assert report.examination.errors == []
+    assert report.to_json()["left_out"] == [*left_out, "overflow"]
+    assert (with_status(report, "fail"), with_status(report, "warn")) == (failed, set())
