@@ -146,11 +146,3 @@ def _add_evidence(
             shown = [tuple(row._replace(whole="") for row in rows) for rows in shown]
         room -= sum(len(row.whole) for rows in shown for row in rows)
         bars[link].differences = tuple(shown)
-
-
-def findings(steps: list[Step], file: str, label: str | None) -> list[Finding]:
-    return gather(steps, file, label, detailed=False)[0]
-
-
-def strips(steps: list[Step], file: str, label: str | None) -> list[Strip]:
-    return gather(steps, file, label, detailed=True)[1]
