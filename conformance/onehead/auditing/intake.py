@@ -11,8 +11,8 @@ from onehead.auditing.limits import (
     BROKEN_LINES,
     TOO_DEEP,
     CutShort,
+    Fatal,
     Flaw,
-    NewerFormat,
     Unread,
     Unreadable,
 )
@@ -60,9 +60,8 @@ class Intake:
         errors, warnings = len(self.errors), len(self.warnings)
         start, holds_calls = self._open(file, joined=joined)
         unopened = len(self.errors) > errors and not start
-        broken = logs.may_be_a_log(start) and logs.is_meant_as_a_log(start)
-        if len(reader.requests) > requests or unopened or broken:
-            self.found_a_log = True
+        if len(reader.requests) > requests or unopened or logs.is_meant_as_a_log(start):
+            self.found_a_log |= len(reader.requests) > requests or file not in self._unread
             return
         troubles = self.errors[errors:]
         if not file.named:
@@ -123,7 +122,7 @@ class Intake:
             self._note(Unreadable(TOO_DEEP, exchange.line), file)
 
     def _note(self, trouble: Unreadable, file: LogFile) -> None:
-        if isinstance(trouble, NewerFormat):
+        if isinstance(trouble, Fatal):
             raise trouble
         if isinstance(trouble, Unread):
             self._unread[file].append(trouble)

@@ -32,8 +32,8 @@ class NotJson(Unreadable):
     """A request to a model whose body cannot be parsed."""
 
 
-class NewerFormat(Unreadable):
-    """No later line of such a log can be trusted to mean what it did."""
+class Fatal(Unreadable):
+    """The rest of the file is not read: it is in a newer format, or unpacks without bound."""
 
 
 class Unread(Unreadable):

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from onehead.auditing.engine import examine_paths
-from onehead.auditing.logs import bodies
+from onehead.auditing.logs import packing
 from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended
 
@@ -53,8 +53,8 @@ PACKERS = {
     "gzip": gzip.compress,
     "deflate": zlib.compress,
     "br": lambda data: brotli.compress(data, quality=1),
-    "zstd": bodies.zstd.compress,
-    "zstd, br": lambda data: brotli.compress(bodies.zstd.compress(data)),
+    "zstd": packing.zstd.compress,
+    "zstd, br": lambda data: brotli.compress(packing.zstd.compress(data)),
 }
 
 
@@ -141,10 +141,12 @@ def test_every_format_is_found_in_a_folder(tmp_path, way):
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd"])
-def test_a_body_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(bodies, "PACKING_GRACE", 100_000)
+@pytest.mark.parametrize("grace", [100_000, 10_000_000], ids=["each", "together"])
+def test_bodies_that_unpack_past_the_limit_are_refused(tmp_path, monkeypatch, encoding, grace):
+    monkeypatch.setattr(packing, "PACKING_GRACE", grace)
     bomb = PACKERS[encoding](b" " * 3_000_000)
-    assert "times its size" in examine(tmp_path / "log", packed(encoding, lambda _: bomb)).errors[0]
+    [error] = examine(tmp_path / "log", packed(encoding, lambda _: bomb)).errors
+    assert "times its size" in error
 
 
 def test_an_array_larger_than_the_read_buffer(tmp_path):

@@ -73,7 +73,8 @@ def test_unread_calls_warn_in_a_folder_and_are_an_error_by_name(folder, form, jo
     assert named.errors == [warning]
     assert warning.startswith(f"{folder / 'other'} holds ")
     assert "not read" in warning
-    assert not searched.details["audit"]["other_calls"]
+    counts = searched.details["audit"]
+    assert (counts["other_calls"], counts["logs"]) == (0, 1 if join else searched.cases // 6)
 
 
 def test_what_only_quotes_a_request_or_goes_elsewhere_is_passed_over(folder):

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from onehead.auditing.dialects import recognise
@@ -10,6 +11,7 @@ from onehead.auditing.exchange import Exchange
 from onehead.auditing.limits import TOO_DEEP, Flaw, NotJson, Unread, Unreadable
 from onehead.auditing.logs import har, httpmock, json_text, litellm, otlp, records, unread, vcr
 from onehead.auditing.logs.json_text import Value
+from onehead.auditing.logs.packing import Unpacker
 from onehead.core.model import Json
 
 Entry = Exchange | Unreadable
@@ -42,7 +44,7 @@ def may_be_a_log(start: bytes) -> bool:
 
 def is_meant_as_a_log(start: bytes) -> bool:
     """Tells a broken log from a broken file of some other kind."""
-    return bool(_SIGNS_OF_A_LOG.search(start))
+    return may_be_a_log(start) and bool(_SIGNS_OF_A_LOG.search(start))
 
 
 class Log:
@@ -50,10 +52,11 @@ class Log:
 
     def __init__(self) -> None:
         self._spans = otlp.Spans()
+        unpacker = Unpacker()
         self._formats = (
-            Format(vcr.entries, vcr.read),
-            Format(har.entries, har.read),
-            Format(httpmock.entries, httpmock.read),
+            Format(vcr.entries, partial(vcr.read, unpacker)),
+            Format(har.entries, partial(har.read, unpacker)),
+            Format(httpmock.entries, partial(httpmock.read, unpacker)),
             Format(litellm.entries, litellm.read),
             Format(otlp.entries, self._spans.read),
         )

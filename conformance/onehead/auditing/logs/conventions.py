@@ -139,7 +139,7 @@ def is_a_model_call(span: Body) -> bool:
 
 
 def _is_openinference(span: Body) -> bool:
-    return _KINDS[0] in span or any(key.startswith(OPENINFERENCE) for key in span)
+    return _KINDS[0] in span or f"{OPENINFERENCE}.0.message.role" in span
 
 
 def _flattened(span: Body, key: str, *, whole: bool) -> list[Json]:
@@ -171,7 +171,7 @@ def _instructions(value: Json) -> Json:
 
 
 def _flattened_tools(span: Body) -> list[Body]:
-    tools = numbered(span, "llm.tools") or numbered(span, "llm.request.functions")
+    tools = numbered(span, "llm.tools" if _is_openinference(span) else "llm.request.functions")
     for tool in tools:
         if not string(tool.get("tool.json_schema", "}")).rstrip().endswith("}"):
             raise CutShort(_TOO_LONG)

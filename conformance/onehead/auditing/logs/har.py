@@ -3,6 +3,7 @@
 from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import mapping, string
 from onehead.auditing.logs import bodies
+from onehead.auditing.logs.packing import Unpacker
 from onehead.core.model import Json
 
 
@@ -11,14 +12,14 @@ def entries(document: dict[str, Json]) -> list[Json] | None:
     return found if isinstance(found, list) else None
 
 
-def read(entry: Json) -> Exchange:
+def read(unpacked: Unpacker, entry: Json) -> Exchange:
     fields = mapping(entry)
     request, response = mapping(fields.get("request")), mapping(fields.get("response"))
     return bodies.exchange(
         request.get("url"),
-        bodies.unpacked(_text(mapping(request.get("postData"))), request.get("headers")),
+        unpacked(_text(mapping(request.get("postData"))), request.get("headers")),
         response.get("status"),
-        bodies.unpacked(_text(mapping(response.get("content"))), response.get("headers")),
+        unpacked(_text(mapping(response.get("content"))), response.get("headers")),
         time=fields.get("startedDateTime"),
         method=request.get("method"),
     )

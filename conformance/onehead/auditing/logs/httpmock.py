@@ -3,6 +3,7 @@
 from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import mapping
 from onehead.auditing.logs import bodies
+from onehead.auditing.logs.packing import Unpacker
 from onehead.core.model import Json
 
 
@@ -10,9 +11,9 @@ def entries(document: dict[str, Json]) -> list[Json] | None:
     return [document] if isinstance(document.get("when"), dict) and "then" in document else None
 
 
-def read(document: Json) -> Exchange:
+def read(unpacked: Unpacker, document: Json) -> Exchange:
     request, response = document["when"], mapping(document["then"])
-    body, answer = _body(request), _body(response)
+    body, answer = (unpacked(_body(each), each.get("header")) for each in (request, response))
     method = request.get("method")
     return bodies.exchange(request.get("path"), body, response.get("status"), answer, method=method)
 
@@ -20,5 +21,5 @@ def read(document: Json) -> Exchange:
 def _body(message: dict[str, Json]) -> Json:
     body = message.get("body") or message.get("json_body")
     if "body_base64" in message or message.get("body_encoding") == "base64":
-        body = bodies.from_base64(message.get("body_base64", body))
-    return bodies.unpacked(body, message.get("header"))
+        return bodies.from_base64(message.get("body_base64", body))
+    return body

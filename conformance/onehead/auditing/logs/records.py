@@ -2,7 +2,7 @@
 
 from onehead.auditing.exchange import LOG_FORMAT, Exchange
 from onehead.auditing.jsonio import mapping
-from onehead.auditing.limits import NewerFormat, Unreadable
+from onehead.auditing.limits import Fatal, Unreadable
 from onehead.auditing.logs import bodies
 from onehead.auditing.logs.times import time_in
 from onehead.core.model import Json
@@ -29,7 +29,7 @@ def read(record: Json) -> Exchange:
 def _our_own(record: dict[str, Json]) -> Exchange:
     version, turn = record.get("format"), record.get("turn")
     if isinstance(version, (int, float)) and version > LOG_FORMAT:
-        raise NewerFormat(
+        raise Fatal(
             f"is in log format {version}, and this onehead reads format {LOG_FORMAT}: upgrade it"
         )
     if turn is not None and type(turn) is not int:

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import listed, mapping
 from onehead.auditing.logs import bodies
+from onehead.auditing.logs.packing import Unpacker
 from onehead.core.model import Json
 
 
@@ -18,15 +19,15 @@ def entries(document: dict[str, Json]) -> list[Json] | None:
     return None
 
 
-def read(interaction: Json) -> Exchange:
+def read(unpacked: Unpacker, interaction: Json) -> Exchange:
     fields = mapping(interaction)
     request, response = mapping(fields.get("request")), mapping(fields.get("response"))
     status = response.get("status", response.get("status_code"))
     return bodies.exchange(
         request.get("uri") or request.get("url"),
-        bodies.unpacked(_body(request), request.get("headers")),
+        unpacked(_body(request), request.get("headers")),
         response.get("code") or mapping(status).get("code", status),
-        bodies.unpacked(_body(response), response.get("headers")),
+        unpacked(_body(response), response.get("headers")),
         time=fields.get("recorded_at"),
         method=request.get("method"),
     )
