@@ -116,7 +116,7 @@ def _start_with_an_edit(old: str, new: str) -> bool:
     starts = [without_clocks(text[: 2 * _MARGIN + _MARGIN // 2]) for text in (old, new)]
     # The cut may have gone through a clock or an id.
     whole = min(map(len, starts)) - _MARGIN // 2
-    words = (_WORD.findall(start, 0, whole)[:-1] for start in starts)
+    words = (start[:whole].split()[:-1] for start in starts)
     return any(a != b and not _is_token(a, b) for a, b in zip(*words, strict=False))
 
 

@@ -7,8 +7,9 @@ from itertools import takewhile
 from onehead.auditing.clocks import present_time, without_clocks
 from onehead.auditing.drift import shared_end
 from onehead.auditing.lineage.link import Link
-from onehead.auditing.parts import MARKER, Part, Parts, joined
+from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
+from onehead.auditing.rules.head_text import is_blank, words_of
 from onehead.auditing.rules.violation import Violation
 from onehead.core.text import common_prefix
 
@@ -17,20 +18,17 @@ _LONG_ENOUGH = 24
 _MOST_OF_A_HEAD = 0.7
 
 
-def is_blank(part: Part) -> bool:
-    return not part.text.replace("\ufeff", "").strip().removeprefix(MARKER).strip()
-
-
 def second_copy(link: Link, sound: int) -> Violation | None:
     """So many parts at the start of the history were found sound in the parent."""
     request = link.request
     if copy := _copy_in_head(request.head):
         return Violation("head-twice", new=copy)
-    same_head = sound and link.parent and link.parent.request.head == request.head
-    wordings = {part.wording for part in request.head}
-    unread = request.history[sound:] if same_head else request.history
-    named = not same_head and any(part.blocks for part in request.head)
-    suspect = named or any(p.marked or p.blocks or p.wording in wordings for p in unread)
+    same_head = link.parent and link.parent.request.head == request.head
+    added = request.history[sound:]
+    wordings = [part.wording for part in (added if same_head else request.history)]
+    suspect = any(part.wording in wordings for part in request.head) or any(
+        part.marked or part.blocks for part in (added if same_head else request.head + added)
+    )
     found = _copy_in_history(request, side=link.side) if suspect else None
     return found or (None if link.side else _doubled_text(request.head))
 
@@ -76,7 +74,7 @@ def _copy_in_head(head: Parts) -> Part | None:
 @lru_cache(maxsize=256)
 def _doubled_text(head: Parts) -> Violation | None:
     """Authors repeat a rule for stress, and a line for padding, but not most of a head, once."""
-    text = joined(head).strip()
+    text = words_of(head).strip()
     for edge in (text[:_LONG_ENOUGH], text[-_LONG_ENOUGH:]):
         if len(edge) < _LONG_ENOUGH or text.count(edge) != 2:
             continue

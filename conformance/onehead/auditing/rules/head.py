@@ -1,14 +1,13 @@
 """What became of the head between a request and the next."""
 
 from collections import Counter
-from functools import lru_cache
 
 from onehead.auditing.clocks import without_clocks
 from onehead.auditing.drift import shared_ends
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts, joined, shared_start
 from onehead.auditing.request import Request
-from onehead.auditing.rules.alone import is_blank
+from onehead.auditing.rules.head_text import is_blank, spoken, words_of
 from onehead.auditing.rules.violation import Violation
 
 _WORTH_CALLING_A_COPY = 20
@@ -31,16 +30,16 @@ def head_loss(old: Request, link: Link) -> Violation | None:
             return Violation("head-lost", old=gone[0])
     if not new.blocks and (holder := next((part for part in sent[0] if part.blocks), None)):
         return Violation("head-lost", old=holder)
-    if old.head == new.head or _spoken(new.head) or new.history_hidden:
+    if old.head == new.head or spoken(new.head) or new.history_hidden:
         return None
     # A model that has no system role is sent the instructions as a user's text.
-    lost = [part for part in _spoken(old.head) if not _is_said(part, new.history)]
+    lost = [part for part in spoken(old.head) if not _is_said(part, new.history)]
     return Violation("head-lost", old=lost[0]) if lost else None
 
 
 def _plain(old: Parts, new: Parts) -> bool:
     """Whether the new head says something, and the old one held no text that must be followed."""
-    return bool(_spoken(new)) and not any(part.marked or part.blocks for part in old)
+    return bool(spoken(new)) and not any(part.marked or part.blocks for part in old)
 
 
 def head_growth(old: Request, new: Request) -> Violation | None:
@@ -92,7 +91,7 @@ def head_change(old: Request, new: Request) -> Violation | None:
     """How one change reads by itself. `head_changes` has the last word on an edit."""
     if old.head == new.head or old.head_hidden or new.head_hidden:
         return None
-    before, after = _spoken(old.head), _spoken(new.head)
+    before, after = spoken(old.head), spoken(new.head)
     if before == after or (new.history_hidden and not after):
         return None
     was, now = _first_difference(before, after)
@@ -105,7 +104,7 @@ def head_change(old: Request, new: Request) -> Violation | None:
 def head_replacement(core: Parts, old: Request, new: Request) -> Violation | None:
     """A compaction may add its summary to the head, and must keep what the head was before."""
     after = joined(new.head)
-    for part in _spoken(core):
+    for part in spoken(core):
         text = part.text.strip()
         if text not in after and not any(_mostly(text, other.text) for other in new.head):
             was = part if part in old.head else old.head[0]
@@ -122,17 +121,6 @@ def keeps(core: Parts, request: Request) -> bool:
 
 def _mostly(old: str, new: str) -> bool:
     return 2 * sum(shared_ends(old, new)) >= len(old)
-
-
-@lru_cache(maxsize=256)
-def words_of(head: Parts) -> str:
-    return joined(_spoken(head))
-
-
-@lru_cache(maxsize=256)
-def _spoken(head: Parts) -> Parts:
-    """Without blanks and second copies, which other rules take the blame for."""
-    return tuple(part for part in dict.fromkeys(head) if not is_blank(part))
 
 
 def _is_said(part: Part, history: Parts) -> bool:

@@ -12,7 +12,7 @@ from itertools import islice
 from onehead.auditing.drift import LIKELY, Difference, Drift
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.request import Request
-from onehead.auditing.rules.head import words_of
+from onehead.auditing.rules.head_text import words_of
 from onehead.auditing.rules.violation import Violation
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
