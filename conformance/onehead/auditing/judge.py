@@ -74,6 +74,7 @@ class Judge:
             step.sound_alone = not link.side and all(
                 v.kind in _OF_THE_HEAD for v in step.violations
             )
+            step.violations += filter(None, [user_change(link)])
             if link.side:
                 step.excuse = "refused request" if link.request.rejected else "side call"
             elif link.parent:
@@ -116,7 +117,6 @@ class Judge:
     def _pair(self, before: Step, step: Step) -> None:
         link, old, new = step.link, before.link.request, step.link.request
         step.past, step.position = before.past, before.position
-        step.violations += filter(None, [user_change(old, link)])
         if link.basis == "retry" and old.turn == new.turn:
             step.excuse = "retry"
             return

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from onehead.auditing.chains import Ties
 from onehead.auditing.clocks import without_clocks
-from onehead.auditing.parts import Parts
+from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request, last_reply
 
 _TELLING_CHARACTERS = 60
@@ -96,7 +96,11 @@ def _rough_place(request: Request, ties: Ties | None) -> _Place:
     if not end:
         return _Place(_opening(request), None)
     before = last_reply(stem[:start])[1]
-    return _Place(stem[end - 1].gist, stem[before - 1].gist if before else _opening(request))
+    return _Place(_name(stem[end - 1]), _name(stem[before - 1]) if before else _opening(request))
+
+
+def _name(reply: Part) -> Hashable:
+    return reply.id or reply.gist
 
 
 def _opening(request: Request) -> int:

@@ -3,7 +3,7 @@
 import pytest
 
 import onehead
-from wire_conversations import Ask, conversation, kinds, records, user
+from wire_conversations import HEAD, Ask, conversation, kinds, records, user
 
 MARKER = {"type": "ephemeral"}
 
@@ -40,3 +40,10 @@ def test_two_users_may_have_the_very_same_conversation(users):
 def test_a_greeting_alone_does_not_make_a_conversation_another_users():
     asks = [Ask((user("hi"),)), conversation(opening="hi")[1]]
     assert kinds(onehead.audit(sent_for("ab", asks))) == set()
+
+
+@pytest.mark.parametrize(("head", "found"), [(HEAD, {"user-changed"}), ("Write titles.", set())])
+def test_a_branch_for_another_user_is_a_leak_unless_it_is_another_agents(head, found):
+    first, second, third = conversation((0, 0, 0))
+    branch = second.but(head=(head,), history=(*second.history[:-1], user("I am new here.")))
+    assert kinds(onehead.audit(sent_for("abaa", [first, branch, second, third]))) == found

@@ -2,15 +2,19 @@
 
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import size_of
-from onehead.auditing.request import Request
 from onehead.auditing.rules.violation import Violation
 
 _A_GREETING = 12
 
 
-def user_change(old: Request, link: Link) -> Violation | None:
-    new = link.request
+def user_change(link: Link) -> Violation | None:
+    if link.parent is None:
+        return None
+    old, new = link.parent.request, link.request
     if not (old.user and new.user) or old.user == new.user:
+        return None
+    # A title or a summary may be asked for in the service's own name.
+    if link.side and old.setup != new.setup:
         return None
     if link.weak and size_of(old.history) <= _A_GREETING:
         return None
