@@ -1,6 +1,7 @@
 """The fake provider, as the providers' own clients see it."""
 
 import json
+import socket
 
 import anthropic
 import openai
@@ -30,9 +31,27 @@ def assert_answers(turn, text):
     assert text.endswith(").")
 
 
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch):
+    """A client that aims at any other host, if only to sign in, is stopped and fails the test."""
+    look_up, others = socket.getaddrinfo, []
+
+    def guarded(host, *rest, **options):
+        if host != "127.0.0.1":
+            others.append(host)
+            raise OSError(f"{host} is not the fake provider")
+        return look_up(host, *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    yield
+    assert others == []
+
+
 @streamed_or_not
-def test_chat_completions(turns, streamed):
-    completions = openai.OpenAI().chat.completions
+@pytest.mark.parametrize("azure", [False, True], ids=["openai", "azure"])
+def test_chat_completions(turns, streamed, azure):
+    client = openai.AzureOpenAI(api_version="2024-10-21") if azure else openai.OpenAI()
+    completions = client.chat.completions
 
     def ask():
         options = {
@@ -91,21 +110,58 @@ def test_responses(turns, streamed, memory):
         assert_answers(turn, response.output_text)
 
 
+@pytest.mark.parametrize("place", ["namespace", "item"])
+def test_responses_with_counts_compaction_and_tools_elsewhere(turns, place, onehead_provider):
+    responses = openai.OpenAI(_strict_response_validation=True).responses
+    tools, history = [{"type": "function", **TOOL}], []
+
+    def ask(*items):
+        history.extend(items)
+        options = {"model": "m", "instructions": BLOCK, "input": history}
+        if place == "item":
+            added = {"type": "additional_tools", "role": "developer", "tools": tools}
+            options["input"] = [added, *history]
+        else:
+            options["tools"] = [{"type": "namespace", "name": "sky", "tools": tools}]
+        output = responses.create(**options).output
+        history.extend(item.to_dict() for item in output)
+        return [item for item in output if item.type == "function_call"]
+
+    for turn in turns:
+        calls = ask({"role": "user", "content": turn})
+        while calls:
+            assert calls[0].namespace == ("sky" if place == "namespace" else None)
+            result = {"type": "function_call_output", "output": "Sunny."}
+            calls = ask(*({**result, "call_id": call.call_id} for call in calls))
+        if responses.input_tokens.count(model="m", input=history).input_tokens > 100_000:
+            compacted = responses.compact(model="m", input=history)
+            history[:] = [item.to_dict() for item in compacted.output]
+    assert "compaction" in reached(onehead_provider.report())
+
+
 @streamed_or_not
-def test_anthropic_messages(turns, streamed):
-    messages = anthropic.Anthropic().messages
+@pytest.mark.parametrize("host", ["Anthropic", "AnthropicFoundry", "AnthropicVertex", "thread"])
+def test_anthropic_messages(turns, streamed, host):
+    place = {"region": "us-east5", "project_id": "p"} if host == "AnthropicVertex" else {}
+    client = getattr(anthropic, host, anthropic.Anthropic)(**place)
+    messages = client.beta.messages if host == "thread" else client.messages
+    thread = {"thread": {"type": "create"}} if host == "thread" else {}
     tools = [{"name": "get_weather", "input_schema": CITY}]
     history = []
 
     def ask(content):
         history.append({"role": "user", "content": content})
-        options = {"model": "m", "max_tokens": 99, "system": BLOCK, "tools": tools}
+        options = {"model": "m", "max_tokens": 99, "system": BLOCK, "tools": tools, **thread}
+        assert messages.count_tokens(model="m", messages=history).input_tokens > 0
         if streamed:
             with messages.stream(messages=history, **options) as stream:
                 message = stream.get_final_message()
         else:
             message = messages.create(messages=history, **options)
         history.append({"role": "assistant", "content": message.content})
+        if thread:
+            thread["thread"] = {"type": "continue", "previous_message_id": message.id}
+            history.clear()
         return message
 
     for turn in turns:
@@ -118,7 +174,9 @@ def test_anthropic_messages(turns, streamed):
 
 
 @streamed_or_not
-def test_gemini_with_its_own_tool_loop(turns, streamed):
+@pytest.mark.parametrize("vertex", [False, True], ids=["gemini", "vertex"])
+def test_gemini_with_its_own_tool_loop(turns, streamed, vertex):
+    place = {"vertexai": True, "project": "p", "location": "us-central1"} if vertex else {}
     cities = []
 
     def get_weather(city: str) -> str:
@@ -126,13 +184,29 @@ def test_gemini_with_its_own_tool_loop(turns, streamed):
         return "Sunny."
 
     config = types.GenerateContentConfig(system_instruction=BLOCK, tools=[get_weather])
-    with genai.Client() as client:
+    with genai.Client(**place) as client:
+        assert client.models.count_tokens(model="m", contents="a").total_tokens > 0
         chat = client.chats.create(model="m", config=config)
         for turn in turns:
             chunks = chat.send_message_stream(turn) if streamed else [chat.send_message(turn)]
             parts = [part for chunk in chunks for part in chunk.parts]
             assert_answers(turn, "".join(part.text or "" for part in parts))
     assert len(set(cities)) == len(cities) == 11
+
+
+def test_an_overflow_comes_in_each_providers_form(onehead_provider):
+    def overflowing():
+        return [{"role": "user", "content": onehead_provider.turns(also="overflow")[-2]}]
+
+    with pytest.raises(openai.BadRequestError, match="maximum context length") as refused:
+        openai.OpenAI().chat.completions.create(model="m", messages=overflowing())
+    assert refused.value.code == "context_length_exceeded"
+    with pytest.raises(openai.BadRequestError, match="context_length_exceeded"):
+        openai.OpenAI().responses.create(model="m", input=overflowing())
+    with pytest.raises(anthropic.BadRequestError, match="prompt is too long"):
+        anthropic.Anthropic().messages.create(model="m", max_tokens=9, messages=overflowing())
+    with genai.Client() as client, pytest.raises(errors.ClientError, match="input token count"):
+        client.models.generate_content(model="m", contents=overflowing()[0]["content"])
 
 
 def test_an_unknown_route_is_refused_in_each_providers_form_and_reported(onehead_provider):
@@ -143,11 +217,10 @@ def test_an_unknown_route_is_refused_in_each_providers_form_and_reported(onehead
         anthropic.Anthropic().models.list()
     assert refused.value.body["error"]["type"] == "not_found_error"
     with genai.Client() as client, pytest.raises(errors.ClientError) as refused:
-        client.models.count_tokens(model="m", contents="a")
+        client.models.get(model="m")
     assert refused.value.status == "NOT_FOUND"
-    listing, embedding, counting = onehead_provider.report().to_json()["unknown_routes"]
-    assert (listing, embedding) == ("GET /v1/models", "POST /v1/embeddings")
-    assert counting.endswith("/models/m:countTokens")
+    routes = onehead_provider.report().to_json()["unknown_routes"]
+    assert routes == ["GET /v1/models", "GET /v1beta/models/m", "POST /v1/embeddings"]
 
 
 def test_ids_that_were_never_given_out_are_refused(onehead_provider):

@@ -1,4 +1,4 @@
-"""What `onehead probe` costs on top of the agent's own time. The aim is at most 2.5 s.
+"""What `onehead probe` costs on top of the agent's own time. The aim is at most 1.5 s.
 
 The agent's own time is that of the same turns, piped in at once, against a provider that is
 already running and never pauses.

@@ -195,7 +195,7 @@ class Driver:
         environment = self._clock.loaded_into(self._launch.environment)
         folder = self._launch.folder
         process = spawn(command, environment, folder, stdin=stdin, stderr=subprocess.STDOUT)
-        self._family.welcome(process.pid)
+        self._family.members()  # So that the keeper knows of it at once.
         assert process.stdout is not None
         # Groups end together, since a turn may start a server that the next one needs.
         self._cleanup.callback(output.follow(process.stdout).join, 0.2)

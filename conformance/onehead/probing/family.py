@@ -5,8 +5,10 @@ Ending a process group is not enough: a child may leave its group, or lose its p
 
 import contextlib
 import ctypes
+import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 
@@ -21,50 +23,62 @@ _KEEPER = 'while read -r line; do alive=$line; done; [ -z "$alive" ] || kill -s 
 class Family:
     def __init__(self) -> None:
         self._keeper = _start_keeper()
-        self._strangers = set(psutil.Process().children(recursive=True))
-        self._known: list[psutil.Process] = []
+        self._lock = threading.Lock()
+        self._seen = set(psutil.pids())
+        self._members: dict[int, psutil.Process] = {}
         self._counted = 0.0
 
     def members(self) -> list[psutil.Process]:
-        descendants = psutil.Process().children(recursive=True)
-        return [process for process in descendants if process not in self._strangers]
-
-    def welcome(self, pid: int) -> None:
-        with contextlib.suppress(psutil.Error):
-            self._known.append(psutil.Process(pid))
-        self._tell_keeper()
+        """Parents first. Only new processes are looked at, since a machine may have thousands."""
+        with self._lock:
+            pids = set(psutil.pids())
+            before, self._members = (
+                self._members,
+                {pid: process for pid, process in self._members.items() if pid in pids},
+            )
+            parents = {os.getpid(), *before}
+            newcomers = dict(_with_parents(sorted(pids - self._seen)))
+            while born := [process for process, parent in newcomers.items() if parent in parents]:
+                for process in born:
+                    self._members[process.pid] = process
+                    parents.add(process.pid)
+                    del newcomers[process]
+            self._seen, self._counted = pids, time.monotonic()
+            if self._members.keys() != before.keys():
+                self._tell_keeper()
+            return list(self._members.values())
 
     def keep_count(self) -> None:
         """Cheap enough to call in a polling loop."""
         if time.monotonic() > self._counted + _BETWEEN_COUNTS:
-            self._known = self._alive()
-            self._tell_keeper()
-            self._counted = time.monotonic()
+            self.members()
 
     def end(self) -> None:
+        """Parents first, so that none lives to act on the death of its child."""
         # Twice, for what was started while the first were being killed.
         for _ in range(2):
-            left = self._alive()
-            if not left:
-                break
+            left = self.members()
             for process in left:
                 with contextlib.suppress(psutil.Error):
                     process.kill()
             psutil.wait_procs(left, timeout=1)
-        if self._keeper:
-            self._keeper.communicate(b"\n")
-
-    def _alive(self) -> list[psutil.Process]:
-        """Parents first, so that none lives to act on the death of its child."""
-        known = filter(psutil.Process.is_running, self._known)
-        return list(dict.fromkeys([*known, *self.members()]))
+        keeper, self._keeper = self._keeper, None
+        if keeper:
+            keeper.communicate(b"\n")
 
     def _tell_keeper(self) -> None:
         """Each as a process, and as the group that it may lead."""
         if self._keeper and self._keeper.stdin:
-            line = " ".join(f"-{process.pid} {process.pid}" for process in self._known)
+            line = " ".join(f"-{pid} {pid}" for pid in self._members)
             with contextlib.suppress(BrokenPipeError):
                 self._keeper.stdin.write(f"{line}\n".encode())
+
+
+def _with_parents(pids: list[int]) -> Iterator[tuple[psutil.Process, int]]:
+    for pid in pids:
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(pid)
+            yield process, process.ppid()
 
 
 @contextlib.contextmanager
