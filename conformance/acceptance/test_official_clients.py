@@ -201,7 +201,7 @@ def test_an_overflow_comes_in_each_providers_form(onehead_provider):
     with pytest.raises(openai.BadRequestError, match="maximum context length") as refused:
         openai.OpenAI().chat.completions.create(model="m", messages=overflowing())
     assert refused.value.code == "context_length_exceeded"
-    with pytest.raises(openai.BadRequestError, match="context_length_exceeded"):
+    with pytest.raises(openai.BadRequestError, match="exceeds the context window"):
         openai.OpenAI().responses.create(model="m", input=overflowing())
     with pytest.raises(anthropic.BadRequestError, match="prompt is too long"):
         anthropic.Anthropic().messages.create(model="m", max_tokens=9, messages=overflowing())
@@ -220,7 +220,7 @@ def test_an_unknown_route_is_refused_in_each_providers_form_and_reported(onehead
         client.models.get(model="m")
     assert refused.value.status == "NOT_FOUND"
     routes = onehead_provider.report().to_json()["unknown_routes"]
-    assert routes == ["GET /v1/models", "GET /v1beta/models/m", "POST /v1/embeddings"]
+    assert routes == ["GET /v1/models", "GET /v1/models/m", "POST /v1/embeddings"]
 
 
 def test_ids_that_were_never_given_out_are_refused(onehead_provider):

@@ -67,6 +67,7 @@ class Coverage:
                 by_reason.setdefault(reason, []).append(_WORDS[situation])
         if self._sends_no_instructions(examination):
             examination.notes.insert(0, _NO_INSTRUCTIONS)
+            examination.caveat = "the agent sent no instructions"
         examination.notes += [
             f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
             *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
