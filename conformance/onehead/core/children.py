@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
@@ -21,10 +22,12 @@ class Tail:
 
     def __init__(self) -> None:
         self.total = 0
+        self.last_added = 0.0
         self._kept = b""
 
     def add(self, chunk: bytes) -> None:
         self.total += len(chunk)
+        self.last_added = time.monotonic()
         self._kept = (self._kept + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
 
     def follow(self, pipe: IO[bytes]) -> threading.Thread:

@@ -40,10 +40,12 @@ class Pace:
     """Before it takes an open turn for one that the agent has given up."""
     dropped: float = 0.15
     """The same, for a turn that a sound agent may well give up."""
+    settle_once_printed: float = 0.0
+    """In place of `settle`, since an agent that has printed the answer is all but done."""
 
 
 BRISK = Pace(settle=0.03, first_request=0.4, stall=2.0)
-PATIENT = Pace(settle=0.4, first_request=5.0, stall=5.0, dropped=2.0)
+PATIENT = Pace(settle=0.4, first_request=5.0, stall=5.0, dropped=2.0, settle_once_printed=0.4)
 
 
 @dataclass
@@ -141,7 +143,9 @@ class Driver:
     def _over(self, turn: Played, keyboard: Keyboard) -> bool:
         script = self._traffic.script
         if turn.ended or turn.number < script.current.number:
-            return not keyboard.open or self._quiet() > self._pace.settle
+            printed = self._performance.output.last_added > self._traffic.last_reply
+            settle = self._pace.settle_once_printed if printed else self._pace.settle
+            return not keyboard.open or self._quiet() > settle
         may_stop = turn.may_be_dropped or turn.ordeal is Situation.OVERFLOW
         if may_stop and keyboard.open and self._quiet() > self._pace.dropped:
             return True

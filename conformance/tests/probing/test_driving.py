@@ -22,7 +22,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs time zone
 @pytest.fixture
 def short_waits(monkeypatch):
     monkeypatch.setattr(attempts, "BRISK", Pace(settle=0.0, first_request=0.2, stall=0.3))
-    monkeypatch.setattr(attempts, "PATIENT", Pace(settle=0.25, first_request=30, stall=30))
+    monkeypatch.setattr(attempts, "PATIENT", Pace(0.25, 30, 30, settle_once_printed=0.25))
 
 
 def error_of(report):
