@@ -31,23 +31,22 @@ _WHOSE = r"(?:local|system|server|utc|gmt|wall|present|actual|real|device|client
 _WHERE = r"(?: (?:in|here|for) ?[\w /]{0,24}| ?\([^)]{1,24}\))?"
 _NOW = r"(?: now| currently)?"
 _NEW_CLAUSE = r"(?:^|[.!?;,|>\[({] ?)\W*"
-_SAYS_NOW = re.compile(
-    r"(?:\btoday\b|\bcurrent[ _]?(?:\w+[ _])?(?:date|time|day)"
+# These two are slow to compile and most logs never need them, so `re` does it at their first use.
+_SAYS_NOW = (
+    r"(?i)(?:\btoday\b|\bcurrent[ _]?(?:\w+[ _])?(?:date|time|day)"
     r"|\b(?:heute|hoy|hoje|oggi|aujourd.hui|vandaag|сегодня|сейчас)\b"
     r"|\baktuelle[sr]? (?:datum|\w*zeit)"
     r"|\b(?:fecha|hora|date|heure|data|ora) (?:actual|actuelle|atual|attuale)"
     r"|今天|今日|当前(?:时间|日期)|现在|現在)[^.。\n]{0,24}$"
     rf"|(?:(?<!is )\b(?:now(?: is| it is)?|currently)|{_NEW_CLAUSE}it(?: is|.s){_NOW}"
-    rf"|(?:\b{_WHOSE}|\bthe |{_NEW_CLAUSE}){_NOUN}{_WHERE}(?: is)?{_NOW})\W*$",
-    re.IGNORECASE,
+    rf"|(?:\b{_WHOSE}|\bthe |{_NEW_CLAUSE}){_NOUN}{_WHERE}(?: is)?{_NOW})\W*$"
 )
+_ROUND = rf"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+|{_HOUR}|{_MONTH}(?: 20\d\d)?|\d+0000"
 _SAYS_WHEN = re.compile(
     r"\b(?:until|till|by|before|after|from|since|through|due|ends?|expires?|deadline|cutoff"
     r"|opens?|close[sd]?|every)\b[^.\n]{0,12}$",
     re.IGNORECASE,
 )
-_ROUND = re.compile(rf"(?:\d\d?:(?:00|15|30|45)[ APMapm.-]*)+|{_HOUR}|{_MONTH}(?: 20\d\d)?|\d+0000")
-_DATES = re.compile(_DATE)
 _SECONDS = re.compile(r":\d\d:|\d{6}(?!0000)\d{4}|ago")
 # A name alone may be a person's or a verb, and "24h" a length of time.
 _DEFINITE = re.compile(r"\d(?!\d?h$)")
@@ -68,7 +67,7 @@ def present_time(text: str, days: Iterable[date]) -> int | None:
         if _SAYS_WHEN.search(lead):
             continue
         definite = _DEFINITE.search(clock[0]) or lead.lower().endswith("today is ")
-        if (definite and _SAYS_NOW.search(lead)) or any(s in clock[0] for s in spellings):
+        if (definite and re.search(_SAYS_NOW, lead)) or any(s in clock[0] for s in spellings):
             return clock.start()
     return None
 
@@ -80,8 +79,8 @@ def is_appointment(clock: re.Match[str]) -> bool:
         return False
     if _SAYS_WHEN.search(lead):
         return True
-    after_a_date = _DATES.search(lead[-24:])
-    return bool(_ROUND.fullmatch(clock[0])) and not (after_a_date or _SAYS_NOW.search(lead))
+    after_a_date = re.search(_DATE, lead[-24:])
+    return bool(re.fullmatch(_ROUND, clock[0])) and not (after_a_date or re.search(_SAYS_NOW, lead))
 
 
 def _lead(clock: re.Match[str]) -> str:
