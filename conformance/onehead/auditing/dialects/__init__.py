@@ -64,9 +64,16 @@ def recognise(url: str, body: Json) -> tuple[Dialect, tuple[str, ...]] | None:
     told = route(url)
     if told.lookalike or not isinstance(body, dict):
         return None
-    dialect = told.dialect or next((d for d in DIALECTS if d.fits(body)), None)
+    dialect = told.dialect or _by_shape(body)
     if dialect is None or not body.keys() & {*dialect.fields, "model", "agent"}:
         return None
     model = told.model or string(body.get("model") or body.get("modelId") or body.get("agent"))
     # Shape alone may read two requests of one conversation as different dialects.
     return dialect, (told.host, model, dialect.name if told.dialect else dialect.fields[1])
+
+
+def _by_shape(body: dict[str, Json]) -> Dialect | None:
+    for dialect in DIALECTS:
+        if dialect.fields[1] in body and dialect.fits(body):
+            return dialect
+    return None

@@ -95,7 +95,9 @@ def plain(role: Role, block: Json) -> Iterator[Piece]:
     if text is None:
         yield opaque(role, block)
     elif text or role != "assistant":
-        yield Piece(role, "text", text, extra=_as_extra(others(block, "text")))
+        yield Piece(
+            role, "text", text, "", "", "" if text is block else _as_extra(others(block, "text"))
+        )
 
 
 def opaque(role: Role, block: Json, kind: Kind = "other") -> Piece:
@@ -108,12 +110,8 @@ def call(call_id: Json, name: Json, arguments: Json, extra: Body) -> Piece:
 
 
 def result(call_id: Json, content: Json, extra: Body, name: Json = "") -> Piece:
-    texts = [
-        canonical(unmarked(block)) if text is None or others(block, "text") else text
-        for block in listed(content)
-        for text in [text_of(block)]
-    ]
-    return Piece("tool", "result", "\n".join(texts), _id(call_id), string(name), _as_extra(extra))
+    text = content if isinstance(content, str) else "\n".join(map(_shown, listed(content)))
+    return Piece("tool", "result", text, _id(call_id), string(name), _as_extra(extra))
 
 
 def others(block: Json, *read: str) -> Body:
@@ -176,6 +174,11 @@ def blocks_in(messages: list[Json]) -> Iterator[Body]:
     for message in messages:
         if isinstance(message, dict) and isinstance(content := message.get("content"), list):
             yield from map(mapping, content)
+
+
+def _shown(block: Json) -> str:
+    text = text_of(block)
+    return canonical(unmarked(block)) if text is None or others(block, "text") else text
 
 
 def _is_default(value: Json) -> bool:

@@ -7,7 +7,6 @@ it is taken out of arguments and schemas.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
 from onehead.auditing.dialects import anthropic, base, chat, gemini
 from onehead.auditing.dialects.base import Body, Dialect, Envelope, Reply
@@ -50,27 +49,30 @@ def _genai(message: Json) -> Iterable[Piece]:
     if not fields["parts"] and role == "user":
         # Some instrumentation keeps only content that is a plain string.
         return [Piece(role, "other", "(not in the trace)")]
-    pieces = (piece for part in listed(fields["parts"]) for piece in _part(role, part))
-    extra = base.others(message, "parts", "finish_reason")
-    return base.with_fields(anthropic.unbilled(pieces), role, extra)
+    pieces: Iterable[Piece] = [p for part in listed(fields["parts"]) for p in _part(role, part)]
+    if role == "system":
+        pieces = anthropic.unbilled(pieces)
+    return base.with_fields(pieces, role, base.others(message, "parts", "finish_reason"))
 
 
-def _part(role: Role, part: Json) -> Iterator[Piece]:
+def _part(role: Role, part: Json) -> Iterable[Piece]:
     fields = mapping(part)
     kind, name = fields.get("type"), fields.get("name")
-    if kind == "text" and isinstance(fields.get("content"), str):
-        yield from base.plain(role, base.others(part, "content") | {"text": fields["content"]})
-    elif kind == "tool_call":
+    if kind == "text" and isinstance(text := fields.get("content"), str):
+        extra = base.others(part, "content")
+        return base.plain(role, extra | {"text": text} if extra else text)
+    if kind == "tool_call":
         arguments = canonical(_parsed(fields.get("arguments")) or {})
-        yield base.call(fields.get("id"), name, arguments, base.others(part, "name", "arguments"))
-    elif kind == "tool_call_response":
+        return [
+            base.call(fields.get("id"), name, arguments, base.others(part, "name", "arguments"))
+        ]
+    if kind == "tool_call_response":
         content = _content(fields.get("response", fields.get("result")))
         extra = base.others(part, "name", "response", "result")
-        yield base.result(fields.get("id"), content, extra, name)
-    elif kind in ("reasoning", "thinking"):
-        yield base.opaque("assistant", part, "reasoning")
-    else:
-        yield from anthropic.blocks(role, [part])
+        return [base.result(fields.get("id"), content, extra, name)]
+    if kind in ("reasoning", "thinking"):
+        return [base.opaque("assistant", part, "reasoning")]
+    return anthropic.blocks(role, [part])
 
 
 def _openinference(flat: Json) -> Iterable[Piece]:
@@ -114,9 +116,10 @@ def _content(value: Json) -> Json:
 
 
 def _parsed(value: Json) -> Json:
-    with suppress(ValueError, Unreadable):
+    try:
         return parse(value) if isinstance(value, str) else value
-    return value
+    except (ValueError, Unreadable):
+        return value
 
 
 def _tools(definitions: Json) -> Iterator[Json]:

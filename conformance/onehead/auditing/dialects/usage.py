@@ -33,7 +33,7 @@ _WRITTEN = (
 
 
 def usage_of(exchange: Exchange) -> Usage | None:
-    return exchange.usage or usage_in(exchange.response)
+    return exchange.usage or (usage_in(exchange.response) if exchange.response else None)
 
 
 def usage_in(response: Json) -> Usage | None:
@@ -59,8 +59,11 @@ def read_usage(fields: dict[str, Json]) -> Usage | None:
 
 def count(fields: dict[str, Json], *keys: str) -> int | None:
     """The largest count under any of the keys."""
-    found = [fields[key] for key in keys if type(fields.get(key)) in (int, float)]
-    return max((int(number) for number in found if 0 <= number < 2**53), default=None)
+    largest = None
+    for key in keys:
+        if type(number := fields.get(key)) in (int, float) and 0 <= fields[key] < 2**53:
+            largest = max(largest or 0, int(number or 0))
+    return largest
 
 
 def _in_events(response: Json) -> Iterator[dict[str, Json]]:

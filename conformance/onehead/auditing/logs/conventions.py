@@ -75,7 +75,8 @@ class Conventions:
         """None if the span is not of a model call. `whole`: no attribute was dropped."""
         if not is_a_model_call(span):
             return None
-        exchange = self._as_sent(span) or self._as_traced(span, whole=whole)
+        sent = self._as_sent(span) if "input.value" in span else None
+        exchange = sent or self._as_traced(span, whole=whole)
         exchange.usage = _usage(span)
         exchange.session = _text(span, _SESSIONS)
         return exchange
@@ -193,11 +194,11 @@ def _continues_a_chain(span: Body, messages: list[Json]) -> bool:
     """Most instrumentation leaves previous_response_id out. A result with no call betrays it."""
     if _CHAINED.search(string(span.get("llm.invocation_parameters"))):
         return True
-    first = next((each for each in messages if role_of(each) != "system"), None)
-    if mapping(first).get("role") != "tool":
-        return False
     # A call that failed has no response to tell its API by.
-    return "error.type" in span or _reply(span) is not None
+    if "error.type" not in span and _reply(span) is None:
+        return False
+    first = next((each for each in messages if role_of(each) != "system"), None)
+    return mapping(first).get("role") == "tool"
 
 
 def _has_item_ids(messages: str) -> bool:

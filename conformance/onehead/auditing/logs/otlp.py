@@ -74,13 +74,12 @@ class Spans:
         if exchange is None:
             return self._other(span, attributes, (*twins[:1], ("in", trace)) if trace else ())
         size = _size(exchange)
-        if twins and self._is_repeat(size, *twins):
+        if any(map(self.has_read, twins)) and self._is_repeat(size, *twins):
             return None
         for place in (("at", own), ("under", parent), ("in", trace)):
             self._read[place].add(size)
         exchange.time = seconds(_first(span, _STARTS)) or time_in(span)
-        status = mapping(span.get("status"))
-        failed = _first(status | span, ("code", "status_code")) in _FAILED
+        failed = _first(mapping(span.get("status")) or span, ("code", "status_code")) in _FAILED
         exchange.status = 500 if failed or "error.type" in attributes else None
         return exchange
 
@@ -118,7 +117,7 @@ def _size(exchange: Exchange) -> _Size:
 
 def _ids(span: Fields) -> tuple[str, str, str]:
     """Of its trace, itself and its parent."""
-    fields = mapping(span.get("context")) | span
+    fields = mapping(span["context"]) | span if "context" in span else span
     trace = string(_first(fields, ("traceId", "trace_id")))
     own = string(_first(fields, ("spanId", "span_id")))
     parent = string(_first(fields, ("parentSpanId", "parent_span_id", "parent_id")))
@@ -126,7 +125,10 @@ def _ids(span: Fields) -> tuple[str, str, str]:
 
 
 def _first(fields: Fields, keys: tuple[str, ...]) -> Json:
-    return next(filter(None, map(fields.get, keys)), None)
+    for key in keys:
+        if value := fields.get(key):
+            return value
+    return None
 
 
 def _under(holder: Fields, keys: tuple[str, ...]) -> Iterator[Fields]:

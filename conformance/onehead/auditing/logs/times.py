@@ -39,12 +39,17 @@ def seconds(value: Json) -> float | None:
     except (ValueError, OverflowError):
         return _from_text(value) if isinstance(value, str) else None
     # A number that is a plausible date in no unit is a duration, a counter or a mock's filler.
-    in_units = (count / unit for unit in (1, 1e3, 1e6, 1e9))
-    return next((time for time in in_units if _YEAR_2001 <= time < _YEAR_5138), None)
+    for unit in (1, 1e3, 1e6, 1e9):
+        if _YEAR_2001 <= count / unit < _YEAR_5138:
+            return count / unit
+    return None
 
 
 def _first(fields: dict[str, Json], keys: tuple[str, ...]) -> float | None:
-    return next(filter(None, (seconds(fields[key]) for key in keys if key in fields)), None)
+    for key in keys:
+        if key in fields and (time := seconds(fields[key])):
+            return time
+    return None
 
 
 def _from_text(text: str) -> float | None:
