@@ -56,16 +56,18 @@ def _try_profiles(runner: Runner, mode: Mode, chosen: Profile, asked: Mode) -> N
     others = [profile for profile in PROFILES.values() if profile is not chosen]
     for profile in others if mode == asked else [chosen, *others]:
         answer = _call(runner, mode, profile)
+        if mode == "block-first":
+            result = profile.read(answer.result) or []
+            if ORDINARY_BLOCK in text_of(result[:1]) and same(result[1:], profile.plain_messages):
+                raise CouldNotCheck("the function takes (block, messages). It must take (messages, block).")
+            continue
         head = _head_in(answer, profile, mode)
         if head is None or profile.shape_faults(head, ORDINARY_BLOCK):
             continue
-        if mode == "block-first":
-            raise CouldNotCheck(
-                "the function takes (block, messages). It must take (messages, block)."
-            )
         said = [_SHAPES[mode]] if mode != asked else []
         said += [f"deals in the forms of the {profile.name} profile"] * (profile is not chosen)
-        _refuse(f"the function {', and '.join(said)}.", mode, profile)
+        lead = "wrong signature: " * (mode != asked)
+        _refuse(f"{lead}the function {', and '.join(said)}.", mode, profile)
 
 
 def _without_a_head(runner: Runner, profile: Profile) -> None:
@@ -73,7 +75,7 @@ def _without_a_head(runner: Runner, profile: Profile) -> None:
     if answer.trouble is None and (
         runner.target.input_only or profile.read(answer.result) is not None
     ):
-        _refuse(f"the function {_SHAPES['no-block']}.", "no-block", profile)
+        _refuse(f"wrong signature: the function {_SHAPES['no-block']}.", "no-block", profile)
     if answer.trouble is None:
         why = f"the function {_SHAPES['no-block']}, and does not return {profile.results}."
         raise OtherMode(why, {"no_block": True, "factory": None, "only": ("no-mutation",)})

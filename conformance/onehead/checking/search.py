@@ -19,7 +19,7 @@ from onehead.checking.violation import Violation
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 
-_EXAMPLES_PER_CONVERSATION, _STEPS = 16, 12
+_EXAMPLES_PER_CONVERSATION, _STEPS = 25, 12
 
 
 @dataclass
@@ -38,12 +38,12 @@ class Search:
         profile = trial.runner.profile
         histories = strategies.histories(profile, constants.texts)
         blocks: st.SearchStrategy[str | None] = strategies.text_blocks(profile, constants.texts)
+        texts = strategies.texts(constants.texts)
         blanks = strategies.blank_blocks(profile)
 
         def conversations(seed: int, limits: settings) -> None:
             def agent() -> Agent:
                 self._calls += 1
-                texts = strategies.texts(constants.texts)
                 return Agent(profile, trial.test, 1 + self._calls, texts, may_spoil=may_spoil)
 
             run: Callable[..., None] = run_state_machine_as_test

@@ -28,6 +28,8 @@ class Entry:
     examples: tuple[dict[str, Json], ...] = ()
     """For a function: each case that shows the fault, with its result. Format 1 has none."""
     effects: tuple[str, ...] = ()
+    format: int = FORMAT
+    """That of the release which wrote the entry."""
 
 
 class Baseline:
@@ -42,8 +44,8 @@ class Baseline:
         self._updated: set[tuple[Command, str]] = set()
 
     def _stored(self) -> list[Entry]:
-        rows = read_json(self.path, "baseline")["entries"] if self.path.exists() else []
-        return [_entry(row) for row in rows]
+        document = read_json(self.path, "baseline") if self.path.exists() else {"entries": []}
+        return [_entry({"format": document["format"], **row}) for row in document["entries"]]
 
     def entries_for(self, setup: Setup) -> list[Entry]:
         owners = {(setup.command, name) for name in self._owners.names_of(setup)}
@@ -134,6 +136,7 @@ def _entry(row: Json) -> Entry:
         row.get("own_python", False),
         tuple({"case": row["witness"], **example} for example in row.get("examples", ())),
         tuple(row.get("effects", ())),
+        row["format"],
     )
 
 
@@ -143,7 +146,12 @@ def _row(entry: Entry) -> Json:
         {key: value for key, value in example.items() if value != entry.witness}
         for example in entry.examples
     ]
-    optional = {"own_python": entry.own_python, "effects": entry.effects, "examples": examples}
+    optional = {
+        "format": entry.format < FORMAT and entry.format,
+        "own_python": entry.own_python,
+        "effects": entry.effects,
+        "examples": examples,
+    }
     return {
         "command": entry.command,
         "target": entry.target,

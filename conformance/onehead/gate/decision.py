@@ -11,6 +11,7 @@ from onehead.gate.config import Options
 from onehead.reports.report import Report
 
 STALE = "stale-baseline-entry"
+_NARROWED_SINCE_FORMAT_1 = ("date-in-head", "moved", "inserted")
 _HOW_TO_REMOVE = (
     "Delete the entry, or run with --update-baseline (in pytest, --onehead-update-baseline)."
 )
@@ -42,6 +43,11 @@ def decide(
     known: Sequence[Entry] = (),
     orphans: Sequence[Entry] = (),
 ) -> Report:
+    if corrected := [entry for entry in known if _was_a_false_alarm(entry, examination)]:
+        known = [entry for entry in known if entry not in corrected]
+        kinds = ", ".join(sorted({entry.cause.kind for entry in corrected}))
+        note = f"This release no longer finds what the baseline accepts as {kinds}. {_HOW_TO_REMOVE}"
+        examination = replace(examination, notes=[*examination.notes, note])
     results = tuple(_result(name, examination, policy, known) for name in spec.REQUIREMENTS)
     if examination.errors:
         return Report(examination, results)
@@ -66,6 +72,17 @@ def decide(
     if policy.strict:
         problems += [f"under --strict: {warning}" for warning in examination.warnings]
     return Report(examination, results, tuple(problems))
+
+
+def _was_a_false_alarm(entry: Entry, examination: Examination) -> bool:
+    """An upgrade must not turn a gate red by making an entry stale."""
+    causes = [finding.cause for finding in examination.findings]
+    if entry.format > 1 or entry.command == "check" or entry.cause in causes:
+        return False
+    is_renamed = entry.cause.requirement == "stable-head" and any(
+        cause.requirement == "stable-head" for cause in causes
+    )
+    return is_renamed or entry.cause.kind in _NARROWED_SINCE_FORMAT_1
 
 
 def refusal(error: CouldNotCheck, blank: Examination) -> Report:

@@ -35,9 +35,9 @@ class Conformance(pytest.Collector):
 
     def collect(self) -> Iterator[pytest.Item]:
         self.suite.updating = self.config.getoption("onehead_update_baseline")
-        self.suite.search = _under_hypothesis_settings(self.suite.search, self.config)
+        self.suite.search = _as_configured(self.suite.search, self.config)
         if self.config.getoption("--hypothesis-show-statistics", default=False):
-            yield Statistics.from_parent(self, name="search", callobj=_a_hypothesis_test)
+            yield Statistics.from_parent(self, name="search", callobj=_with_given)
         for name in spec.REQUIREMENTS:
             yield Requirement.from_parent(self, name=name)
         if self.config.getoption("benchmark_only", default=False):
@@ -100,11 +100,11 @@ class Statistics(pytest.Function):
 
 
 @hypothesis.given(hypothesis.strategies.none())
-def _a_hypothesis_test(nothing: None) -> None:
+def _with_given(nothing: None) -> None:
     """Never called."""
 
 
-def _under_hypothesis_settings(search: Search, config: pytest.Config) -> Search:
+def _as_configured(search: Search, config: pytest.Config) -> Search:
     """As for any Hypothesis test: new examples each run, unless a seed or the profile says no."""
     profile = hypothesis.settings()
     seed = config.getoption("--hypothesis-seed", default=None)

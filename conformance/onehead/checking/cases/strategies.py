@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import cycle
 
 from hypothesis import strategies as st
 
@@ -14,19 +15,23 @@ from onehead.core.model import Json
 # Any JSON library can carry these: no lone surrogates, and no number of more than 15 digits.
 _ANY_TEXT = st.text(st.characters(codec="utf-8"))
 _SCALARS: st.SearchStrategy[Json] = st.one_of(
-    st.integers(-(10**14), 10**14),
-    st.text(st.characters(codec="utf-8"), max_size=12),
-    st.sampled_from([None, True, False, 0.5, -1.25e-7, [], {}]),
+    st.integers(-(10**14), 10**14), _ANY_TEXT, st.sampled_from([None, True, False, 0.5, [], {}])
 )
-_KEYS = st.sampled_from(["id", "error", "result", "a b", "\u00e9", ""])
-json_objects = st.dictionaries(
-    _KEYS, _SCALARS | st.lists(_SCALARS, max_size=3) | st.dictionaries(_KEYS, _SCALARS), max_size=3
+_KEYS = ("id", "error", "a b", "\u00e9", "")
+_JSON_OBJECTS = st.builds(
+    lambda values, depth: _nested(dict(zip(_KEYS, values, strict=False)), depth),
+    st.lists(_SCALARS, max_size=3),
+    st.integers(0, 2),
 )
 _JSON_TEXT = st.builds(
     lambda value, indent: json.dumps(value, indent=indent, ensure_ascii=False),
-    json_objects | st.lists(_SCALARS, max_size=3),
+    _JSON_OBJECTS | st.lists(_SCALARS, max_size=3),
     st.sampled_from([None, 2]),
 )
+
+
+def _nested(fields: dict[str, Json], depth: int) -> dict[str, Json]:
+    return fields | {"items": [_nested(fields, depth - 1)]} if depth else fields
 
 
 def texts(constants: Sequence[str] = ()) -> st.SearchStrategy[str]:
@@ -53,25 +58,30 @@ def histories(profile: Profile, constants: Sequence[str] = ()) -> st.SearchStrat
     """A few turns and a count, since a plain list of 500 messages is too slow to draw."""
     shapes = conversations.shapes(profile)
     # Half are the user's, the assistant's and a tool's plain text, which all glue takes.
-    shape = st.sampled_from(shapes[:3]) | st.sampled_from(shapes)
-    text = texts(constants)
+    shape = st.sampled_from([*shapes[:3] * (len(shapes) // 3), *shapes])
 
-    @st.composite
-    def history(draw: st.DrawFn) -> list[Json]:
+    def history(said: list[str], arguments: Json, turns: list[Json], count: int) -> list[Json]:
+        # Drawing text is the slow part, so a few texts go round.
+        next_text = cycle(said).__next__
+
         def filled(value: Json) -> Json:
             if value in (ARGUMENTS, ARGUMENTS_TEXT):
-                arguments = draw(json_objects)
                 return arguments if value == ARGUMENTS else json.dumps(arguments)
             if isinstance(value, dict):
                 return {key: filled(item) for key, item in value.items()}
             if isinstance(value, list):
                 return [filled(item) for item in value]
-            return draw(st.sampled_from(said)) if value == PLAIN_TEXT else value
+            return next_text() if value == PLAIN_TEXT else value
 
-        # Drawing text is the slow part, so a few texts go round.
-        said = draw(st.lists(text, min_size=1, max_size=3))
-        turns = [(filled(turn), turn) for turn in draw(st.lists(shape, max_size=7))]
-        once = [m for turn, plain in turns for m in (turn if profile.is_valid(turn) else plain)]
-        return profile.in_order(once * draw(st.sampled_from([1, 1, 1, 1, 1, 1, 2, 3, 12])))
+        # A provider may refuse some texts, such as an empty one.
+        pairs = ((filled(turn), turn) for turn in turns)
+        once = [m for turn, plain in pairs for m in (turn if profile.is_valid(turn) else plain)]
+        return profile.in_order(once * count)
 
-    return history()
+    return st.builds(
+        history,
+        st.lists(texts(constants), min_size=1, max_size=3),
+        _JSON_OBJECTS,
+        st.lists(shape, max_size=8),
+        st.sampled_from([1, 1, 1, 1, 1, 1, 2, 3, 12]),
+    )

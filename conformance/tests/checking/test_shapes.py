@@ -1,0 +1,161 @@
+"""Functions as they are written: other modes, requests, SDK objects, and glue that refuses."""
+
+import shlex
+import sys
+
+import pytest
+
+from project import ONEHEAD, need
+
+SYSTEM = "[{'role': 'system', 'content': block}][: bool(block and block.strip())]"
+SOUND = f"def build(messages, block):\n    return {SYSTEM} + messages\n"
+STRINGS = "all(isinstance(m.get('content'), str) for m in messages)"
+BUILDER = f"""
+class Builder:
+    def __init__(self, block):
+        self.block = block
+    def build(self, messages):
+        block = self.block
+        return {SYSTEM} + messages
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "words", "flags"),
+    [
+        ("build = lambda m, b: (b, m)", "t.py:build --profile openai", "--profile anthropic"),
+        ("build = lambda m, b: {'system': b, 'messages': m}", "t.py:build", "--profile anthropic"),
+        (
+            "build = lambda m, b: {'system_instruction': b, 'contents': [c | {'parts': c['parts']} for c in m]}",
+            "t.py:build --profile openai",
+            "--profile gemini",
+        ),
+        (SOUND, "t.py:build --profile anthropic", "--profile openai"),
+        (SOUND, "t.py:build --profile openai --factory", "--profile openai"),
+        (
+            "build = lambda m, model='m': [{'role': 'system', 'content': 'Hi.'}, *m]",
+            "t.py:build",
+            "--profile openai --no-block",
+        ),
+        ("build = lambda m: len(m)", "t.py:build", "--no-block --only no-mutation"),
+        (f"build = lambda block: lambda m: {SYSTEM} + m", "t.py:build", "--profile openai --factory"),
+        (BUILDER, "t.py:Builder.build --profile openai", "--profile openai --factory"),
+    ],
+)
+def test_another_shape_gets_the_command_to_run_and_no_verdict(project, source, words, flags):
+    project.write("t.py", source)
+    outcome = project.run([*ONEHEAD, "check", *words.split()])
+    assert (outcome.code, outcome.out) == (2, "")
+    assert outcome.err.splitlines()[-1].strip() == f"onehead check {words.split()[0]} {flags}"
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "flags"),
+    [
+        ("export const build = (m) => [{ role: 'system', content: 'Hi.' }, ...m];", "build", "--no-block"),
+        (
+            """export class B {
+              constructor(block) { this.head = block?.trim() ? [{ role: "system", content: block }] : []; }
+              build(messages) { return [...this.head.map((m) => ({ ...m })), ...messages]; }
+            }""",
+            "B.build",
+            "--factory",
+        ),
+    ],
+)
+@pytest.mark.slow
+def test_in_javascript_too_and_that_command_passes(project, source, name, flags):
+    need("node")
+    project.write("t.mjs", source)
+    instead = project.check(f"t.mjs:{name}", "--profile", "openai").err.splitlines()[-1]
+    assert flags in instead
+    assert project.run([*ONEHEAD, *shlex.split(instead)[1:]]).code == 0
+
+
+def test_an_instance_method_is_told_how_to_get_an_instance(project):
+    project.write("t.py", "class B:\n    def build(self, messages, block): ...")
+    outcome = project.check("t.py:B.build")
+    assert outcome.code == 2
+    assert "build = B().build" in outcome.err
+
+
+@pytest.mark.slow
+def test_glue_that_takes_only_strings_is_judged_on_strings(project):
+    joins = "    ''.join(m['content'] for m in messages)\n    return"
+    project.write("t.py", SOUND.replace("    return", joins))
+    failing = project.check("t.py:build", "--profile", "openai")
+    assert failing.having("fail") == ["one-head"]
+    assert all(way in failing.out for way in ("Fix the", "def accepts", "--update-baseline"))
+    project.write("t.py", SOUND.replace("    return", joins) + f"accepts = lambda messages, block: {STRINGS}")
+    outcome = project.check("t.py:build", "--profile", "openai")
+    assert outcome.code == 0
+    assert "image_url parts" in outcome.report["set_aside_kinds"]
+    assert "assistant messages" not in outcome.report["set_aside_kinds"]
+
+
+@pytest.mark.parametrize(
+    "glue",
+    [
+        "accepts = lambda messages, block: len(messages) < 2",
+        "accepts = lambda messages, block: not (block or '').strip()",
+        "to_native = from_native = lambda messages: [m for m in messages if m['role'] == 'system']",
+    ],
+)
+@pytest.mark.slow
+def test_refusing_is_no_way_to_pass(project, glue):
+    project.write("t.py", f"{SOUND.replace('+ messages', '+ messages[-1:]')}\n{glue}")
+    outcome = project.check("t.py:build", "--profile", "openai")
+    assert outcome.code == 2
+    assert "no plain text chat of several turns" in outcome.err
+
+
+@pytest.mark.slow
+def test_an_adapter_may_decline_and_need_not_take_over_a_megabyte(project):
+    source = f"""
+        import json, sys
+        for line in sys.stdin:
+            assert len(line) < 2**20
+            request = json.loads(line)
+            messages, block = request["messages"], request["block"]
+            reply = {{"result": {SYSTEM} + messages}} if block else {{"declined": "no block"}}
+            print(json.dumps({{"id": request["id"], **reply}}), flush=True)
+    """
+    project.write("a.py", source)
+    outcome = project.check("--profile", "openai", "--only", "one-head", "--", sys.executable, "a.py")
+    assert (outcome.code, outcome.having("pass")) == (0, ["one-head"])
+    assert {"null blocks", "empty blocks"} <= set(outcome.report["set_aside_kinds"])
+
+
+@pytest.mark.slow
+def test_under_only_no_mutation_a_raise_is_judged_by_its_input_but_all_cannot_raise(project):
+    words = ["t.py:build", "--profile", "openai", "--no-block", "--only", "no-mutation"]
+    project.write("t.py", "def build(m):\n    if len(m) == 3:\n        m.pop()\n        raise OSError")
+    assert project.check(*words).having("fail") == ["no-mutation"]
+    project.write("t.py", "def build(m):\n    raise OSError('no server')")
+    outcome = project.check(*words)
+    assert (outcome.code, "no server" in outcome.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_mutation_is_one_finding_unless_it_is_left_out(project):
+    body = """
+        if messages and messages[-1]["role"] == "user":
+            messages[-1]["content"] += " Answer in JSON."
+        else:
+            messages.append({"role": "user", "content": "Answer in JSON."})
+        return sound(messages, block)
+    """
+    target = project.function(body)
+    outcome = project.check(target, "--profile", "openai")
+    assert [len(row["findings"]) for row in outcome.report["requirements"] if row["findings"]] == [1]
+    assert outcome["no-append"]["status"] == "skip"
+    outcome = project.check(target, "--profile", "openai", "--ignore", "no-mutation")
+    assert outcome.having("fail") == ["no-append", "history-intact"]
+
+
+@pytest.mark.slow
+def test_a_pass_names_the_lines_that_no_case_reached(project):
+    body = "if os.environ.get('NO_SUCH'):\n    return []\nreturn sound(messages, block)"
+    outcome = project.check(project.function(body, before="import os"))
+    assert (outcome.code, outcome.report["unreached"]) == (0, [{"file": "t.py", "line": 6}])
+    assert "No case reached t.py:6" in outcome.out
