@@ -3,19 +3,26 @@
 With --check it writes nothing, and fails if any of them is out of date.
 """
 
+import inspect
 import io
+import json
 import re
 import runpy
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from onehead.checking.cases import blocks, conversations
 from onehead.checking.engine import examine
+from onehead.checking.profiles import PROFILES, Profile
+from onehead.checking.properties import PROPERTIES
 from onehead.core import spec
+from onehead.core.model import Json
 from onehead.gate.config import Config
 from onehead.gate.runs import Run
 from onehead.reports.terminal import result_lines
@@ -45,18 +52,39 @@ def _with_region(text: str, name: str, content: str) -> str:
 
 
 def specification(text: str) -> str:
-    for rule in spec.REQUIREMENTS.values():
-        on_the_wire = rule.wire and f"*On the wire:* {rule.wire}"
-        paragraphs = [
-            f"**{rule.title}.** {rule.function or rule.exclusion}",
-            on_the_wire,
-            f"*Why:* {rule.reason}",
-        ]
-        wrapped = (
-            textwrap.fill(words, 100, break_on_hyphens=False) for words in paragraphs if words
-        )
+    for rule in (rule for rule in spec.REQUIREMENTS.values() if rule.function):
+        paragraphs = [f"**{rule.title}.** {rule.function}", f"*Why:* {rule.reason}"]
+        wrapped = (textwrap.fill(words, 100, break_on_hyphens=False) for words in paragraphs)
         text = _with_region(text, f"rule {rule.id}", "\n\n".join(wrapped))
-    return text
+    rows = [f"| `{rule.id}` | {rule.wire} |" for rule in spec.REQUIREMENTS.values() if rule.wire]
+    return _with_region(text, "requests", "\n".join(["| id | rule |", "|---|---|", *rows]))
+
+
+def readme(text: str) -> str:
+    """It quotes one invariant, as it stands."""
+    source = inspect.getsource(PROPERTIES["no-append"].holds)
+    note = "<!-- not run: a quotation -->"
+    return _with_region(text, "invariant", f"{note}\n```python\n{source}```")
+
+
+def fixed_cases(profile: Profile, _old: str) -> str:
+    histories = [
+        *conversations.small(profile),
+        *conversations.thinned(profile),
+        *conversations.leading(profile),
+        *conversations.worded(profile),
+    ]
+    short = [block for block in (*blocks.BLANKS, *blocks.TEXTS) if len(block or "") < 400]
+    lists: dict[str, list[Json]] = {
+        "texts": [block for block in short if profile.blankness(block) is False],
+        "blanks": [block for block in short if profile.blankness(block)],
+        "histories": list(filter(profile.is_valid, histories)),
+    }
+    fields = [f'"format": 1, "spec": "{spec.VERSION}", "profile": "{profile.name}"']
+    for name, values in lists.items():
+        lines = dict.fromkeys(json.dumps(value, separators=(",", ":")) for value in values)
+        fields.append(f'"{name}": [\n' + ",\n".join(lines) + "\n]")
+    return "{" + ",\n".join(fields) + "}\n"
 
 
 def zoo(text: str) -> str:
@@ -68,7 +96,7 @@ def zoo(text: str) -> str:
     }
     groups["none: these pass"] = [s for s in specimens if "fail" not in s.expected.values()]
     rows = [
-        f"| {name} | {len(group)} | {', '.join(_in_words(s.name) for s in group)} |"
+        f"| {name} | {len(group)} | {', '.join(_in_words(s.name, s.file) for s in group)} |"
         for name, group in groups.items()
     ]
     correct = len(groups["none: these pass"])
@@ -79,10 +107,8 @@ def zoo(text: str) -> str:
     return _with_region(text, "zoo", "\n".join([total, "", *header, *rows]))
 
 
-def _in_words(name: str) -> str:
-    if "_" in name:
-        return name.replace("_", " ")
-    return re.sub("(?=[A-Z])", " ", name).lower() + " (JS)"
+def _in_words(name: str, file: str) -> str:
+    return re.sub("_|(?=[A-Z])", " ", name).lower().strip() + " (JS)" * file.endswith(".mjs")
 
 
 def picture(_old: str) -> str:
@@ -97,11 +123,14 @@ def picture(_old: str) -> str:
 
 
 def outdated() -> Iterator[tuple[Path, str]]:
-    for name, write in {
+    writers: dict[str, Callable[[str], str]] = {
         "spec/SPEC.md": specification,
+        **{f"spec/cases/{p.name}.json": partial(fixed_cases, p) for p in PROFILES.values()},
+        "README.md": readme,
         "docs/zoo.md": zoo,
         "docs/failure.svg": picture,
-    }.items():
+    }
+    for name, write in writers.items():
         path = ROOT / name
         old = path.read_text("utf-8") if path.exists() else ""
         new = write(old)

@@ -124,7 +124,7 @@ def violations(
     with closing(target):
         runner = Runner(target, profile_named(profile))
         # A change to the input does not take the blame for what it does to the result.
-        trial = Trial(Blame(runner, no_progress, shrinks=False), no_progress, ["no-mutation"])
+        trial = Trial(Blame(runner, no_progress, ["no-mutation"], shrinks=False), no_progress)
         case = Case(list(messages), block)
         call = trial.put(case)
         assert call is not None

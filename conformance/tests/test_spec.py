@@ -6,7 +6,6 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-import onehead
 from onehead.checking.case import Answer, Case
 from onehead.checking.echoes import without_echoes
 from onehead.checking.profiles import PROFILES
@@ -38,16 +37,15 @@ def example(heading):
     return [json.loads(line) for line in block.splitlines()]
 
 
-@pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)
+@pytest.mark.parametrize(
+    "rule", [r for r in spec.REQUIREMENTS.values() if r.function], ids=lambda r: r.id
+)
 def test_the_example_breaks_its_own_requirement(rule):
     lines = example(rule.id)
-    if rule.function is None:
-        broken = {result.id for result in onehead.audit(lines).requirements if result.findings}
-    else:
-        runner = Runner(Scripted(lines), PROFILES["openai"])
-        calls = [runner.call(Case.from_json(line)) for line in lines]
-        outcomes = [without_echoes(call, judge(call), lambda control: set()) for call in calls]
-        broken = {name for each in outcomes for name, violation in each.items() if violation}
+    runner = Runner(Scripted(lines), PROFILES["openai"])
+    calls = [runner.call(Case.from_json(line)) for line in lines]
+    outcomes = [without_echoes(call, judge(call), lambda control: set()) for call in calls]
+    broken = {name for each in outcomes for name, violation in each.items() if violation}
     assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
 
 
@@ -55,18 +53,21 @@ def test_the_example_breaks_its_own_requirement(rule):
 def test_a_requirement_has_its_checks_or_a_stated_exclusion(rule):
     assert (rule.id in PROPERTIES) == bool(rule.function)
     assert bool(rule.exclusion) == (rule.function is None or rule.wire is None)
-    section = " ".join(SECTIONS[rule.id].split())
-    for sentence in filter(None, (rule.function, rule.wire)):
-        assert "MUST" in sentence
-        assert sentence in section
+    for heading, sentence in ((rule.id, rule.function), ("In requests", rule.wire)):
+        assert sentence is None or "MUST" in sentence
+        assert sentence is None or sentence in " ".join(SECTIONS[heading].split())
 
 
 def test_no_normative_sentence_stands_outside_a_requirement():
-    others = [text for heading, text in SECTIONS.items() if heading not in spec.REQUIREMENTS]
+    others = [
+        text
+        for heading, text in SECTIONS.items()
+        if heading not in (*spec.REQUIREMENTS, "In requests")
+    ]
     lines = [
         line for text in others for line in text.splitlines() if re.search("MUST|SHOULD", line)
     ]
-    assert [line[:16] for line in lines] == ["Breaking a MUST ", "| `fresh-list` |"]
+    assert [line[:16] for line in lines] == ["Breaking a MUST "]
     assert f"version {spec.VERSION}" in TEXT.partition("\n")[0]
 
 

@@ -38,6 +38,8 @@ def align(given: list[Json], result: list[Json], block: str | None, known: Json)
     for start in (0, 1) if block is None else (1, 0):
         if start <= len(result) and same(result[start : start + size], given):
             return Alignment(result[:start], result[start : start + size], result[start + size :])
+    if len(result) > size + (block is not None) and (reworded := _by_text(given, result, block)):
+        return reworded
     marks = [fingerprint(message) for message in given]
     found = [fingerprint(message) for message in result]
     leads: bool | None = bool(result) and known is not ABSENT and same(result[0], known)
@@ -47,6 +49,16 @@ def align(given: list[Json], result: list[Json], block: str | None, known: Json)
     end = _history_end(marks, found, start)
     intact = found[start:end] == marks
     return Alignment(result[:start], result[start:end], result[end:], intact, leads is None)
+
+
+def _by_text(given: list[Json], result: list[Json], block: str | None) -> Alignment | None:
+    """A library may put every message in a form of its own, and keep its role and text."""
+    said, says = ([(role_of(m), text_of(m)) for m in messages] for messages in (given, result))
+    for start in range(block is not None, 4):
+        if says[start : start + len(given)] == said:
+            history, after = result[start : start + len(given)], result[start + len(given) :]
+            return Alignment(result[:start], history, after, same(history, given))
+    return None
 
 
 def _is_added(first: Json, first_given: Json, block: str | None, *, grew: bool) -> bool | None:

@@ -1,7 +1,7 @@
 """Sorts a run's violations by cause, and finds an example for each cause that is new."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from onehead.checking.case import Case
@@ -18,12 +18,21 @@ _OF_PLACES = ("one-head", "no-append", "history-intact", "blank-passthrough")
 _NEED_NO_ALIGNMENT = ("no-mutation", "fresh-list")
 _MOST_FATAL = {"hung": 3, "crashed": 12}
 _FIRST_ATTEMPTS, _LATER_ATTEMPTS = 400, 80
-_MOST_EXAMPLES = 12
+_MOST_EXAMPLES, _MOST_IGNORED = 12, 3
 _SHRINKING_SECONDS = 30.0
 
 
 class Blame:
-    def __init__(self, main: Runner, progress: Progress, *, shrinks: bool = True) -> None:
+    def __init__(
+        self,
+        main: Runner,
+        progress: Progress,
+        ignored: Collection[str] = (),
+        *,
+        shrinks: bool = True,
+    ) -> None:
+        """A fault under an `ignored` requirement is followed only to know its echoes."""
+        self.ignored = ignored
         self.main = main
         self.runner = Runner(main.target, main.profile, main=main)
         self._progress = progress
@@ -50,7 +59,8 @@ class Blame:
 
     def accounts_for(self, violation: Violation, *, generated: bool = False) -> bool:
         """Whether the violation has a cause that was found before. If so, it is counted."""
-        traits, effects = self.traits_of(violation), effects_of(violation)
+        traits = self.traits_of(violation)
+        effects = set() if violation.requirement in self.ignored else effects_of(violation)
         for finding in self.findings:
             accepted = generated or not finding.unlisted(effects)
             if accepted and finding.is_like(violation) and finding.covers(violation, traits):
@@ -76,7 +86,8 @@ class Blame:
     def add(self, violation: Violation) -> None:
         """Give a violation that nothing accounts for its example, and its finding."""
         own = self._finding_for(violation)
-        if own and len(own.examples) >= _MOST_EXAMPLES:
+        most = _MOST_IGNORED if violation.requirement in self.ignored else _MOST_EXAMPLES
+        if own and len(own.examples) >= most:
             own.take({ANY_INPUT, *effects_of(violation)})
             return
         found = self._example_of(violation, own)
@@ -239,5 +250,6 @@ class Blame:
             traits.block_class != "text",
             call.case.clock is None,
             call.case.setting is None,
+            len(call.case.during),
             len(call.case.messages) + len(call.case.block or ""),
         )

@@ -31,7 +31,7 @@ class Case:
     clock: int | None = None
     """The Unix time that the target sees, if not the true one."""
     during: tuple["Case", ...] = ()
-    """Calls that start just before and just after this one, and overlap it."""
+    """Calls that overlap this one. Half of them start before it."""
 
     @property
     def stands_alone(self) -> bool:

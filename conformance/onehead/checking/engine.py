@@ -62,7 +62,7 @@ def examine_target(
     from onehead.checking.search import Search
 
     search = search or Search(options.get("seed", 0), options.get("examples", Search.examples))
-    trial = Trial(Blame(runner, progress), progress, Policy.of(options).ignore)
+    trial = Trial(Blame(runner, progress, Policy.of(options).ignore), progress)
     first_second = int(time.time())
     _begin(trial)
     known = Known(trial.blame)

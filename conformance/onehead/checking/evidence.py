@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from onehead.checking.call import Call
 from onehead.checking.case import Case
@@ -28,7 +29,10 @@ def rows(violation: Violation) -> tuple[Row, ...]:
     call, case = violation.call, violation.call.case
     return (
         *_labelled("earlier", _folded([_step(step) for step in case.before], "call")),
-        *_labelled("meanwhile", [_step(other) for other in case.during[-1:]]),
+        *_labelled(
+            "meanwhile",
+            [_step(replace(other, times=len(case.during))) for other in case.during[-1:]],
+        ),
         *([Row("clock", _moment(case.clock))] if case.clock else []),
         *([Row("block", show(case.block))] if call.takes_block else []),
         *_messages(call, violation),

@@ -59,7 +59,9 @@ def _try_profiles(runner: Runner, mode: Mode, chosen: Profile, asked: Mode) -> N
         if mode == "block-first":
             result = profile.read(answer.result) or []
             if ORDINARY_BLOCK in text_of(result[:1]) and same(result[1:], profile.plain_messages):
-                raise CouldNotCheck("the function takes (block, messages). It must take (messages, block).")
+                raise CouldNotCheck(
+                    "the function takes (block, messages). It must take (messages, block)."
+                )
             continue
         head = _head_in(answer, profile, mode)
         if head is None or profile.shape_faults(head, ORDINARY_BLOCK):

@@ -1,17 +1,22 @@
 """The properties that give the verdict. The first five are the core invariants.
 
 Each looks at one call, which is a case with its result, and raises if the call breaks its rule.
-Hypothesis supplies the cases (search.py) and the conversations (machine.py).
+Hypothesis supplies the cases, at the end of this file, and whole conversations, in machine.py.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onehead.checking import violation
 from onehead.checking.alignment import change_between
 from onehead.checking.call import Call
+from onehead.checking.case import Case
 from onehead.checking.values import first_difference, same, text_of
 from onehead.checking.violation import Violation
+from onehead.core.model import Json
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 
 class Property(NamedTuple):
@@ -144,3 +149,21 @@ def judge(call: Call) -> dict[str, Violation | None]:
                 broken.requirement, broken.call = requirement, call
                 outcomes[requirement] = broken.with_traceback(None)
     return outcomes
+
+
+def for_all(
+    histories: "SearchStrategy[list[Json]]",
+    blocks: "SearchStrategy[str | None]",
+    blanks: "SearchStrategy[str | None]",
+    test: Callable[[Case], None],
+) -> Callable[[], None]:
+    """The Hypothesis test. `test` calls the target, and raises a violation whose cause is new."""
+    from hypothesis import event, given
+
+    @given(histories, blocks, blanks)
+    def every_property_holds(messages: list[Json], block: str | None, blank: str | None) -> None:
+        event("over 10 messages" if len(messages) > 10 else "up to 10 messages")
+        test(Case(messages, block))
+        test(Case(messages, blank))
+
+    return every_property_holds

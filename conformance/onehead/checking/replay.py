@@ -57,7 +57,7 @@ class SavedReport:
             raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
         with closing(open_target(setup)) as target:
             runner = Runner(target, profile_named(setup.options["profile"]))
-            trial = Trial(Blame(runner, progress), progress, Policy.of(setup.options).ignore)
+            trial = Trial(Blame(runner, progress, Policy.of(setup.options).ignore), progress)
             return _run(trial, saved, known, progress)
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from math import ceil
 
 import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity, given, settings
+from hypothesis import HealthCheck, Phase, Verbosity, settings
 from hypothesis import strategies as st
 from hypothesis.database import ExampleDatabase
 from hypothesis.errors import Flaky, HypothesisException
@@ -14,6 +15,7 @@ from onehead.checking.case import Case
 from onehead.checking.cases import strategies
 from onehead.checking.cases.constants import Constants
 from onehead.checking.machine import Agent
+from onehead.checking.properties import for_all
 from onehead.checking.trial import Trial
 from onehead.checking.violation import Violation
 from onehead.core.errors import CouldNotCheck
@@ -32,7 +34,8 @@ class Search:
     verbosity: Verbosity = Verbosity.quiet
     conversations: st.SearchStrategy[list[Json]] | None = None
     blocks: st.SearchStrategy[str | None] | None = None
-    _calls: int = field(default=0, init=False)
+    _used: float = field(default=0, init=False)
+    """Examples so far. A search that goes on after a failure gets only what is left."""
 
     def run(self, trial: Trial, constants: Constants, *, may_spoil: bool) -> None:
         profile = trial.runner.profile
@@ -43,26 +46,20 @@ class Search:
 
         def conversations(seed: int, limits: settings) -> None:
             def agent() -> Agent:
-                self._calls += 1
-                return Agent(profile, trial.test, 1 + self._calls, texts, may_spoil=may_spoil)
+                self._used += 1
+                return Agent(profile, trial.test, 1 + int(self._used), texts, may_spoil=may_spoil)
 
             run: Callable[..., None] = run_state_machine_as_test
             run(hypothesis.seed(seed)(agent), settings=limits)
 
         def calls(seed: int, limits: settings) -> None:
-            # The settings come last, or the seed would turn their database off.
-            @limits
-            @hypothesis.seed(seed)
-            @given(_joined(histories, self.conversations), _joined(blocks, self.blocks), blanks)
-            def every_property_holds(
-                messages: list[Json], block: str | None, blank: str | None
-            ) -> None:
-                self._calls += 1
-                hypothesis.event(f"{_size(messages)} messages")
-                trial.test(Case(messages, block))
-                trial.test(Case(messages, blank))
+            def test(case: Case) -> None:
+                self._used += 0.5  # An example is two cases.
+                trial.test(case)
 
-            every_property_holds()
+            drawn = (_joined(histories, self.conversations), _joined(blocks, self.blocks), blanks)
+            # The settings come last, or the seed would turn their database off.
+            limits(hypothesis.seed(seed)(for_all(*drawn, test)))()
 
         trial.stage = "conversations"
         self._rounds(trial, conversations, 1 + self.examples // _EXAMPLES_PER_CONVERSATION)
@@ -70,10 +67,12 @@ class Search:
         self._rounds(trial, calls, self.examples)
 
     def _rounds(self, trial: Trial, search: Callable[[int, settings], None], examples: int) -> None:
-        last, number = self._calls + examples, 0
-        while self._calls < last:
+        last, number = self._used + examples, 0
+        while self._used < last:
             try:
-                search(self.seed + 1_000_003 * number, self._settings(last - self._calls, number))
+                search(
+                    self.seed + 1_000_003 * number, self._settings(ceil(last - self._used), number)
+                )
                 return
             except (Violation, Flaky):
                 # A fault that depends on earlier calls need not show when Hypothesis tries again.
@@ -123,7 +122,3 @@ def _joined(
     if theirs is None:
         return ours
     return st.booleans().flatmap(lambda is_ours: ours if is_ours else theirs)
-
-
-def _size(messages: list[Json]) -> str:
-    return next((f"up to {most}" for most in (1, 10, 100) if len(messages) <= most), "over 100")

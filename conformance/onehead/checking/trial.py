@@ -1,7 +1,7 @@
 """Puts cases to the properties, and keeps count of what they showed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from onehead.checking.blame import Blame
 from onehead.checking.call import Call
@@ -19,11 +19,10 @@ _MOST_SURPLUS = 2 * 2**20
 
 
 class Trial:
-    def __init__(self, blame: Blame, progress: Progress, ignored: Collection[str] = ()) -> None:
+    def __init__(self, blame: Blame, progress: Progress) -> None:
         self.blame = blame
         self.runner: Runner = blame.main
         self._progress = progress
-        self._ignored = ignored
         self._blocks_met: set[str | None] = set()
         self._controls: dict[tuple[int, str | None, int | None], tuple[Case, set[str]]] = {}
         self._surplus = 0
@@ -91,7 +90,9 @@ class Trial:
         if any(outcomes.values()):
             outcomes = without_echoes(call, outcomes, self._control)
             violations = [violation for violation in outcomes.values() if violation]
-            echoes = [] if "no-mutation" in self._ignored else echoes_of_mutation(call, outcomes)
+            echoes = (
+                [] if "no-mutation" in self.blame.ignored else echoes_of_mutation(call, outcomes)
+            )
             self.blame.withheld |= dict.fromkeys(echoes, "no-mutation")
             self._keep([v for v in violations if v.requirement not in echoes], call)
         self._count(call, outcomes, violations)

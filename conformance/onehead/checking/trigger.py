@@ -49,7 +49,7 @@ def _features(messages: list[Json]) -> Iterator[str]:
     for message in reversed(messages):
         if not isinstance(message, dict):
             yield "a value that is no object"
-        elif (role := role_of(message)) != "user":
+        elif (role := role_of(message)) != "user" and not message.get("tool_calls"):
             kind = f"{role} message" if role else f"{message.get('type', 'untyped')} item"
             yield f"{'an' if kind[0] in 'aeiou' else 'a'} {visible(kind)}"
     for message in messages:

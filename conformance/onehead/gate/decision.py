@@ -46,7 +46,9 @@ def decide(
     if corrected := [entry for entry in known if _was_a_false_alarm(entry, examination)]:
         known = [entry for entry in known if entry not in corrected]
         kinds = ", ".join(sorted({entry.cause.kind for entry in corrected}))
-        note = f"This release no longer finds what the baseline accepts as {kinds}. {_HOW_TO_REMOVE}"
+        note = (
+            f"This release no longer finds what the baseline accepts as {kinds}. {_HOW_TO_REMOVE}"
+        )
         examination = replace(examination, notes=[*examination.notes, note])
     results = tuple(_result(name, examination, policy, known) for name in spec.REQUIREMENTS)
     if examination.errors:

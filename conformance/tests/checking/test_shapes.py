@@ -26,7 +26,7 @@ class Builder:
         ("build = lambda m, b: (b, m)", "t.py:build --profile openai", "--profile anthropic"),
         ("build = lambda m, b: {'system': b, 'messages': m}", "t.py:build", "--profile anthropic"),
         (
-            "build = lambda m, b: {'system_instruction': b, 'contents': [c | {'parts': c['parts']} for c in m]}",
+            "build = lambda m, b: {'system_instruction': b, 'contents': m[: len(m[0]['parts'])]}",
             "t.py:build --profile openai",
             "--profile gemini",
         ),
@@ -38,7 +38,11 @@ class Builder:
             "--profile openai --no-block",
         ),
         ("build = lambda m: len(m)", "t.py:build", "--no-block --only no-mutation"),
-        (f"build = lambda block: lambda m: {SYSTEM} + m", "t.py:build", "--profile openai --factory"),
+        (
+            f"build = lambda block: lambda m: {SYSTEM} + m",
+            "t.py:build",
+            "--profile openai --factory",
+        ),
         (BUILDER, "t.py:Builder.build --profile openai", "--profile openai --factory"),
     ],
 )
@@ -52,10 +56,16 @@ def test_another_shape_gets_the_command_to_run_and_no_verdict(project, source, w
 @pytest.mark.parametrize(
     ("source", "name", "flags"),
     [
-        ("export const build = (m) => [{ role: 'system', content: 'Hi.' }, ...m];", "build", "--no-block"),
+        (
+            "export const build = (m) => [{ role: 'system', content: 'Hi.' }, ...m];",
+            "build",
+            "--no-block",
+        ),
         (
             """export class B {
-              constructor(block) { this.head = block?.trim() ? [{ role: "system", content: block }] : []; }
+              constructor(block) {
+                this.head = block?.trim() ? [{ role: "system", content: block }] : [];
+              }
               build(messages) { return [...this.head.map((m) => ({ ...m })), ...messages]; }
             }""",
             "B.build",
@@ -86,7 +96,9 @@ def test_glue_that_takes_only_strings_is_judged_on_strings(project):
     failing = project.check("t.py:build", "--profile", "openai")
     assert failing.having("fail") == ["one-head"]
     assert all(way in failing.out for way in ("Fix the", "def accepts", "--update-baseline"))
-    project.write("t.py", SOUND.replace("    return", joins) + f"accepts = lambda messages, block: {STRINGS}")
+    project.write(
+        "t.py", SOUND.replace("    return", joins) + f"accepts = lambda messages, block: {STRINGS}"
+    )
     outcome = project.check("t.py:build", "--profile", "openai")
     assert outcome.code == 0
     assert "image_url parts" in outcome.report["set_aside_kinds"]
@@ -121,7 +133,9 @@ def test_an_adapter_may_decline_and_need_not_take_over_a_megabyte(project):
             print(json.dumps({{"id": request["id"], **reply}}), flush=True)
     """
     project.write("a.py", source)
-    outcome = project.check("--profile", "openai", "--only", "one-head", "--", sys.executable, "a.py")
+    outcome = project.check(
+        "--profile", "openai", "--only", "one-head", "--", sys.executable, "a.py"
+    )
     assert (outcome.code, outcome.having("pass")) == (0, ["one-head"])
     assert {"null blocks", "empty blocks"} <= set(outcome.report["set_aside_kinds"])
 
@@ -129,7 +143,9 @@ def test_an_adapter_may_decline_and_need_not_take_over_a_megabyte(project):
 @pytest.mark.slow
 def test_under_only_no_mutation_a_raise_is_judged_by_its_input_but_all_cannot_raise(project):
     words = ["t.py:build", "--profile", "openai", "--no-block", "--only", "no-mutation"]
-    project.write("t.py", "def build(m):\n    if len(m) == 3:\n        m.pop()\n        raise OSError")
+    project.write(
+        "t.py", "def build(m):\n    if len(m) == 3:\n        m.pop()\n        raise OSError"
+    )
     assert project.check(*words).having("fail") == ["no-mutation"]
     project.write("t.py", "def build(m):\n    raise OSError('no server')")
     outcome = project.check(*words)
@@ -147,7 +163,9 @@ def test_a_mutation_is_one_finding_unless_it_is_left_out(project):
     """
     target = project.function(body)
     outcome = project.check(target, "--profile", "openai")
-    assert [len(row["findings"]) for row in outcome.report["requirements"] if row["findings"]] == [1]
+    assert [len(row["findings"]) for row in outcome.report["requirements"] if row["findings"]] == [
+        1
+    ]
     assert outcome["no-append"]["status"] == "skip"
     outcome = project.check(target, "--profile", "openai", "--ignore", "no-mutation")
     assert outcome.having("fail") == ["no-append", "history-intact"]

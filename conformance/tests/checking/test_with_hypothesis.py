@@ -1,4 +1,4 @@
-"""What Hypothesis's users expect: seeds, profiles, statistics, the database, their own strategies."""
+"""What Hypothesis's users expect: seeds, profiles, statistics, the database and own strategies."""
 
 import re
 
@@ -25,7 +25,8 @@ RARE = """
     from hypothesis import settings, strategies as st
     from onehead_reference import with_system_block as sound
 
-    settings.register_profile("mine", settings.get_profile("default"), max_examples=int(os.environ["N"]))
+    examples = int(os.environ["N"])
+    settings.register_profile("mine", settings.get_profile("default"), max_examples=examples)
     settings.load_profile("mine")
 
     def build(messages, block):
@@ -56,9 +57,13 @@ def test_a_pair_is_not_passed_under_openai_and_native_messages_are_converted():
         "to_native": lambda messages: [(m["role"], m["content"]) for m in messages],
         "from_native": lambda pairs: [{"role": role, "content": text} for role, text in pairs],
     }
-    invariants.assert_conforms(lambda m, b: [("system", b), *m], HISTORY, "a", profile="openai", **glue)
+    invariants.assert_conforms(
+        lambda m, b: [("system", b), *m], HISTORY, "a", profile="openai", **glue
+    )
     with pytest.raises(AssertionError, match="history-intact"):
-        invariants.assert_conforms(lambda m, b: [("system", b), m[0]], HISTORY, "a", profile="openai", **glue)
+        invariants.assert_conforms(
+            lambda m, b: [("system", b), m[0]], HISTORY, "a", profile="openai", **glue
+        )
 
 
 @pytest.mark.slow

@@ -15,7 +15,8 @@ SOURCE = """
             return list(messages)
         head, history, tail, today = block, messages, [], time.strftime(" %Y-%m-%d")
         CHANGE
-        return [{"role": "system", "content": head}, *history, *({"role": "user", "content": t} for t in tail)]
+        added = [{"role": "user", "content": text} for text in tail]
+        return [{"role": "system", "content": head}, *history, *added]
 """
 EMPTY = "m.get('content') != ''"
 AFTER_A_TOOL = "any(m['role'] == 'tool' for m in messages[-1:])"
@@ -91,7 +92,9 @@ def test_updates_at_once_lose_no_entry(project):
     targets = [project.function("return []", f"t{n}.py") for n in range(3)]
     words = ["--examples=0", "--only=one-head", "--update-baseline"]
     runs = [
-        subprocess.Popen([*ONEHEAD, "check", target, *words], cwd=project.folder, stdout=subprocess.DEVNULL)
+        subprocess.Popen(
+            [*ONEHEAD, "check", target, *words], cwd=project.folder, stdout=subprocess.DEVNULL
+        )
         for target in targets
     ]
     assert [run.wait() for run in runs] == [0, 0, 0]

@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import count
 
-from kit import HEADER, chat, field, head, is_blank, role, sound, system
+from kit import HEADER, chat, field, head, is_blank, role, sound, system, text
 
 CALLS = count(1)
 BLOCKS_SO_FAR = {}
@@ -192,3 +192,12 @@ def repeats_the_last_message(messages, block):
 def repeats_the_head_at_the_end(messages, block):
     """Fails one-head, no-append."""
     return sound(messages, block) + sound([], block)
+
+
+def adds_two_heads_and_wraps_every_text_in_a_part(messages, block):
+    """Fails one-head, history-intact under openai."""
+    wrapped = [
+        m | {"content": [{"type": "text", "text": m["content"]}]} if text(m) else m
+        for m in messages
+    ]
+    return chat(chat(wrapped, block), block)

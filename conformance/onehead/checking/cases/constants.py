@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT, Case
-from onehead.checking.cases.conversations import chat, everywhere, filler
+from onehead.checking.cases.conversations import chat, everywhere, filled, filler, in_every_field
 from onehead.checking.profiles import Profile
 from onehead.core.masking import mask
 from onehead.core.model import Json
@@ -60,15 +60,28 @@ class Constants:
             everywhere(profile, [f"{text} x"]),
         ]
         if _TOOL_NAME.fullmatch(text):
-            output = " ".join(self.texts[:30])
-            histories.append([question, *profile.tool_step(0, [output], name=text)])
+            histories.append([question, *self._step_of(text)])
             histories += profile.named(text)
         yield from (Case(profile.in_order(messages), ORDINARY_BLOCK) for messages in histories)
         yield from (Case(plain, block) for block in (text, f"{text} x\ny {text} z\n{text}"))
 
+    def _step_of(self, tool: str) -> Json:
+        """The tool is called with the constants near its name, as arguments and in its output."""
+        at = self.texts.index(tool)
+        near = self.texts[max(0, at - 3) : at + 6]
+        values = cycle(near)
+
+        def arguments() -> Json:
+            return dict.fromkeys(near, next(values))
+
+        step = self._profile.tool_step(0, [" ".join(self.texts[:30])] * len(near), name=tool)
+        return filled(step, lambda: PLAIN_TEXT, arguments)
+
     def _of_pairs(self, texts: list[str]) -> Iterator[Case]:
         """Neighbours in the source may open and close something, or be wanted together."""
         pairs = [f"{first} x {second} y" for first, second in pairwise(texts)]
+        if texts:
+            yield Case(in_every_field(self._profile, " ".join(texts)[:400]), ORDINARY_BLOCK)
         for start in range(0, len(pairs), 5):
             some = pairs[start : start + 5]
             yield Case(self._profile.in_order(everywhere(self._profile, some)), ORDINARY_BLOCK)

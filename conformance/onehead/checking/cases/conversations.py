@@ -1,13 +1,13 @@
 """Conversations that set off what a well-meaning author might add to the function."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from onehead.checking.case import LEADING_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT
 from onehead.checking.cases.blocks import SHORT_TEXTS
 from onehead.checking.profiles import Profile
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA
+from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA
 from onehead.checking.values import encoded
 from onehead.core.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
@@ -73,14 +73,33 @@ def small(profile: Profile) -> Iterator[list[Json]]:
         yield profile.in_order([question, *turn, answer, profile.message("user", "Why?")])
 
 
+def filled(value: Json, text: Callable[[], str], arguments: Callable[[], Json]) -> Json:
+    """A shape with other texts, file names and tool arguments."""
+    if value in (ARGUMENTS, ARGUMENTS_TEXT):
+        return arguments() if value == ARGUMENTS else json.dumps(arguments())
+    if isinstance(value, dict):
+        return {
+            key: text() if key == "filename" else filled(item, text, arguments)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [filled(item, text, arguments) for item in value]
+    return text() if value == PLAIN_TEXT else value
+
+
 def thinned(profile: Profile) -> Iterator[list[Json]]:
-    """Each shape without one of the optional fields of its parts."""
+    """Each shape without one of its parts' optional fields, or with a text where it had none."""
     seen = set(map(encoded, shapes(profile)))
     for turn in profile.shapes():
-        for thin in _without_a_field(turn, depth=0):
+        spoken = [m | {"content": PLAIN_TEXT} if _is_silent(m) else m for m in turn]
+        for thin in (spoken, *_without_a_field(turn, depth=0)):
             if (mark := encoded(thin)) not in seen and profile.is_valid(thin):
                 seen.add(mark)
                 yield thin
+
+
+def _is_silent(message: Json) -> bool:
+    return isinstance(message, dict) and message.get("content", "") is None
 
 
 def _without_a_field(value: Json, depth: int) -> Iterator[Json]:
@@ -100,8 +119,15 @@ def worded(profile: Profile) -> Iterator[list[Json]]:
     for text in _TEXTS:
         yield [profile.message("user", text)]
         yield profile.in_order(everywhere(profile, [text]))
+    yield in_every_field(profile, " A/b  (\u00e9\u0301) <i>1</i>\r\n\n\n{x}.TXT")
     for start in range(0, len(SHORT_TEXTS), 8):
         yield profile.in_order(everywhere(profile, SHORT_TEXTS[start : start + 8]))
+
+
+def in_every_field(profile: Profile, text: str) -> list[Json]:
+    """One history, with the text wherever a part or a field can hold one."""
+    turns = (filled(turn, lambda: text, lambda: {"path": text}) for turn in profile.shapes())
+    return profile.in_order([m for turn in turns if profile.is_valid(turn) for m in turn])
 
 
 def leading(profile: Profile) -> Iterator[list[Json]]:

@@ -6,10 +6,8 @@ from itertools import cycle
 
 from hypothesis import strategies as st
 
-from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.cases import blocks, conversations
 from onehead.checking.profiles import Profile
-from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT
 from onehead.core.model import Json
 
 # Any JSON library can carry these: no lone surrogates, and no number of more than 15 digits.
@@ -64,17 +62,8 @@ def histories(profile: Profile, constants: Sequence[str] = ()) -> st.SearchStrat
         # Drawing text is the slow part, so a few texts go round.
         next_text = cycle(said).__next__
 
-        def filled(value: Json) -> Json:
-            if value in (ARGUMENTS, ARGUMENTS_TEXT):
-                return arguments if value == ARGUMENTS else json.dumps(arguments)
-            if isinstance(value, dict):
-                return {key: filled(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return [filled(item) for item in value]
-            return next_text() if value == PLAIN_TEXT else value
-
         # A provider may refuse some texts, such as an empty one.
-        pairs = ((filled(turn), turn) for turn in turns)
+        pairs = ((conversations.filled(turn, next_text, lambda: arguments), turn) for turn in turns)
         once = [m for turn, plain in pairs for m in (turn if profile.is_valid(turn) else plain)]
         return profile.in_order(once * count)
 

@@ -16,7 +16,7 @@ _EVERY_DAY = [START + n * _DAY + n % 24 * _HOUR + n * 7 % 60 * 61 % _HOUR for n 
 SOME_MOMENTS = _EVERY_DAY[::11]
 """Every hour, weekday and month."""
 _PAUSES = [3**power for power in range(15)]
-_MOST_CASES = 6
+_MOST_CASES, _CROWD = 6, 128
 
 
 def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
@@ -39,8 +39,9 @@ def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
 
 
 def overlapping(profile: Profile) -> Iterator[Case]:
-    """Two users' calls at once, with one block or with two."""
+    """Two users' calls at once, with one block or with two, and then a crowd's."""
     mine, theirs = profile.plain_messages, [profile.message("user", "bye")]
     for block, other in ((PLAIN_BLOCK, "b"), (PLAIN_BLOCK, PLAIN_BLOCK), (PLAIN_BLOCK, None)):
         yield Case(mine, block, during=(Case(mine, other),) * 2)
         yield Case(mine, block, during=(Case(theirs, other),) * 2)
+    yield Case(mine, PLAIN_BLOCK, during=(Case(theirs, "b"),) * _CROWD)

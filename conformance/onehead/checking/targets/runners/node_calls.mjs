@@ -108,16 +108,17 @@ export class Caller {
     return line;
   }
 
-  async #call([own, first, ...later], mode, reply) {
+  async #call([own, ...others], mode, reply) {
     const start = (call) => this.#callee.call(mode, ...call);
-    if (!first) {
+    if (!others.length) {
       const result = start(own);
       reply.awaited = typeof result?.then === "function" || undefined;
       return result;
     }
-    const results = [first, own, ...later].map(async (call) => start(call));
+    const half = others.length >> 1;
+    const results = others.toSpliced(half, 0, own).map(async (call) => start(call));
     await Promise.allSettled(results);
-    return results[1];
+    return results[half];
   }
 
   /** `from_native` is for messages. Where lists are the rule, it may take a whole result. */

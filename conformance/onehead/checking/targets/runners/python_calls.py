@@ -175,8 +175,9 @@ class Caller:
             return self._function.call(request.get("mode"), messages, block)
 
         if others:
-            calls = [others[0], (argument, request["block"]), *others[1:]]
-            return self._wait(_overlapped([start(*call) for call in calls]))
+            half = len(others) // 2
+            calls = [*others[:half], (argument, request["block"]), *others[half:]]
+            return self._wait(_overlapped([start(*call) for call in calls], half))
         result = start(argument, request["block"])
         if inspect.isawaitable(result):
             reply["awaited"] = True
@@ -205,8 +206,8 @@ class _Declined(Exception):
     pass
 
 
-async def _overlapped(results: list[Any]) -> Any:
-    """The second result, once all have come."""
+async def _overlapped(results: list[Any], own: int) -> Any:
+    """One of the results, once all have come."""
     import asyncio
 
     async def finished(result: Any) -> Any:
@@ -214,7 +215,7 @@ async def _overlapped(results: list[Any]) -> Any:
 
     tasks = [asyncio.ensure_future(finished(result)) for result in results]
     await asyncio.gather(*tasks, return_exceptions=True)
-    return tasks[1].result()
+    return tasks[own].result()
 
 
 def _last_line(error: Exception) -> str:
