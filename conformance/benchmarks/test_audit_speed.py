@@ -67,6 +67,8 @@ def test_200_mb_against_parsing(benchmark, make_log, kind):
         setup=lambda: parses.append(cost_of("-c", PARSE_ONLY, log)),
         rounds=ROUNDS,
     )
+    if benchmark.disabled:
+        return
     parsing, auditing = best(parses), best(audits)
     benchmark.extra_info.update(
         time_ratio=round(auditing.seconds / parsing.seconds, 2),
