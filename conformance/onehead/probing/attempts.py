@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from onehead.core.model import Progress, no_progress
-from onehead.probing.clock import Clock, clock_file
+from onehead.probing.clock import AgentClock, clock_file
 from onehead.probing.conversation import BASIC, Conversation, Situation, of_second_user, without
 from onehead.probing.driver import BRISK, PATIENT, Driver, Performance
 from onehead.probing.provider import Provider
@@ -75,7 +75,9 @@ class Prober:
             ) as launch,
             nullcontext() if Situation.CLOCK in self.left_out else clock_file() as file,
         ):
-            clock = Clock(file, plan, restarts=self.recipe.once_a_turn and not self.recipe.serve)
+            clock = AgentClock(
+                file, plan, restarts=self.recipe.once_a_turn and not self.recipe.serve
+            )
             traffic = self.provider.play(*scripts)
             return Driver(launch, traffic, clock, pace, self.timeout, self.progress).play()
 

@@ -35,7 +35,7 @@ _WITHOUT_NEXT_DAY = timedelta(hours=2)
 _LONGEST_SKIP = 20.0
 
 
-class Clock:
+class AgentClock:
     def __init__(self, file: Path | None, plan: Conversation, *, restarts: bool) -> None:
         """With no file the clock stays true. `restarts`: each turn gets a new process."""
         self.moves = False

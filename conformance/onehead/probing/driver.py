@@ -12,12 +12,12 @@ from typing import Literal
 
 from onehead.core.children import Child, Tail, end, spawn
 from onehead.core.model import Progress
-from onehead.probing.clock import Clock
+from onehead.probing.clock import AgentClock
 from onehead.probing.conversation import Situation, prompt
 from onehead.probing.family import family
 from onehead.probing.keyboard import Keyboard
 from onehead.probing.provider import HOST
-from onehead.probing.recipe import Launch
+from onehead.probing.recipe import PreparedRecipe
 from onehead.probing.script import Played, Script
 from onehead.probing.timekeeper import Timekeeper
 from onehead.probing.traffic import Traffic
@@ -78,9 +78,9 @@ class Performance:
 class Driver:
     def __init__(
         self,
-        launch: Launch,
+        launch: PreparedRecipe,
         traffic: Traffic,
-        clock: Clock,
+        clock: AgentClock,
         pace: Pace,
         timeout: float,
         progress: Progress,

@@ -15,7 +15,7 @@ from onehead.probing.recipe import Recipe, load_recipe, with_service
 from onehead.probing.recording import record
 from onehead.probing.script import Script
 from onehead.probing.tools import real_tools
-from onehead.probing.trials import Trial, judge, sum_up
+from onehead.probing.trials import JudgedTraffic, judge, sum_up
 from onehead.probing.trouble import explanation, what_went_wrong
 
 SHRINK_SECONDS = 30.0
@@ -44,7 +44,7 @@ def examine(setup: Setup, progress: Progress = no_progress) -> Examination:
         notes = _search(prober, trials, options) if searching else []
     traffic = [trial.traffic for trial in trials]
     for fragment in prober.fragments:
-        trial = Trial(fragment, judge(fragment, options.get("block"), None))
+        trial = JudgedTraffic(fragment, judge(fragment, options.get("block"), None))
         if not trial.causes <= {cause for other in trials for cause in other.causes}:
             trials.append(trial)
     examination = sum_up(trials, log)
@@ -64,17 +64,17 @@ def _recipe(setup: Setup) -> Recipe:
     return Recipe(command)
 
 
-def _try(prober: Prober, conversation: Conversation, block: str | None) -> Trial:
+def _try(prober: Prober, conversation: Conversation, block: str | None) -> JudgedTraffic:
     performance = prober.play(conversation)
     if error := what_went_wrong(performance.traffic):
         url, once_a_turn = prober.provider.url, prober.recipe.once_a_turn
         error = explanation(error, performance, url, prober.timeout, once_a_turn=once_a_turn)
-    return Trial(performance.traffic, judge(performance.traffic, block, error))
+    return JudgedTraffic(performance.traffic, judge(performance.traffic, block, error))
 
 
-def _search(prober: Prober, trials: list[Trial], options: Options) -> list[str]:
+def _search(prober: Prober, trials: list[JudgedTraffic], options: Options) -> list[str]:
     """Adds every further conversation to the trials, and gives the notes on the search."""
-    from onehead.probing.search import Search
+    from onehead.probing.search import ConversationSearch
 
     progress, script = prober.progress, trials[0].traffic.script
     if Situation.COMPACTION in script.seen.reached:
@@ -91,7 +91,9 @@ def _search(prober: Prober, trials: list[Trial], options: Options) -> list[str]:
             if finding.severity == "fail" or options.get("strict")
         } - set(options.get("ignore", ()))
 
-    search = Search(failures, options["examples"], options.get("seed", 0), prober.left_out)
+    search = ConversationSearch(
+        failures, options["examples"], options.get("seed", 0), prober.left_out
+    )
     notes = []
     with contextlib.suppress(_Unfinished):
         failed = search.generate()

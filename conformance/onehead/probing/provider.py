@@ -21,7 +21,7 @@ from onehead.probing import sign_in
 from onehead.probing.apis import APIS
 from onehead.probing.apis.base import Api
 from onehead.probing.reading import read_ask
-from onehead.probing.reply import Overflow, Refusal, Reply
+from onehead.probing.reply import FakeReply, Overflow, Refusal
 from onehead.probing.script import Script
 from onehead.probing.traffic import Traffic
 
@@ -82,7 +82,7 @@ async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.Stream
     if api.job(request.path) == "count":
         return web.json_response(api.counted(script.count(ask)))
     if api.job(request.path) == "compact":
-        return web.json_response(api.compacted(Reply(script.summary(), (), ask.tokens), body))
+        return web.json_response(api.compacted(FakeReply(script.summary(), (), ask.tokens), body))
     if onlooker and (peer := request.get_extra_info("peername")):
         onlooker.request_from(peer[1])
     traffic.apis[api.name] = None

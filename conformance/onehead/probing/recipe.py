@@ -49,7 +49,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Launch:
+class PreparedRecipe:
     """A recipe made ready for one conversation."""
 
     recipe: Recipe
@@ -118,7 +118,7 @@ def _program(name: str, folder: Path, install: str | None) -> str:
 @contextmanager
 def prepared(
     recipe: Recipe, url: str, folder: Path, google_credentials: Path | None = None
-) -> Iterator[Launch]:
+) -> Iterator[PreparedRecipe]:
     """Each conversation gets an empty folder for the agent's state, which is a recipe's home."""
     with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as name:
         state = Path(name)
@@ -133,7 +133,7 @@ def prepared(
         environment |= {key: _filled(value, values) for key, value in recipe.environment.items()}
         for file, content in recipe.files.items():
             write_text(state / file, _filled(content, values))
-        yield Launch(recipe, folder, environment, values)
+        yield PreparedRecipe(recipe, folder, environment, values)
 
 
 def _filled(text: str, values: Mapping[str, str]) -> str:

@@ -17,7 +17,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Reply:
+class FakeReply:
     """A text or some tool calls, never both. With neither it is an empty reply."""
 
     text: str = ""

@@ -8,7 +8,7 @@ from onehead.auditing.marks import call_id, reply_mark, summary_mark
 from onehead.probing.conversation import Conversation, Situation, Turn
 from onehead.probing.observations import Observations
 from onehead.probing.reading import Ask
-from onehead.probing.reply import Overflow, Refusal, Reply, ToolCall
+from onehead.probing.reply import FakeReply, Overflow, Refusal, ToolCall
 from onehead.probing.side_calls import is_side_call
 from onehead.probing.tools import MISSING_TOOL, RealTool, answer, tool_call
 
@@ -82,7 +82,7 @@ class Script:
         self.seen = Observations()
         self._rising = iter(() if usage else RISING_USAGE)
         self._summaries = enumerate(cycle(_SUMMARIES))
-        self._given: dict[int, Reply] = {}
+        self._given: dict[int, FakeReply] = {}
         self._full = False
 
     @property
@@ -102,7 +102,7 @@ class Script:
     def before(self, turn: Played) -> Played | None:
         return next((other for other in self.turns[::-1] if other.number < turn.number), None)
 
-    def reply(self, ask: Ask) -> tuple[Reply, float]:
+    def reply(self, ask: Ask) -> tuple[FakeReply, float]:
         """What to say, and after how many seconds. Raises Refusal."""
         self.seen.offered |= dict.fromkeys(ask.terms.tools)
         self._notice_earlier_run(ask)
@@ -165,7 +165,7 @@ class Script:
             # An agent that throws such a turn away is not at fault, though the rules would say so.
             before.ended = _holds_all_of(before, ask)
 
-    def _carry_on(self, ask: Ask, turn: Played) -> tuple[Reply, float]:
+    def _carry_on(self, ask: Ask, turn: Played) -> tuple[FakeReply, float]:
         plan = turn.plan
         if turn.ended and turn.last_mark not in ask.text:
             turn.steps = 0  # A router has had them, and they were meant for this agent.
@@ -186,7 +186,7 @@ class Script:
         may_be_empty = plan.empty_reply and not ask.terms.must_call
         if may_be_empty and self._once(Situation.EMPTY_REPLY, turn):
             turn.ordeal = turn.last_sent = Situation.EMPTY_REPLY
-            return Reply(input_tokens=ask.tokens), delay
+            return FakeReply(input_tokens=ask.tokens), delay
         return self._end(ask, turn), delay
 
     def _once(self, situation: Situation, turn: Played) -> bool:
@@ -197,7 +197,7 @@ class Script:
         self.seen.brought(situation)
         return True
 
-    def _step(self, ask: Ask, turn: Played) -> Reply:
+    def _step(self, ask: Ask, turn: Played) -> FakeReply:
         width = turn.plan.steps[turn.steps] if ask.terms.parallel else 1
         numbers = range(turn.calls, turn.calls + width)
         calls = tuple(tool_call(turn.number, n, ask.terms, self.tools) for n in numbers)
@@ -216,9 +216,9 @@ class Script:
         turn.calls += width
         turn.ended = False
         turn.last_call, turn.last_mark = calls[0], calls[0].id
-        return Reply(calls=calls, input_tokens=self.usage if self._full else ask.tokens)
+        return FakeReply(calls=calls, input_tokens=self.usage if self._full else ask.tokens)
 
-    def _end(self, ask: Ask, turn: Played) -> Reply:
+    def _end(self, ask: Ask, turn: Played) -> FakeReply:
         if turn.plan.high_usage:
             self.seen.brought(Situation.HIGH_USAGE)
             turn.ordeal, self._full = Situation.HIGH_USAGE, True

@@ -55,7 +55,7 @@ def _time_moves_once(drawn: list[Turn]) -> Conversation:
     )
 
 
-class _Failed(Exception):
+class _RuleFailed(Exception):
     pass
 
 
@@ -63,7 +63,7 @@ class _OutOfTime(BaseException):
     """Hypothesis would take an ordinary exception for one more failure to shrink."""
 
 
-class Search:
+class ConversationSearch:
     """Each conversation is played once. The caller keeps what came of it."""
 
     def __init__(
@@ -95,10 +95,10 @@ class Search:
             if conversation not in self._played and time.monotonic() > deadline:
                 raise _OutOfTime
             if requirement in self._play(conversation):
-                raise _Failed
+                raise _RuleFailed
 
         try:
-            with contextlib.suppress(_Failed):
+            with contextlib.suppress(_RuleFailed):
                 self._run(holds, Phase.generate, Phase.shrink)
         except _OutOfTime:
             return False

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from onehead.probing.clock import Clock
+from onehead.probing.clock import AgentClock
 from onehead.probing.conversation import Situation
 from onehead.probing.family import Family
 from onehead.probing.script import Played
@@ -18,7 +18,7 @@ from onehead.probing.traffic import Traffic
 
 
 class Timekeeper:
-    def __init__(self, clock: Clock, traffic: Traffic, family: Family) -> None:
+    def __init__(self, clock: AgentClock, traffic: Traffic, family: Family) -> None:
         self._family = family
         self._clock = clock
         self._traffic = traffic

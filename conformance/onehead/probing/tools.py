@@ -9,7 +9,7 @@ from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.core.text import quote
 from onehead.probing.apis.base import Terms, dig
-from onehead.probing.reply import Reply, ToolCall
+from onehead.probing.reply import FakeReply, ToolCall
 from onehead.probing.samples import sample_object
 
 MISSING_TOOL = "onehead_no_such_tool"
@@ -52,15 +52,15 @@ def tool_call(turn: int, number: int, terms: Terms, allowed: Sequence[RealTool])
     return ToolCall(call_id(turn, number), tool.name, arguments | tool.arguments)
 
 
-def answer(text: str, identifier: str, terms: Terms, input_tokens: int) -> Reply:
+def answer(text: str, identifier: str, terms: Terms, input_tokens: int) -> FakeReply:
     """The text, in the form that the request demands."""
     name = next((name for name in _ANSWER_TOOLS if name in terms.tools), None)
     if terms.must_call and name:
         call = ToolCall(identifier, name, _filled(terms.tools[name], text))
-        return Reply(calls=(call,), input_tokens=input_tokens)
+        return FakeReply(calls=(call,), input_tokens=input_tokens)
     if terms.answer_schema is not None:
         text = json.dumps(_filled(terms.answer_schema, text))
-    return Reply(text, input_tokens=input_tokens)
+    return FakeReply(text, input_tokens=input_tokens)
 
 
 def _filled(schema: Json, text: str) -> dict[str, Json]:

@@ -14,7 +14,7 @@ from onehead.probing.traffic import Traffic
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class JudgedTraffic:
     """One conversation, played and judged."""
 
     traffic: Traffic
@@ -41,10 +41,10 @@ def judge(traffic: Traffic, block: str | None, error: str | None) -> Examination
     return replace(examination, command="probe", errors=errors)
 
 
-def sum_up(trials: Sequence[Trial], log: Path | None) -> Examination:
+def sum_up(trials: Sequence[JudgedTraffic], log: Path | None) -> Examination:
     """Each cause is shown from the shortest conversation that has it."""
     shortest_first = sorted(trials, key=lambda trial: size(trial.plan))
-    witnesses: dict[Cause, tuple[Trial, Finding]] = {}
+    witnesses: dict[Cause, tuple[JudgedTraffic, Finding]] = {}
     for severity in ("fail", "warn"):
         for trial in shortest_first:
             for finding in trial.examination.findings:

@@ -16,7 +16,7 @@ from onehead.probing.environment import agent_environment
 from onehead.probing.provider import Provider, serving
 from onehead.probing.script import Script
 from onehead.probing.tools import real_tools
-from onehead.probing.trials import Trial, judge, sum_up
+from onehead.probing.trials import JudgedTraffic, judge, sum_up
 from onehead.probing.trouble import refused, what_went_wrong
 from onehead.reports.report import Report
 
@@ -70,7 +70,7 @@ class FakeProvider:
             raise traffic.crash
         if error := what_went_wrong(traffic):
             error = "\n".join([error, *refused(traffic), _HINT])
-        trial = Trial(traffic, judge(traffic, block, error))
+        trial = JudgedTraffic(traffic, judge(traffic, block, error))
         examination = sum_up([trial], Path(record) if record else None)
         Coverage([traffic], self._unwanted).add_to(examination)
         examination.target = "onehead_provider"

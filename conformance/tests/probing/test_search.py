@@ -9,7 +9,7 @@ from onehead.auditing.engine import examine_paths
 from onehead.probing.conversation import Situation, Turn, prompt, size, without
 from onehead.probing.provider import serving
 from onehead.probing.script import Script
-from onehead.probing.search import Search, conversations
+from onehead.probing.search import ConversationSearch, conversations
 from onehead.probing.trials import judge
 from onehead.probing.trouble import what_went_wrong
 
@@ -22,7 +22,7 @@ def searched(seconds):
         played.append(conversation)
         return {"rule"} if any(max(turn.steps, default=0) > 1 for turn in conversation[1:]) else ()
 
-    search = Search(failures, examples=20, random_seed=0)
+    search = ConversationSearch(failures, examples=20, random_seed=0)
     assert search.generate() == ["rule"]
     generated = len(played)
     finished = search.shrink("rule", seconds)

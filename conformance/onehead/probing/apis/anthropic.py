@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from onehead.core.model import Json
 from onehead.probing.apis.base import Api, Job, Terms, dig, halves, listed, schemas_by_name
-from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
+from onehead.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 
 _ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 429: "rate_limit_error"}
 
 
-class Anthropic(Api):
+class AnthropicApi(Api):
     name = "Anthropic Messages"
     routes: ClassVar[dict[Job, str]] = {
         "count": r"(.*/v1)?/messages/count_tokens|.*/anthropic/models/count-tokens:rawPredict",
@@ -44,7 +44,7 @@ class Anthropic(Api):
             answer_schema=dig(body, "output_config", "format", "schema"),
         )
 
-    def response(self, reply: Reply, path: str, body: Json) -> Json:
+    def response(self, reply: FakeReply, path: str, body: Json) -> Json:
         calls = [
             {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
             for call in reply.calls

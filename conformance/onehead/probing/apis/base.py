@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from onehead.core.model import Json
-from onehead.probing.reply import Refusal, Reply
+from onehead.probing.reply import FakeReply, Refusal
 
 Job = Literal["reply", "count", "compact"]
 
@@ -42,7 +42,7 @@ class Api(ABC):
     def terms(self, body: Json) -> Terms: ...
 
     @abstractmethod
-    def response(self, reply: Reply, path: str, body: Json) -> Json:
+    def response(self, reply: FakeReply, path: str, body: Json) -> Json:
         """The whole answer, as it is sent when not streamed."""
 
     @abstractmethod
@@ -58,7 +58,7 @@ class Api(ABC):
     def counted(self, tokens: int) -> Json:
         return {"input_tokens": tokens}
 
-    def compacted(self, summary: Reply, body: Json) -> Json:
+    def compacted(self, summary: FakeReply, body: Json) -> Json:
         """Only for an API that has such a route."""
         raise NotImplementedError
 

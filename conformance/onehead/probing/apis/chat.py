@@ -7,10 +7,10 @@ from typing import ClassVar
 from onehead.core.model import Json
 from onehead.probing.apis.base import Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.apis.openai import OpenAiApi, openai_terms
-from onehead.probing.reply import OUTPUT_TOKENS, Reply
+from onehead.probing.reply import OUTPUT_TOKENS, FakeReply
 
 
-class Chat(OpenAiApi):
+class ChatApi(OpenAiApi):
     name = "Chat Completions"
     routes: ClassVar[dict[Job, str]] = {"reply": r".*/chat/completions"}
     plain_path = "/v1/chat/completions"
@@ -25,7 +25,7 @@ class Chat(OpenAiApi):
         tools = schemas_by_name(functions, "parameters")
         return openai_terms(body, tools, body.get("response_format"))
 
-    def response(self, reply: Reply, path: str, body: Json) -> Json:
+    def response(self, reply: FakeReply, path: str, body: Json) -> Json:
         message: Json = {"role": "assistant", "content": None if reply.calls else reply.text}
         if reply.calls:
             message["tool_calls"] = [

@@ -7,13 +7,13 @@ from typing import ClassVar
 
 from onehead.core.model import Json
 from onehead.probing.apis.base import Api, Job, Terms, dig, halves, listed, schemas_by_name
-from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
+from onehead.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 
 _STATUSES = {404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
 _SCHEMA_KEYS = ("parameters", "parametersJsonSchema", "parameters_json_schema")
 
 
-class Gemini(Api):
+class GeminiApi(Api):
     name = "Gemini"
     routes: ClassVar[dict[Job, str]] = {
         "reply": r".*/models/.+:(generateContent|streamGenerateContent)",
@@ -57,7 +57,7 @@ class Gemini(Api):
             answer_schema=schema if wants_json else None,
         )
 
-    def response(self, reply: Reply, path: str, body: Json) -> Json:
+    def response(self, reply: FakeReply, path: str, body: Json) -> Json:
         calls: list[Json] = [
             {"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}}
             for call in reply.calls

@@ -7,10 +7,10 @@ from typing import ClassVar
 from onehead.core.model import Json
 from onehead.probing.apis.base import Job, Terms, dig, halves, listed, schemas_by_name
 from onehead.probing.apis.openai import OpenAiApi, openai_terms
-from onehead.probing.reply import OUTPUT_TOKENS, Refusal, Reply
+from onehead.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 
 
-class Responses(OpenAiApi):
+class ResponsesApi(OpenAiApi):
     name = "Responses"
     routes: ClassVar[dict[Job, str]] = {
         "reply": r".*/responses",
@@ -50,7 +50,7 @@ class Responses(OpenAiApi):
             raise Refusal(404, "an item_reference is not to an item that this run gave out")
         return self._items[item["id"]]
 
-    def response(self, reply: Reply, path: str, body: Json) -> Json:
+    def response(self, reply: FakeReply, path: str, body: Json) -> Json:
         body, previous = self.in_full(body), body.get("previous_response_id")
         output = _output(reply, {str(dig(tool, "name")): space for tool, space in _offered(body)})
         self._items |= {item["id"]: item for item in output}
@@ -74,7 +74,7 @@ class Responses(OpenAiApi):
     def counted(self, tokens: int) -> Json:
         return {"object": "response.input_tokens", "input_tokens": tokens}
 
-    def compacted(self, summary: Reply, body: Json) -> Json:
+    def compacted(self, summary: FakeReply, body: Json) -> Json:
         """Instructions that came as items go back, so that their loss is never our doing."""
         items = self.in_full(body)["input"]
         output = [item for item in items if dig(item, "role") in ("system", "developer")]
@@ -105,7 +105,7 @@ def _offered(body: Json) -> Iterator[tuple[Json, Json]]:
             yield tool, None
 
 
-def _usage(reply: Reply) -> Json:
+def _usage(reply: FakeReply) -> Json:
     return {
         "input_tokens": reply.input_tokens,
         "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
@@ -115,7 +115,7 @@ def _usage(reply: Reply) -> Json:
     }
 
 
-def _output(reply: Reply, namespaces: dict[str, Json]) -> list[Json]:
+def _output(reply: FakeReply, namespaces: dict[str, Json]) -> list[Json]:
     if not reply.calls:
         content = [{"type": "output_text", "text": reply.text, "annotations": []}]
         message = {"type": "message", "id": f"msg_{reply.key}", "role": "assistant"}
