@@ -7,15 +7,15 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 from anthropic.types import MessageParam
-from google.genai.types import Content, Part
+from google.genai.types import Content, GenerateContentConfig, Part
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessageParam
 from openai.types.responses import ResponseInputItemParam
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from typing_extensions import is_typeddict
 
-from onehead import strategies
+from onehead import invariants, strategies
 from onehead.checking.profiles import PROFILES
 
 TYPES = {
@@ -126,3 +126,17 @@ def test_the_shapes_hold_every_role_part_and_field_of_openais_chat():
 def test_the_shapes_hold_every_field_of_geminis_parts():
     found = {key for content in messages_of("gemini") for part in content["parts"] for key in part}
     assert found == {field.alias for field in Part.model_fields.values()}
+
+
+def test_a_request_of_sdk_objects_is_read_without_glue():
+    class Request(BaseModel):
+        contents: list[Content]
+        config: GenerateContentConfig = Field(default_factory=GenerateContentConfig)
+
+    def build(contents, block):
+        request = Request(contents=contents)
+        request.config.system_instruction = Content(parts=[Part(text=block)])
+        return request
+
+    for shape in PROFILES["gemini"].shapes():
+        assert invariants.violations(build, shape, "Be brief.", profile="gemini") == []

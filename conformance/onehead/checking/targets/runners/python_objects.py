@@ -27,11 +27,21 @@ def _as_json(value: Any) -> Any:
         return None
     fields = getattr(type(value), "model_fields", None)
     if isinstance(fields, dict):
-        given = [(name, item) for name, item in value if name in value.model_fields_set]
+        given = [(name, item) for name, item in value if _was_given(value, name, item)]
         return {getattr(fields.get(name), "alias", None) or name: item for name, item in given}
     if hasattr(type(value), "__dataclass_fields__"):
         return {name: getattr(value, name) for name in type(value).__dataclass_fields__}
     return _described(value)
+
+
+def _was_given(model: Any, name: str, item: Any) -> bool:
+    """A default that was then changed in place counts too."""
+    if name in model.model_fields_set or name not in type(model).model_fields:
+        return True
+    is_container = isinstance(item, (list, dict)) or hasattr(type(item), "model_fields")
+    return is_container and item != type(model).model_fields[name].get_default(
+        call_default_factory=True
+    )
 
 
 def _described(value: Any) -> str:
