@@ -1,9 +1,12 @@
 """One HTTP call, as every log reader and the fake provider hand it over."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from onehead.core.model import Json
+
+if TYPE_CHECKING:
+    from onehead.auditing.dialects.base import Dialect
 
 LOG_FORMAT = 1
 """The version of our own log format, which a line may give as `"format"`."""
@@ -48,3 +51,5 @@ class Exchange:
     session: str = ""
     """The conversation, where the record names one."""
     lost: frozenset[Loss] = frozenset()
+    recognised: "tuple[Dialect, tuple[str, ...]] | None" = None
+    """Its dialect and cache, if a reader has had to find them already."""

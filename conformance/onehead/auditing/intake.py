@@ -18,7 +18,7 @@ from onehead.auditing.limits import (
 )
 from onehead.auditing.logs import unread
 from onehead.auditing.logs.files import STANDARD_INPUT, LogFile
-from onehead.auditing.logs.streams import decoded
+from onehead.auditing.logs.streams import CHUNK, decoded
 from onehead.auditing.reading import Reader
 from onehead.core.model import Progress
 from onehead.core.text import counted
@@ -101,7 +101,7 @@ class Intake:
         errors = len(self.errors)
         piped = file.path == STANDARD_INPUT
         try:
-            with nullcontext(sys.stdin.buffer) if piped else open(file.path, "rb") as raw:
+            with nullcontext(sys.stdin.buffer) if piped else open(file.path, "rb", CHUNK) as raw:
                 start, stream = decoded(raw, cuts)
                 if not logs.may_be_a_log(start):
                     return start, unread.holds_model_calls(file.path, start, stream)

@@ -1,6 +1,5 @@
 """The one form of everything that a model is sent, stored once however often it is sent."""
 
-import os
 from dataclasses import dataclass
 from typing import IO, Literal, NamedTuple
 
@@ -26,6 +25,27 @@ class Piece(NamedTuple):
     """Its other fields, as JSON. They are compared too, and shown on a line below the text."""
 
 
+class _Spool:
+    """Appends without a seek where it can, since a seek empties the file's buffer."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._end = 0
+        self._at_the_end = True
+
+    def add(self, text: str) -> tuple["_Spool", int, int]:
+        if not self._at_the_end:
+            self._at_the_end = self._file.seek(self._end) == self._end
+        start = self._end
+        self._end += self._file.write(text.encode(errors="surrogatepass"))
+        return self, start, self._end - start
+
+    def text(self, start: int, length: int) -> str:
+        self._at_the_end = False
+        self._file.seek(start)
+        return self._file.read(length).decode(errors="surrogatepass")
+
+
 @dataclass(slots=True, eq=False)
 class Part:
     """A piece in its pool. Equal pieces are the same Part, so runs of them compare fast."""
@@ -42,15 +62,14 @@ class Part:
     marked: bool
     blocks: int
     """How often it holds the text that `--block` names."""
-    _text: str | tuple[IO[bytes], int, int]
+    _text: str | tuple[_Spool, int, int]
 
     @property
     def text(self) -> str:
         if isinstance(self._text, str):
             return self._text
         spool, offset, length = self._text
-        spool.seek(offset)
-        return spool.read(length).decode(errors="surrogatepass")
+        return spool.text(offset, length)
 
     @property
     def is_prompt(self) -> bool:
@@ -65,7 +84,7 @@ class Pool:
     """Makes Parts. Long texts go to a spool, so memory does not grow with a log's prose."""
 
     def __init__(self, spool: IO[bytes], block: str | None) -> None:
-        self._spool = spool
+        self._spool = _Spool(spool)
         self._block = block
         self._parts: dict[int, Part] = {}
 
@@ -90,11 +109,8 @@ class Pool:
             role, kind, call_id, name, len(text), gist, wording, marked, blocks, self._keep(text)
         )
 
-    def _keep(self, text: str) -> str | tuple[IO[bytes], int, int]:
-        if len(text) <= _KEPT_IN_MEMORY:
-            return text
-        offset = self._spool.seek(0, os.SEEK_END)
-        return self._spool, offset, self._spool.write(text.encode(errors="surrogatepass"))
+    def _keep(self, text: str) -> str | tuple[_Spool, int, int]:
+        return text if len(text) <= _KEPT_IN_MEMORY else self._spool.add(text)
 
 
 def joined(parts: Parts) -> str:

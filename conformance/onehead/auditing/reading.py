@@ -36,7 +36,7 @@ class Reader:
         self._user_heads: set[Part] = set()
 
     def add(self, exchange: Exchange) -> None:
-        found = recognise(exchange.path, exchange.body)
+        found = exchange.recognised or recognise(exchange.path, exchange.body)
         if found is None:
             self.passed_over += 1
             return

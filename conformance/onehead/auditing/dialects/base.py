@@ -154,7 +154,11 @@ def markers_in(value: Json) -> int:
         return sum(map(markers_in, value))
     if not isinstance(value, dict):
         return 0
-    return own_markers(value) + sum(markers_in(value[key]) for key in _HOLD_BLOCKS if key in value)
+    count = own_markers(value)
+    for key in _HOLD_BLOCKS:
+        if isinstance(value.get(key), (list, dict)):
+            count += markers_in(value[key])
+    return count
 
 
 def own_markers(fields: Body) -> int:

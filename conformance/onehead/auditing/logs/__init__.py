@@ -108,10 +108,10 @@ class Log:
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
         # These two formats say of each entry what it is.
-        told = read in (self._spans.read, litellm.read)
-        unknown = exchange and not told and not recognise(exchange.path, exchange.body)
-        if exchange and unknown and (why := unread.why_a_model_call(exchange, entry)):
-            raise Unread(why)
+        if exchange and read not in (self._spans.read, litellm.read):
+            exchange.recognised = recognise(exchange.path, exchange.body)
+            if not exchange.recognised and (why := unread.why_a_model_call(exchange, entry)):
+                raise Unread(why)
         return exchange
 
 

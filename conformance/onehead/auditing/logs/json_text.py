@@ -26,8 +26,12 @@ def values(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
     """A broken line is yielded, since the next can still be read. Worse trouble is raised."""
     seen: list[bytes] = []
     by_line = _has_one_value_a_line(stream, seen)
-    again = stream_of(chain(seen, chunks_of(stream)))
-    return _lines(again) if by_line else _Documents(again).values()
+    if not by_line:
+        return _Documents(stream_of(chain(seen, chunks_of(stream)))).values()
+    if stream.seekable():
+        stream.seek(-sum(map(len, seen)), io.SEEK_CUR)
+        return _lines(stream)
+    return _lines(stream_of(chain(seen, chunks_of(stream))))
 
 
 def _has_one_value_a_line(stream: io.BufferedReader, seen: list[bytes]) -> bool:

@@ -51,7 +51,8 @@ def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
 def decoded(file: IO[bytes], warnings: list[str]) -> tuple[bytes, io.BufferedReader]:
     """The start of the text, to tell its format by, and a stream of all of it."""
     start, chunks = _look(chunks_of(file))
-    if start.startswith(GZIP_MAGIC):
+    packed = start.startswith(GZIP_MAGIC)
+    if packed:
         start, chunks = _look(_unpacked(chunks, warnings))
     encoding = json.detect_encoding(start)
     if encoding != "utf-8":
@@ -59,6 +60,10 @@ def decoded(file: IO[bytes], warnings: list[str]) -> tuple[bytes, io.BufferedRea
         errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
         texts = codecs.iterdecode(chunks, encoding, errors)
         start, chunks = _look(text.encode(errors=errors) for text in texts)
+    elif not packed and isinstance(file, io.BufferedReader) and file.seekable():
+        # Read as it is, a plain file is spared two copies.
+        file.seek(-len(start), io.SEEK_CUR)
+        return start, file
     return start, stream_of(chunks)
 
 
