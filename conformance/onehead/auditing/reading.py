@@ -6,7 +6,7 @@ from itertools import chain
 from onehead.auditing.chains import Server, Ties
 from onehead.auditing.dialects import recognise
 from onehead.auditing.dialects.base import Dialect, Envelope, markers_in, own_markers
-from onehead.auditing.dialects.usage import usage_of
+from onehead.auditing.dialects.tools import tool_pieces
 from onehead.auditing.exchange import Exchange
 from onehead.auditing.jsonio import as_written, encode, listed
 from onehead.auditing.limits import Unreadable
@@ -15,7 +15,7 @@ from onehead.auditing.ordering import in_order
 from onehead.auditing.parts import Part, Parts, Piece, Pool, size_of
 from onehead.auditing.remembered import Message, Reading, Tools
 from onehead.auditing.request import Request, without_prefill
-from onehead.auditing.tools import tool_pieces
+from onehead.auditing.usage import usage_of
 from onehead.core.model import Json
 
 _Pieces = Callable[[Json], Iterable[Piece]]

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from onehead.auditing.dialects import base, events
 from onehead.auditing.dialects.base import Body, Dialect, Envelope, Reply
+from onehead.auditing.dialects.tools import tool_pieces
 from onehead.auditing.jsonio import listed, mapping, string
 from onehead.auditing.parts import Piece, Role
-from onehead.auditing.tools import tool_pieces
 from onehead.core.model import Json
 
 _OWN_KEYS = frozenset({"instructions", "previous_response_id", "conversation", "tools"})

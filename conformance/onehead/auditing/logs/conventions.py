@@ -12,12 +12,12 @@ from onehead.auditing.dialects.spans import (
     OPENLLMETRY,
     numbered,
 )
-from onehead.auditing.dialects.usage import count
 from onehead.auditing.exchange import Exchange, Loss, Usage
 from onehead.auditing.jsonio import listed, mapping, parse, string
 from onehead.auditing.limits import CutShort, Unread
 from onehead.auditing.logs.repeats import LineParser
 from onehead.auditing.remembered import Tools
+from onehead.auditing.usage import count
 from onehead.core.model import Json
 
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langfuse.observation.type")

@@ -2,11 +2,11 @@
 
 import re
 
-from onehead.auditing.dialects.usage import count, read_usage
 from onehead.auditing.exchange import Exchange, Loss, Usage
 from onehead.auditing.jsonio import encode, listed, mapping, parse, string
 from onehead.auditing.limits import CutShort, Unread
 from onehead.auditing.logs.times import time_in
+from onehead.auditing.usage import count, read_usage
 from onehead.core.model import Json
 
 # By its call type, without the `a` of an async call: the path whose dialect a body is in.

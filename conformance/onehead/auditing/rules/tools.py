@@ -4,7 +4,6 @@ from onehead.auditing.drift import LIKELY, drift
 from onehead.auditing.jsonio import canonical, parse
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.rules.violation import Violation
-from onehead.auditing.tools import unordered
 from onehead.core.model import Json
 
 
@@ -27,4 +26,18 @@ def tools_change(old: Parts, new: Parts) -> Violation | None:
 
 
 def _meaning(tool: Part) -> Json:
-    return canonical(unordered(parse(tool.text)))
+    return canonical(_unordered(parse(tool.text)))
+
+
+def _unordered(value: Json) -> Json:
+    """A schema with its `required` and `enum` lists sorted, as they are sets."""
+    if isinstance(value, list):
+        return [_unordered(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: sorted(item, key=canonical)
+        if key in ("required", "enum") and isinstance(item, list)
+        else _unordered(item)
+        for key, item in value.items()
+    }

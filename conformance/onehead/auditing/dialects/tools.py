@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from onehead.auditing.dialects.base import CACHE_MARKERS, without
-from onehead.auditing.jsonio import as_written, canonical, listed, mapping, string
+from onehead.auditing.jsonio import as_written, listed, mapping, string
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 
@@ -26,17 +26,3 @@ def tool_pieces(definitions: Iterable[Json], namespace: str = "") -> Iterator[Pi
         text = as_written({key: fields[key] for key in sorted(fields, key=str)})
         yield Piece("system", "tool", text, name=namespace + name)
         yield from tool_pieces(members, f"{namespace}{name}.")
-
-
-def unordered(value: Json) -> Json:
-    """A schema with its `required` and `enum` lists sorted, as they are sets."""
-    if isinstance(value, list):
-        return [unordered(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    return {
-        key: sorted(item, key=canonical)
-        if key in ("required", "enum") and isinstance(item, list)
-        else unordered(item)
-        for key, item in value.items()
-    }
