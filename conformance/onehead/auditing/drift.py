@@ -41,10 +41,10 @@ def differ_in_clocks(old: str, new: str) -> bool:
 
 def drift(old: str, new: str) -> Drift:
     """The narrowest account of the difference between two texts that are not equal."""
-    return Difference(old, new).how
+    return TextDifference(old, new).how
 
 
-class Difference:
+class TextDifference:
     def __init__(self, old: str, new: str) -> None:
         self.place, end = shared_ends(old, new)
         self._old, self._new = _differing(old, new, self.place, end)

@@ -11,7 +11,7 @@ from onehead.auditing.limits import Unreadable
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts, shared_start
 from onehead.auditing.request import Request, last_reply
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 from onehead.core.masking import mask
 from onehead.core.model import Mark, Row
 from onehead.core.text import common_prefix, excerpt, excerpts, visible
@@ -20,7 +20,7 @@ _ABOUT_TOOLS = ("tools-reordered", "tools-changed")
 _MOST_COPIES, _MOST_FURTHER = 3, 6
 
 
-def rows(violation: Violation, link: Link) -> tuple[Row, ...]:
+def rows(violation: RequestViolation, link: Link) -> tuple[Row, ...]:
     was = violation.old
     if was and link.parent and (now := _moved_to(violation, was, link)):
         found = _move_rows(was, now, link.parent.request, link.request)
@@ -30,7 +30,7 @@ def rows(violation: Violation, link: Link) -> tuple[Row, ...]:
     return (*found, *(Row(label, visible(text)) for label, text in facts.items() if text))
 
 
-def place(violation: Violation, link: Link) -> str:
+def place(violation: RequestViolation, link: Link) -> str:
     was, now, request = violation.old, violation.new, link.request
     if violation.kind in _ABOUT_TOOLS:
         return "tools"
@@ -58,7 +58,7 @@ def divergence(link: Link) -> tuple[Row, ...]:
     return tuple(_pair(before[same], after[same], old, new))
 
 
-def _moved_to(violation: Violation, was: Part, link: Link) -> Part | None:
+def _moved_to(violation: RequestViolation, was: Part, link: Link) -> Part | None:
     """Text that ends every request is there again at the end, as it was or a little changed."""
     if violation.new is was:
         return was
@@ -79,11 +79,11 @@ def _move_rows(was: Part, now: Part, old: Request, new: Request) -> list[Row]:
     ]
 
 
-def _is_copy(violation: Violation) -> bool:
+def _is_copy(violation: RequestViolation) -> bool:
     return violation.shape == "copy" and violation.old is None
 
 
-def _texts(violation: Violation, link: Link) -> list[Row]:
+def _texts(violation: RequestViolation, link: Link) -> list[Row]:
     was, now, new = violation.old, violation.new, link.request
     if now and _is_copy(violation):
         return _copy_rows([new.parts[index] for index in _copies(new, now)] or [now])
@@ -128,7 +128,7 @@ def _halves(part: Part, second: int) -> list[Row]:
     ]
 
 
-def _gone(violation: Violation, was: Part, old: Request, link: Link) -> list[Row]:
+def _gone(violation: RequestViolation, was: Part, old: Request, link: Link) -> list[Row]:
     """A part that is no longer in its place, and what stands there now, which is not at fault."""
     new = link.request
     if violation.kind == "tail-dropped":

@@ -5,7 +5,7 @@ from collections import defaultdict
 from onehead.auditing import cost, evidence
 from onehead.auditing.judge import Step
 from onehead.auditing.lineage.link import Link
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 from onehead.core.model import Bar, Cause, Finding, Row, Strip
 from onehead.core.text import token_count
 
@@ -23,10 +23,10 @@ def gather(
     steps: list[Step], file: str, label: str | None, *, detailed: bool
 ) -> tuple[list[Finding], list[Strip]]:
     """`label` is the log's name in a baseline. `detailed` gives each request its own evidence."""
-    by_cause: dict[Cause, dict[Link, Violation]] = defaultdict(dict)
+    by_cause: dict[Cause, dict[Link, RequestViolation]] = defaultdict(dict)
     conversations: dict[Link, list[Link]] = defaultdict(list)
     bars: dict[Link, Bar] = {}
-    own: dict[Link, dict[Cause, Violation]] = defaultdict(dict)
+    own: dict[Link, dict[Cause, RequestViolation]] = defaultdict(dict)
     for step in steps:
         link = step.link
         for violation in step.violations:
@@ -52,7 +52,7 @@ def gather(
     )
 
 
-def _cause(violation: Violation, label: str | None) -> Cause:
+def _cause(violation: RequestViolation, label: str | None) -> Cause:
     part = violation.old or violation.new
     if violation.requirement == "stable-tools":
         subject = "tools"
@@ -68,7 +68,9 @@ def _cause(violation: Violation, label: str | None) -> Cause:
     return Cause(violation.requirement, violation.kind, trigger)
 
 
-def _finding(cause: Cause, seen: dict[Link, Violation], blamed: list[Bar], file: str) -> Finding:
+def _finding(
+    cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar], file: str
+) -> Finding:
     sure = next((link for link, violation in seen.items() if not violation.doubtful), None)
     # Once a conversation is sure to break the rule, so was the first request that seemed to.
     link = next(link for link in seen if sure is None or link.root is sure.root)
@@ -98,7 +100,9 @@ def _finding(cause: Cause, seen: dict[Link, Violation], blamed: list[Bar], file:
     )
 
 
-def _bar(step: Step, own: dict[Cause, Violation], inherited: dict[Cause, Violation]) -> Bar:
+def _bar(
+    step: Step, own: dict[Cause, RequestViolation], inherited: dict[Cause, RequestViolation]
+) -> Bar:
     link = step.link
     size = cost.characters(link)
     usage = cost.reported(link.request)
@@ -116,7 +120,7 @@ def _bar(step: Step, own: dict[Cause, Violation], inherited: dict[Cause, Violati
 
 
 def _blamed(
-    step: Step, own: dict[Cause, Violation], inherited: dict[Cause, Violation]
+    step: Step, own: dict[Cause, RequestViolation], inherited: dict[Cause, RequestViolation]
 ) -> Cause | None:
     """Each token is counted under one finding at most, so that the figures add up."""
     if changes := [cause for cause, seen in own.items() if seen.shape in ("change", "move")]:
@@ -129,7 +133,9 @@ def _blamed(
 
 
 def _add_evidence(
-    conversations: list[list[Link]], bars: dict[Link, Bar], own: dict[Link, dict[Cause, Violation]]
+    conversations: list[list[Link]],
+    bars: dict[Link, Bar],
+    own: dict[Link, dict[Cause, RequestViolation]],
 ) -> None:
     """Whole texts go to each conversation's first changes, and to the costliest before others."""
     conversations.sort(key=lambda links: -sum(bars[link].tokens.reread for link in links))

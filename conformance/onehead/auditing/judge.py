@@ -16,12 +16,12 @@ from onehead.auditing.rules import alone, calls, head, head_changes
 from onehead.auditing.rules.blocks import without_the_block
 from onehead.auditing.rules.echoes import without_echoes
 from onehead.auditing.rules.head_changes import HeadChange
-from onehead.auditing.rules.history import Change, history_change
+from onehead.auditing.rules.history import HistoryChange, history_change
 from onehead.auditing.rules.resending import history_resent
 from onehead.auditing.rules.tools import tools_change
 from onehead.auditing.rules.turns import change_across_turns, turn_doubled
 from onehead.auditing.rules.users import user_change
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _LATEST_TIME = 2**33
 _OF_THE_HEAD = ("date-in-head", "blank-head")
@@ -53,7 +53,7 @@ class Step:
     past: _Past
     position: tuple[int, int] = (0, 0)
     """How many steps and turns into its conversation it is."""
-    violations: list[Violation] = field(default_factory=list)
+    violations: list[RequestViolation] = field(default_factory=list)
     excuse: str = ""
     sound_alone: bool = False
     """Its history holds no copy and no unpaired call, so the next need only be read from there."""
@@ -89,7 +89,7 @@ class Judge:
             steps[link].violations = causes
         return list(steps.values())
 
-    def _alone(self, link: Link, *, block: bool) -> Iterator[Violation | None]:
+    def _alone(self, link: Link, *, block: bool) -> Iterator[RequestViolation | None]:
         request, parent = link.request, link.parent
         sound = link.kept if parent and self._steps[parent].sound_alone else 0
         if request.head or block or any(part.marked for part in request.history):
@@ -142,12 +142,12 @@ class Judge:
             self.checked["stable-tools"] += 1
             step.violations += filter(None, [tools_change(old.tools, new.tools)])
 
-    def _history(self, old: Request, step: Step) -> Change:
+    def _history(self, old: Request, step: Step) -> HistoryChange:
         link, past = step.link, step.past
         change = change_across_turns(old, link)
         if (link.basis == "server" or old.left_out) and not change:
             # The server appends to its own copy, which the client has no way to rewrite.
-            change = Change()
+            change = HistoryChange()
         elif not change:
             change = history_change(old, link.request, link.cut, past.altered)
         if link.basis not in ("turn", "server") or not link.request.history_hidden:
@@ -173,7 +173,7 @@ class Judge:
             step = self._steps[link]
             step.excuse = ""
             if all(violation.kind != "window-slides" for violation in step.violations):
-                step.violations.append(Violation("window-slides", old=first))
+                step.violations.append(RequestViolation("window-slides", old=first))
 
     def _head(self, old: Request, step: Step, *, shortened: bool) -> None:
         new, past = step.link.request, step.past

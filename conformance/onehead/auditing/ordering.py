@@ -13,7 +13,7 @@ from onehead.auditing.request import Request, last_reply
 _TELLING_CHARACTERS = 60
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     """What a request is known by, and what the one before it would be known by."""
 
     name: Hashable
@@ -33,7 +33,7 @@ def in_order(requests: list[Request], ties: Mapping[Request, Ties]) -> list[Requ
     return list(_parents_first(_by_time(requests), ties))
 
 
-def _continuations(places: list[_Place]) -> int:
+def _continuations(places: list[_Position]) -> int:
     seen = set()
     count = 0
     for place in places:
@@ -87,16 +87,16 @@ def _digest(request: Request, stem: Parts) -> int:
     return hash((stem, _agent(request), request.time))
 
 
-def _rough_place(request: Request, ties: Ties | None) -> _Place:
+def _rough_place(request: Request, ties: Ties | None) -> _Position:
     """By replies alone, which even a faulty agent seldom changes."""
     if ties and ties.previous:
-        return _Place(ties.reply_id, ties.previous)
+        return _Position(ties.reply_id, ties.previous)
     stem = request.stem
     start, end = last_reply(stem)
     if not end:
-        return _Place(_opening(request), None)
+        return _Position(_opening(request), None)
     before = last_reply(stem[:start])[1]
-    return _Place(_name(stem[end - 1]), _name(stem[before - 1]) if before else _opening(request))
+    return _Position(_name(stem[end - 1]), _name(stem[before - 1]) if before else _opening(request))
 
 
 def _name(reply: Part) -> Hashable:

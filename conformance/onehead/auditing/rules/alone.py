@@ -10,7 +10,7 @@ from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
 from onehead.auditing.rules.head_text import is_blank, words_of
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 from onehead.core.text import common_prefix
 
 _DISTINCTIVE = 20
@@ -18,11 +18,11 @@ _LONG_ENOUGH = 24
 _MOST_OF_A_HEAD = 0.7
 
 
-def second_copy(link: Link, sound: int) -> Violation | None:
+def second_copy(link: Link, sound: int) -> RequestViolation | None:
     """So many parts at the start of the history were found sound in the parent."""
     request = link.request
     if copy := _copy_in_head(request.head):
-        return Violation("head-twice", new=copy)
+        return RequestViolation("head-twice", new=copy)
     same_head = link.parent and link.parent.request.head == request.head
     added = request.history[sound:]
     wordings = [part.wording for part in (added if same_head else request.history)]
@@ -33,18 +33,20 @@ def second_copy(link: Link, sound: int) -> Violation | None:
     return found or (None if link.side else _doubled_text(request.head))
 
 
-def _copy_in_history(request: Request, *, side: bool) -> Violation | None:
+def _copy_in_history(request: Request, *, side: bool) -> RequestViolation | None:
     seen = {part.wording for part in request.head}
     for part in request.history:
         if part.wording in seen:
             if _is_instruction(part, request) and _has_words(part):
-                return Violation("head-in-chain" if request.held else "head-in-history", new=part)
+                return RequestViolation(
+                    "head-in-chain" if request.held else "head-in-history", new=part
+                )
         elif part.marked:
             seen.add(part.wording)
     # A summary call may quote a history that has the block in it.
     if request.blocks > 1 and not side:
         last = next(part for part in reversed(request.parts) if part.blocks)
-        return Violation("block-twice", new=last)
+        return RequestViolation("block-twice", new=last)
     return None
 
 
@@ -72,7 +74,7 @@ def _copy_in_head(head: Parts) -> Part | None:
 
 
 @lru_cache(maxsize=256)
-def _doubled_text(head: Parts) -> Violation | None:
+def _doubled_text(head: Parts) -> RequestViolation | None:
     """Authors repeat a rule for stress, and a line for padding, but not most of a head, once."""
     text = words_of(head).strip()
     for edge in (text[:_LONG_ENOUGH], text[-_LONG_ENOUGH:]):
@@ -85,7 +87,7 @@ def _doubled_text(head: Parts) -> Violation | None:
             copy = next(part for part in reversed(head) if edge in part.text or part is head[0])
             around = max(0, copy.text.rfind(edge) - behind)
             seen = f"the same {min(ahead + behind, second - first):,} characters, twice"
-            return Violation("head-doubled", new=copy, around=around, note=seen)
+            return RequestViolation("head-doubled", new=copy, around=around, note=seen)
     return None
 
 
@@ -101,20 +103,20 @@ def _has_words(part: Part) -> bool:
 
 
 @lru_cache(maxsize=256)
-def blank_head(head: Parts) -> Violation | None:
-    return next((Violation("blank-head", new=part) for part in head if is_blank(part)), None)
+def blank_head(head: Parts) -> RequestViolation | None:
+    return next((RequestViolation("blank-head", new=part) for part in head if is_blank(part)), None)
 
 
 @lru_cache(maxsize=256)
-def date_in_head(head: Parts, days: tuple[date, ...]) -> Violation | None:
+def date_in_head(head: Parts, days: tuple[date, ...]) -> RequestViolation | None:
     for part in head:
         if (place := present_time(part.text, days)) is not None:
-            return Violation("date-in-head", new=part, around=place)
+            return RequestViolation("date-in-head", new=part, around=place)
     return None
 
 
-def too_many_markers(request: Request) -> Violation | None:
+def too_many_markers(request: Request) -> RequestViolation | None:
     if request.most_markers is None or request.markers <= request.most_markers:
         return None
     seen = f"{request.markers} cache markers, and the limit is {request.most_markers}"
-    return Violation("too-many-markers", note=seen)
+    return RequestViolation("too-many-markers", note=seen)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.request import last_reply
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 
-def without_the_block(links: list[Link]) -> Iterator[tuple[Link, Violation]]:
+def without_the_block(links: list[Link]) -> Iterator[tuple[Link, RequestViolation]]:
     """Another agent's calls need not hold it. They are told by having other tools."""
     holders = [link for link in links if link.request.blocks]
     tools = {link.request.tools for link in holders}
@@ -27,6 +27,6 @@ def without_the_block(links: list[Link]) -> Iterator[tuple[Link, Violation]]:
         if holders and not same_agent and link.root not in roots:
             continue
         if midway and holders and holders[0].request.number < request.number:
-            yield link, Violation("head-lost", new=request.parts[0])
+            yield link, RequestViolation("head-lost", new=request.parts[0])
         else:
-            yield link, Violation("block-missing", new=next(iter(request.parts), None))
+            yield link, RequestViolation("block-missing", new=next(iter(request.parts), None))

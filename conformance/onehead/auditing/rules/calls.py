@@ -2,10 +2,10 @@
 
 from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 
-def unpaired(request: Request, sound: int) -> list[Violation]:
+def unpaired(request: Request, sound: int) -> list[RequestViolation]:
     """So many parts at the start of the history are known to go in pairs."""
     if "call ids" in request.lost:
         return []
@@ -19,7 +19,7 @@ def unpaired(request: Request, sound: int) -> list[Violation]:
     return [violation for violation in (orphan, _call_without_result(sent[start:])) if violation]
 
 
-def _result_without_call(history: Parts, own: int) -> Violation | None:
+def _result_without_call(history: Parts, own: int) -> RequestViolation | None:
     ids, names = set(), set()
     for index, part in enumerate(history):
         if part.kind == "call":
@@ -28,13 +28,13 @@ def _result_without_call(history: Parts, own: int) -> Violation | None:
         elif part.kind == "result" and index >= own:
             # Gemini matches by name, and its clients give ids to only one of the two.
             if part.id not in ids and not (part.name and part.name in names):
-                return Violation("result-without-call", new=part)
+                return RequestViolation("result-without-call", new=part)
         elif part.kind in ("reference", "summary"):
             return None
     return None
 
 
-def _call_without_result(sent: Parts) -> Violation | None:
+def _call_without_result(sent: Parts) -> RequestViolation | None:
     by_id: dict[str, Part] = {}
     by_name: list[Part] = []
     for part in sent:
@@ -42,7 +42,7 @@ def _call_without_result(sent: Parts) -> Violation | None:
             if not part.id:
                 by_name.append(part)
             elif part.id in by_id:
-                return Violation("call-repeated", new=part, note=f"the id {part.id}, twice")
+                return RequestViolation("call-repeated", new=part, note=f"the id {part.id}, twice")
             else:
                 by_id[part.id] = part
         elif part.kind == "result":
@@ -53,7 +53,7 @@ def _call_without_result(sent: Parts) -> Violation | None:
             by_id.clear()
     for call in (*by_id.values(), *by_name):
         if not _answered_otherwise(call, sent):
-            return Violation("call-without-result", new=call)
+            return RequestViolation("call-without-result", new=call)
     return None
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from onehead.auditing.lineage.link import Link
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _FROM_A_COPY = {"head-grows", "head-edited", "head-keeps-changing"}
 _IN_THE_REQUEST = {
@@ -25,7 +25,9 @@ _IN_THE_CONVERSATION = {
 }
 
 
-def without_echoes(found: dict[Link, list[Violation]]) -> Iterator[tuple[Link, list[Violation]]]:
+def without_echoes(
+    found: dict[Link, list[RequestViolation]],
+) -> Iterator[tuple[Link, list[RequestViolation]]]:
     everywhere: dict[Link, set[str]] = defaultdict(set)
     for link, violations in found.items():
         for violation in violations:

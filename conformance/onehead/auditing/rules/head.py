@@ -8,12 +8,12 @@ from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import Part, Parts, joined, shared_start
 from onehead.auditing.request import Request
 from onehead.auditing.rules.head_text import is_blank, spoken, words_of
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _WORTH_CALLING_A_COPY = 20
 
 
-def head_loss(old: Request, link: Link) -> Violation | None:
+def head_loss(old: Request, link: Link) -> RequestViolation | None:
     new = link.request
     if link.kept and (old.head == new.head or _plain(old.head, new.head)):
         return None
@@ -27,14 +27,14 @@ def head_loss(old: Request, link: Link) -> Violation | None:
         gone = [part for part in marked[0] if part.wording not in kept and not is_blank(part)]
         # Of two marked texts one may have been edited, but no edit leaves fewer of them.
         if gone and (not kept or any(part in old.head for part in gone)):
-            return Violation("head-lost", old=gone[0])
+            return RequestViolation("head-lost", old=gone[0])
     if not new.blocks and (holder := next((part for part in sent[0] if part.blocks), None)):
-        return Violation("head-lost", old=holder)
+        return RequestViolation("head-lost", old=holder)
     if old.head == new.head or spoken(new.head) or new.history_hidden:
         return None
     # A model that has no system role is sent the instructions as a user's text.
     lost = [part for part in spoken(old.head) if not _is_said(part, new.history)]
-    return Violation("head-lost", old=lost[0]) if lost else None
+    return RequestViolation("head-lost", old=lost[0]) if lost else None
 
 
 def _plain(old: Parts, new: Parts) -> bool:
@@ -42,7 +42,7 @@ def _plain(old: Parts, new: Parts) -> bool:
     return bool(spoken(new)) and not any(part.marked or part.blocks for part in old)
 
 
-def head_growth(old: Request, new: Request) -> Violation | None:
+def head_growth(old: Request, new: Request) -> RequestViolation | None:
     """Repetition within one text is the author's business, until the copies grow."""
     if old.head == new.head:
         return None
@@ -55,11 +55,11 @@ def head_growth(old: Request, new: Request) -> Violation | None:
     only_adds = start + end == len(before) and len(added) >= _WORTH_CALLING_A_COPY
     doubled = len(before) > 3 and after.count(before) > 1
     if doubled or (only_adds and added in before) or repeats:
-        return Violation("head-grows", *_first_difference(old.head, new.head))
+        return RequestViolation("head-grows", *_first_difference(old.head, new.head))
     return None
 
 
-def head_in_new_text(old: Request, new: Request) -> Violation | None:
+def head_in_new_text(old: Request, new: Request) -> RequestViolation | None:
     """One text may quote the head. When text after text holds it, the copies grow."""
     fresh = new.history[new.step_start or len(old.history) :]
     for head in new.head:
@@ -67,7 +67,7 @@ def head_in_new_text(old: Request, new: Request) -> Violation | None:
             continue
         added = [part for part in fresh if _holds(part, head)]
         if added and sum(_holds(part, head) for part in new.history) > 1:
-            return Violation("head-in-history", new=added[0])
+            return RequestViolation("head-in-history", new=added[0])
     return None
 
 
@@ -87,7 +87,7 @@ def _repeats_lines(before: str, after: str) -> bool:
     return copied >= 2 * _WORTH_CALLING_A_COPY and all(line in old for line in added if line)
 
 
-def head_change(old: Request, new: Request) -> Violation | None:
+def head_change(old: Request, new: Request) -> RequestViolation | None:
     """How one change reads by itself. `head_changes` has the last word on an edit."""
     if old.head == new.head or old.head_hidden or new.head_hidden:
         return None
@@ -97,11 +97,11 @@ def head_change(old: Request, new: Request) -> Violation | None:
     was, now = _first_difference(before, after)
     if was and was not in after and was in new.history:
         leading = was.marked or was.blocks or was is before[0]
-        return Violation("head-displaced" if leading else "moved", was, was)
-    return Violation("head-edited", was, now)
+        return RequestViolation("head-displaced" if leading else "moved", was, was)
+    return RequestViolation("head-edited", was, now)
 
 
-def head_replacement(core: Parts, old: Request, new: Request) -> Violation | None:
+def head_replacement(core: Parts, old: Request, new: Request) -> RequestViolation | None:
     """A compaction may add its summary to the head, and must keep what the head was before."""
     after = joined(new.head)
     for part in spoken(core):
@@ -109,7 +109,7 @@ def head_replacement(core: Parts, old: Request, new: Request) -> Violation | Non
         if text not in after and not any(_mostly(text, other.text) for other in new.head):
             was = part if part in old.head else old.head[0]
             now = next((other for other in new.head if other not in old.head), None)
-            return Violation("head-replaced", was, now)
+            return RequestViolation("head-replaced", was, now)
     return None
 
 

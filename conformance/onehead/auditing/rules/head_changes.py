@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from onehead.auditing.drift import LIKELY, Difference, Drift
+from onehead.auditing.drift import LIKELY, Drift, TextDifference
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.request import Request
 from onehead.auditing.rules.head_text import words_of
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
 _REARRANGED = ("order", "whitespace")
@@ -26,7 +26,7 @@ _MOST_SPEAKERS, _MOST_WHO_OPEN_ALIKE = 12, 5
 class HeadChange:
     old: Request
     link: Link
-    violation: Violation
+    violation: RequestViolation
     turn: int
     before: "HeadChange | None"
     """The last one on the way to it that somebody may have meant."""
@@ -48,10 +48,10 @@ class HeadChange:
 
 
 def described(
-    old: Request, link: Link, edit: Violation, turn: int, before: HeadChange | None
+    old: Request, link: Link, edit: RequestViolation, turn: int, before: HeadChange | None
 ) -> HeadChange:
     was, now = words_of(old.head), words_of(link.request.head)
-    difference = Difference(was, now)
+    difference = TextDifference(was, now)
     how, place = difference.how if was != now else "whitespace", difference.place
     longer = max(was, now, key=len)
     opens_alike = place > _A_SENTENCE or bool(_END_OF_A_SENTENCE.search(longer, 0, place + 1))
@@ -59,7 +59,7 @@ def described(
     return HeadChange(old, link, edit, turn, before, how, place, opens_alike, shared, mechanical)
 
 
-def judged(changes: list[HeadChange]) -> Iterator[tuple[Link, Violation]]:
+def judged(changes: list[HeadChange]) -> Iterator[tuple[Link, RequestViolation]]:
     """Takes those of one conversation, in order. All that make up a pattern take its blame."""
     kinds = {change: f"{change.how}-in-head" for change in changes if change.mechanical}
     meant = [change for change in changes if not change.mechanical]

@@ -11,7 +11,7 @@ from onehead.auditing.parts import Part, Parts
 from onehead.auditing.request import Request
 from onehead.auditing.rules.compaction import compacting
 from onehead.auditing.rules.edits import Edit, edits
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _PLACEHOLDER = re.compile(
     r"clear|prun|truncat|omit|remov|elid|redact|compact|mask|expir|evict|trimm|dropp|summar"
@@ -25,8 +25,8 @@ _PART_OF_COMPACTING = ("tail-dropped", "moved", "inserted")
 
 
 @dataclass
-class Change:
-    violations: list[Violation] = field(default_factory=list)
+class HistoryChange:
+    violations: list[RequestViolation] = field(default_factory=list)
     compacted: bool = False
     trimmed: Part | None = None
     """The first part of a run that was dropped from the start, with no summary."""
@@ -36,9 +36,9 @@ class Change:
     """What is left of pruned output, and last texts that grew."""
 
 
-def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part]) -> Change:
+def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part]) -> HistoryChange:
     sent, claimed = old.stem, new.history[:cut]
-    change = Change()
+    change = HistoryChange()
     if sent == claimed:
         return change
     found = edits(_comparable(sent, old, new), _comparable(claimed, old, new))
@@ -55,7 +55,7 @@ def history_change(old: Request, new: Request, cut: int, altered: frozenset[Part
     if change.compacted:
         change.violations = [v for v in change.violations if v.kind not in _PART_OF_COMPACTING]
     elif thought and not (change.trimmed or old.held):
-        change.violations.append(Violation("reasoning-dropped", old=thought))
+        change.violations.append(RequestViolation("reasoning-dropped", old=thought))
     return change
 
 
@@ -71,7 +71,7 @@ class _Reading:
     """Says what each edit of one pair amounts to."""
 
     def __init__(
-        self, change: Change, found: list[Edit], added: Parts, altered: frozenset[Part]
+        self, change: HistoryChange, found: list[Edit], added: Parts, altered: frozenset[Part]
     ) -> None:
         self._change = change
         self._added = added
@@ -164,7 +164,7 @@ class _Reading:
             self._change.trimmed = edit.old[0]
 
     def _found(self, kind: str, was: Part | None, now: Part | None, likely: str = "") -> None:
-        self._change.violations.append(Violation(kind, was, now, likely))
+        self._change.violations.append(RequestViolation(kind, was, now, likely))
 
 
 def _alike_run(old: Parts, new: Parts) -> int:

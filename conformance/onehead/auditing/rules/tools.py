@@ -3,26 +3,26 @@
 from onehead.auditing.drift import LIKELY, drift
 from onehead.auditing.jsonio import canonical, parse
 from onehead.auditing.parts import Part, Parts
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 from onehead.core.model import Json
 
 
-def tools_change(old: Parts, new: Parts) -> Violation | None:
+def tools_change(old: Parts, new: Parts) -> RequestViolation | None:
     if old == new:
         return None
     before, after = {tool.name: tool for tool in old}, {tool.name: tool for tool in new}
     if before.keys() != after.keys() or len(old) != len(new):
         gone = next((tool for tool in old if tool.name not in after), None)
         added = next((tool for tool in new if tool.name not in before), None)
-        return Violation("tools-changed", gone, added)
+        return RequestViolation("tools-changed", gone, added)
     first, second = next((a, b) for a, b in zip(old, new, strict=True) if a is not b)
     if first.name != second.name or set(old) == set(new):
-        return Violation("tools-reordered", first, second, LIKELY["order"])
+        return RequestViolation("tools-reordered", first, second, LIKELY["order"])
     changed = [(a, after[a.name]) for a in old if a is not after[a.name]] or [(first, second)]
     for was, now in changed:
         if _meaning(was) == _meaning(now):
-            return Violation("schema-reordered", was, now, LIKELY["order"])
-    return Violation("tool-edited", first, second, LIKELY[drift(first.text, second.text)])
+            return RequestViolation("schema-reordered", was, now, LIKELY["order"])
+    return RequestViolation("tool-edited", first, second, LIKELY[drift(first.text, second.text)])
 
 
 def _meaning(tool: Part) -> Json:

@@ -2,12 +2,12 @@
 
 from onehead.auditing.lineage.link import Link
 from onehead.auditing.parts import size_of
-from onehead.auditing.rules.violation import Violation
+from onehead.auditing.rules.violation import RequestViolation
 
 _A_GREETING = 12
 
 
-def user_change(link: Link) -> Violation | None:
+def user_change(link: Link) -> RequestViolation | None:
     if link.parent is None:
         return None
     old, new = link.parent.request, link.request
@@ -19,4 +19,6 @@ def user_change(link: Link) -> Violation | None:
     if link.weak and size_of(old.history) <= _A_GREETING:
         return None
     inherited = next(iter(new.history), None)
-    return Violation("user-changed", new=inherited, note=f"user {old.user}, then user {new.user}")
+    return RequestViolation(
+        "user-changed", new=inherited, note=f"user {old.user}, then user {new.user}"
+    )

@@ -7,7 +7,7 @@ from onehead.auditing.rules.kinds import KINDS, Shape
 from onehead.core.model import Severity
 
 
-class Violation(NamedTuple):
+class RequestViolation(NamedTuple):
     kind: str
     """A key of KINDS."""
     old: Part | None = None
