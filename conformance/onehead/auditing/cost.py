@@ -11,7 +11,7 @@ from onehead.auditing.request import Request
 from onehead.core.model import Split
 from onehead.core.text import common_prefix
 
-_CHARACTERS_A_TOKEN = 4
+CHARACTERS_A_TOKEN = 4
 # Few models cache a shorter prefix, and OpenAI's caches grow in steps. Neither is waste.
 _SHORTEST_CACHED, _CACHE_STEP = 1024, 128
 
@@ -47,7 +47,7 @@ def characters(link: Link) -> Split:
 
 def estimate(size: Split) -> Split:
     """In tokens, rounded up so that a change of one character is not free."""
-    reused, reread, new = (ceil(part / _CHARACTERS_A_TOKEN) for part in size)
+    reused, reread, new = (ceil(part / CHARACTERS_A_TOKEN) for part in size)
     return Split(reused, reread, new)
 
 

@@ -7,7 +7,7 @@ PROBE_DAYS_BACK = 2
 
 _TURN = re.compile(r"onehead-turn-(\d{1,6})-mark")
 _ANSWER = re.compile(r"onehead-(?:reply|summary)-|call_(?:onehead|side)_")
-_SUMMARY = re.compile(r"onehead-summary-\w+-mark")
+SUMMARY_MARK = re.compile(r"onehead-summary-\w+-mark")
 
 
 def turn_mark(turn: int) -> str:
@@ -40,4 +40,4 @@ def holds_an_answer(response: str) -> bool:
 
 
 def holds_summary(text: str) -> bool:
-    return _SUMMARY.search(text) is not None
+    return SUMMARY_MARK.search(text) is not None

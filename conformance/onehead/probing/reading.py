@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from onehead.auditing.dialects import recognise
 from onehead.auditing.limits import Unreadable
-from onehead.auditing.marks import turns_in
+from onehead.auditing.cost import CHARACTERS_A_TOKEN
+from onehead.auditing.marks import SUMMARY_MARK, turns_in
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
 from onehead.probing.apis.base import Api, Terms
@@ -15,8 +16,6 @@ _ANSWERED = re.compile(r"(?:onehead-reply-|call_onehead_)(\d{1,6})")
 # Numbers outside our own marks may be a clock, which does not make a request a new one.
 _OTHERS_NUMBERS = re.compile(r"(onehead[\w-]*)|\d+")
 _SAID = re.compile(r"onehead-(?:turn|reply)-\d+-mark")
-_SUMMARY = re.compile(r"onehead-summary-\w+-mark")
-_CHARACTERS_A_TOKEN = 4
 _MOST_USUAL_TOKENS = 20_000
 
 
@@ -51,7 +50,7 @@ class Ask:
     @property
     def tokens(self) -> int:
         """Kept low, so that only the planned usage invites a compaction."""
-        return min(len(self.text) // _CHARACTERS_A_TOKEN + 1, _MOST_USUAL_TOKENS)
+        return min(len(self.text) // CHARACTERS_A_TOKEN + 1, _MOST_USUAL_TOKENS)
 
 
 def read_ask(api: Api, body: Json) -> Ask:
@@ -73,7 +72,7 @@ def read_ask(api: Api, body: Json) -> Ask:
         turns=answered.union(turns_in(text)),
         answered_turns=answered,
         said=frozenset(_SAID.findall(text)),
-        summaries=frozenset(_SUMMARY.findall(text)),
+        summaries=frozenset(SUMMARY_MARK.findall(text)),
         identity=hash((_OTHERS_NUMBERS.sub(r"\1", text), frozenset(terms.tools))),
     )
 

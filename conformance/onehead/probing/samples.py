@@ -2,6 +2,7 @@
 
 import math
 
+from onehead.auditing.jsonio import mapping
 from onehead.core.model import Json
 from onehead.probing.apis.base import dig, listed
 
@@ -21,8 +22,7 @@ _FORMATS = {
 
 def sample_object(schema: Json, text: str) -> dict[str, Json]:
     """The required properties, with `text` for every free string."""
-    value = _Sampler(schema, text).value(schema, 0)
-    return value if isinstance(value, dict) else {}
+    return mapping(_Sampler(schema, text).value(schema, 0))
 
 
 class _Sampler:

@@ -46,7 +46,7 @@ class Timekeeper:
             sender = next((p for p in self._candidates() if _holds(p, port)), None)
             if sender is None or sender == self._sender:
                 return
-            # One of a service's workers is not new, and neither is a helper of a chat loop.
+            # One of a service's workers is not new, and neither is a chat loop's child process.
             if self._sender and not _lives(self._sender) and self._clock.restarts:
                 self._in_new_process.add(turn.number)
             self._sender = sender
