@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from onehead.auditing.cost import CHARACTERS_A_TOKEN
 from onehead.auditing.dialects import recognise
 from onehead.auditing.limits import Unreadable
-from onehead.auditing.cost import CHARACTERS_A_TOKEN
 from onehead.auditing.marks import SUMMARY_MARK, turns_in
 from onehead.auditing.parts import Piece
 from onehead.core.model import Json
