@@ -15,6 +15,7 @@ from onehead.probing.conversation import (
 from onehead.probing.recipe import Recipe
 from onehead.probing.traffic import Traffic
 from onehead.probing.trouble import refused
+from onehead.reports.wording import NO_INSTRUCTIONS
 
 _WORDS = {
     Situation.TOOL_STEP: "a tool step",
@@ -40,7 +41,7 @@ _SHOWS_IN = {
     "clock-once": [Situation.PAUSE, Situation.CLOCK],
 }
 _LISTED_TOOLS = 8
-_NO_INSTRUCTIONS = (
+_NO_INSTRUCTIONS_NOTE = (
     "The agent sent no instructions: no request has a system prompt, so the rules about the head "
     "were not put to the test. If they are in a user's text, name them with --block TEXT."
 )
@@ -66,8 +67,8 @@ class Coverage:
             if reason != _COMPACTED and situation not in self.not_survived:
                 by_reason.setdefault(reason, []).append(_WORDS[situation])
         if self._sends_no_instructions(examination):
-            examination.notes.insert(0, _NO_INSTRUCTIONS)
-            examination.caveat = "the agent sent no instructions"
+            examination.notes.insert(0, _NO_INSTRUCTIONS_NOTE)
+            examination.caveat = NO_INSTRUCTIONS
         examination.notes += [
             f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
             *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),

@@ -49,6 +49,8 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         (examination.target, "bold"),
         (f"   {wording.settings(report)}", "dim"),
     ]
+    if examination.caveat == wording.NO_INSTRUCTIONS:
+        yield [(examination.caveat, "yellow")]
     yield []
     yield from strips.overview(report)
     yield from _status_lines(report.requirements)

@@ -6,6 +6,7 @@ from onehead.core import spec
 from onehead.core.model import Finding, Result, Ruling, Status
 from onehead.core.text import counted
 
+NO_INSTRUCTIONS = "the agent sent no instructions"
 STATUS_WORDS: dict[Status, str] = {
     "fail": "failed",
     "warn": "warned",

@@ -61,6 +61,7 @@ def test_head_survives_never_passes_with_no_compaction(onehead_provider, traits)
 def test_an_agent_without_instructions_is_told_so(onehead_provider):
     converse(onehead_provider, "chat", "no-head")
     assert onehead_provider.report().to_json()["notes"][0].startswith("The agent sent no instr")
+    assert str(onehead_provider.report()).splitlines()[1] == "the agent sent no instructions"
     converse(onehead_provider, "chat")
     assert "no instructions" not in str(onehead_provider.report())
 
