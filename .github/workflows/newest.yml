@@ -12,7 +12,7 @@ permissions:
 jobs:
   scoreboard:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
         with:
@@ -24,5 +24,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "24"
+      # The scoreboard takes the network away from what it runs, with a user namespace.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install uv .
       - run: python conformance/third_party/scoreboard.py --newest

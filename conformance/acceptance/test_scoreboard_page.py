@@ -1,0 +1,154 @@
+"""The committed scoreboard in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from project import ROOT, need
+
+PAGE = (ROOT / "docs/scoreboard.html").as_uri()
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+WIDTHS = [360, 768, 960, 1024, 1440]
+FAILURE = 'a[href="#agno-datetime.stable-head"]'
+
+# The words of the tables that a line break cuts, other than at a hyphen or a slash.
+BROKEN_WORDS = r"""() => {
+  const broken = [], walker = document.createTreeWalker(document.querySelector("main"), 4);
+  while (walker.nextNode()) {
+    if (walker.currentNode.parentElement.closest(".name")?.offsetWidth === 1) continue;
+    for (const word of walker.currentNode.data.matchAll(/[A-Za-z0-9]+/g)) {
+      const range = new Range();
+      range.setStart(walker.currentNode, word.index);
+      range.setEnd(walker.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+# The dialogs that need sideways scrolling, or squeeze a text of some length into a thin column.
+CRAMPED_DIALOGS = """() => [...document.querySelectorAll("dialog")].filter((dialog) => {
+  dialog.showModal();
+  const rows = [...dialog.querySelectorAll(".row code")];
+  const texts = rows.filter((one) => one.innerText.length > 40);
+  const cramped = dialog.scrollWidth > dialog.clientWidth
+    || texts.some((text) => text.getBoundingClientRect().width < 200);
+  dialog.close();
+  return cramped;
+}).map((dialog) => dialog.id)"""
+IS_UNCOVERED = """(element) => {
+  const box = element.getClientRects()[0];
+  return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or need("google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(browser, request):
+    """Opens the page, and fails the test if it asks for anything else or has an error."""
+    pages, asked, complaints = [], set(), []
+
+    def visit(width, anchor="", **options):
+        page = browser.new_page(viewport={"width": width, "height": 740}, **options)
+        page.on("request", lambda sent: asked.add(sent.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        page.goto(PAGE + anchor)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        if folder := os.environ.get("ONEHEAD_SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"scoreboard-{request.node.name}.png"))
+        page.close()
+    assert (asked, complaints) == ({PAGE}, [])
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_it_fits_and_no_word_is_broken(visit, width):
+    page = visit(width)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(BROKEN_WORDS) == []
+
+
+def test_every_detail_can_be_read_on_a_phone(visit):
+    page = visit(360)
+    assert page.locator("dialog").count() > 60
+    assert page.evaluate(CRAMPED_DIALOGS) == []
+
+
+@pytest.mark.parametrize("width", [360, 1024])
+def test_headings_stay_in_view(visit, width):
+    page = visit(width)
+    page.locator('a[href="#pi-head"]').scroll_into_view_if_needed()
+    assert page.locator("#agents h2").evaluate(IS_UNCOVERED)
+    if width == 360:
+        # There are no columns here, so each verdict names its own rule.
+        assert "stable-head" in page.locator(FAILURE).inner_text()
+        assert page.locator(f"{FAILURE} .name").bounding_box()["width"] > 100
+    else:
+        assert page.locator("#agents thead a").first.evaluate(IS_UNCOVERED)
+
+
+@pytest.mark.parametrize("width", [360, 1024])
+def test_enter_opens_a_detail_and_escape_goes_back(visit, width):
+    page = visit(width)
+    link, dialog = page.locator(FAILURE), page.locator('[id="agno-datetime"]')
+    link.focus()
+    place = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    heading = page.locator('[id="agno-datetime.stable-head"]')
+    expect(heading).to_be_focused()
+    assert heading.evaluate(IS_UNCOVERED)
+    expect(dialog).to_contain_text("Seen without onehead")
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+    expect(link).to_be_focused()
+    assert page.evaluate("scrollY") == place
+
+
+def test_close_stays_in_view_and_gives_the_focus_back(visit):
+    page = visit(360)
+    link, dialog = page.locator('a[href="#mem0"]'), page.locator('[id="mem0"]')
+    link.click()
+    dialog.locator("pre").last.scroll_into_view_if_needed()
+    assert dialog.locator(".close").evaluate(IS_UNCOVERED)
+    dialog.locator(".close").click()
+    expect(dialog).to_be_hidden()
+    expect(link).to_be_focused()
+
+
+@pytest.mark.parametrize("width", [360, 1024])
+def test_the_focus_is_never_under_a_heading(visit, width):
+    page = visit(width)
+    page.locator('a[href="#pi-head"]').focus()
+    for _ in range(25):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").evaluate(IS_UNCOVERED)
+
+
+def test_a_column_s_heading_explains_its_rule(visit):
+    page = visit(1024)
+    page.locator("#functions thead").get_by_text("no-mutation").click()
+    expect(page.locator("dialog[open]")).to_contain_text("stored history")
+    expect(page.locator("dialog[open] dfn")).to_have_text(["block", "head", "history"])
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_an_address_opens_its_detail(visit, scripts):
+    page = visit(1024, "#open-webui.buggy", java_script_enabled=scripts)
+    dialog = page.locator('[id="open-webui"]')
+    assert dialog.is_visible()
+    dialog.locator(".close").click()
+    assert not dialog.is_visible()
