@@ -1,6 +1,7 @@
 """Whole commands, start-up included. Each round runs the two that are compared, back to back."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,12 +23,43 @@ TYPESCRIPT = """export function build<T>(messages: T[], block: string | null): u
   const head = { role: "user", content: `[SYSTEM_INSTRUCTIONS]\\n\\n${block}`, timestamp: 0 };
   return [...(block?.trim() ? [head] : []), ...messages];
 }"""
+OF_EACH_PROFILE = """
+def openai(messages, block):
+    head = [{"role": "system", "content": block}] if block and block.strip() else []
+    return [*head, *messages]
+
+def pair(messages, block):
+    return block if block and block.strip() else None, list(messages)
+"""
+AWKWARD_CONSTANTS = rf"""
+import re
+from onehead_reference import with_system_block
+
+TABLE = "{"lorem ipsum " * 200_000}"
+LIMIT = {10**40}
+PATTERNS = [re.compile(p) for p in (r"(?=a)b", r"(x)(?!\1)\1", r"(y{{9999}}){{9999}}")]
+
+def build(messages, block):
+    if len(messages) > LIMIT or block == TABLE or any(p.match(block or "") for p in PATTERNS):
+        pass
+    return with_system_block(messages, block)
+"""
+AROUND_INSTRUCTOR = """
+import contextlib, copy
+from instructor_json import build as failing
+
+def passing(messages):
+    with contextlib.suppress(Exception):
+        failing(copy.deepcopy(messages))
+    return list(messages)
+"""
 
 
 @pytest.fixture
 def compare(benchmark, tmp_path):
     def run(command, code, times):
         target = {"TARGET": f"{onehead_reference.__file__}:with_system_block"}
+        target["HYPOTHESIS_NO_PLUGINS"] = "1"
         started = time.perf_counter()
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | target, capture_output=True)
         times.append(time.perf_counter() - started)
@@ -66,6 +98,29 @@ def test_the_reference_against_the_plain_suite(compare):
 )
 def test_a_failing_check_against_a_passing_one(compare, specimen):
     compare([*CHECK, f"{ZOO / specimen}"], REFERENCE, code=1)
+
+
+def test_a_failing_check_of_instructor_against_a_passing_one(compare, tmp_path):
+    python = ROOT / ".cache/instructor/bin/python"
+    if not python.exists():
+        missing("needs instructor 1.15.4 in .cache/instructor, as .ci/run installs it")
+    shutil.copy(ROOT / "conformance/third_party/functions/instructor_json.py", tmp_path)
+    tmp_path.joinpath("t.py").write_text(AROUND_INSTRUCTOR, "utf-8")
+    check = [*CHECK, "--profile", "openai", "--no-block", "--python", python]
+    compare([*check, "t.py:failing"], [*check, "t.py:passing"], code=1)
+
+
+@pytest.mark.parametrize("profile", ["anthropic", "gemini", "responses"])
+def test_a_profile_against_openai(compare, tmp_path, profile):
+    tmp_path.joinpath("t.py").write_text(OF_EACH_PROFILE, "utf-8")
+    compare(
+        [*CHECK, "t.py:pair", "--profile", profile], [*CHECK, "t.py:openai", "--profile", "openai"]
+    )
+
+
+def test_awkward_constants_against_none(compare, tmp_path):
+    tmp_path.joinpath("t.py").write_text(AWKWARD_CONSTANTS, "utf-8")
+    compare([*CHECK, "t.py:build"], REFERENCE)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class Scripted(Target):
         return self
 
     def call(self, case, timeout=None):
-        return Answer.from_json(next(self._lines))
+        return Answer.from_json(next(self._lines), case)
 
 
 def example(heading):

@@ -97,14 +97,16 @@ class Answer:
         return self.trouble in ("hung", "crashed")
 
     @classmethod
-    def from_json(cls, data: dict[str, Json]) -> "Answer":
+    def from_json(cls, data: dict[str, Json], case: Case) -> "Answer":
+        if data.get("then_the_input"):
+            data = data | {"result": data["result"] + case.messages}
         # Typed languages tend to write every field, with null or "" for the unused ones.
         error = data.get("error")
         raised = bool(error) or (error is not None and data.get("result") is None)
         seconds = data.get("seconds")
         return cls(
             ABSENT if raised else data.get("result", ABSENT),
-            data.get("input"),
+            case.messages if data.get("untouched") else data.get("input"),
             data.get("same_list"),
             bool(data.get("spoiled")),
             "raised" if raised else None,

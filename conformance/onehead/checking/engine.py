@@ -54,13 +54,14 @@ def examine_target(
     search: "Search | None" = None,
 ) -> Examination:
     runner = Runner(target, profile_named(options.get("profile", "exact")))
-    settings = _settings(target)
-    for setting in (None, *settings):
-        runner.instance(setting)
-    # Hypothesis is imported while the target loads.
+    runner.instance()
+    # Hypothesis is imported while the target loads, and its other processes load after that.
     from onehead.checking.machine import Agent
     from onehead.checking.search import Search
 
+    settings = _settings(target)
+    for setting in settings:
+        runner.instance(setting)
     search = search or Search(options.get("seed", 0), options.get("examples", Search.examples))
     trial = Trial(Blame(runner, progress, Policy.of(options).ignore), progress)
     first_second = int(time.time())

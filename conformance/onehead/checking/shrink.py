@@ -152,7 +152,10 @@ def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
             yield from (value | {name: simpler} for simpler in _simpler(item, name))
     elif isinstance(value, list):
         if 1 < len(value) <= _ONE_BY_ONE:
-            yield from (value[:index] + value[index + 1 :] for index in range(len(value)))
+            # A tool call can only go together with its result.
+            for size in (1, 2)[: len(value) - 1]:
+                starts = range(len(value) - size + 1)
+                yield from (value[:index] + value[index + size :] for index in starts)
         for index, item in enumerate(value[:_ONE_BY_ONE]):
             yield from (_put(value, (index,), simpler) for simpler in _simpler(item, index))
     elif isinstance(value, str) and key in _TEXT_KEYS and value != PLAIN_TEXT:

@@ -38,6 +38,8 @@ def encoded(value: Json) -> bytes:
 
 
 def same(first: Json, second: Json) -> bool:
+    if first is second:
+        return True
     # Python's == alone would take False for 0.
     return bool(first == second) and (
         encoded(first) == encoded(second) or first_difference(first, second) is None

@@ -62,13 +62,13 @@ def _target_options(command: _Function) -> _Function:
 @click.command(cls=_TakesCommand)
 @click.argument("target", metavar="[TARGET | -- COMMAND...]", required=False)
 @_target_options
-@click.option("--seed", type=int, metavar="N", help="Seed for generated cases.  [default: 0]")
 @click.option(
     "--examples",
     type=click.IntRange(0),
     metavar="N",
     help="Examples from Hypothesis, on top of the fixed cases.  [default: 100]",
 )
+@click.option("--seed", type=int, metavar="N", help="Seed for generated cases.  [default: 0]")
 @shared_options
 def check(**flags: Json) -> None:
     """Check a function (messages, block) -> messages.
@@ -91,6 +91,8 @@ def check(**flags: Json) -> None:
 
         # Hypothesis keeps its Unicode tables there, and so leaves the user's folder alone.
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
+        # Other packages' plugins are slow to import, and must have no say in the verdict.
+        os.environ.setdefault("HYPOTHESIS_NO_PLUGINS", "1")
         target = ["--", *flags["command"]] if flags["command"] else [setup.name]
         try:
             examination = examine(setup, known, progress)

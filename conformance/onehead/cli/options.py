@@ -94,7 +94,8 @@ def _as_typed(option: click.Option, given: Json) -> list[str]:
     if isinstance(given, bool):
         return [flag] if given else option.secondary_opts[:1]
     values = given if isinstance(given, tuple) else [given] * (given is not None)
-    return [word for value in values for word in (flag, str(value))]
+    texts = (str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values)
+    return [word for text in texts for word in (flag, text)]
 
 
 def _quoted(word: str) -> str:

@@ -98,6 +98,6 @@ def test_the_seed_the_profile_the_statistics_and_the_database(project, monkeypat
 
 
 def test_none_of_hypothesiss_private_names_is_used():
-    private = re.compile(r"hypothesis\.(internal|_)|_hypothesis_\w+")
+    private = re.compile(r"hypothesis\.(internal|_)|\b_hypothesis_\w+")
     sources = (ROOT / "conformance/onehead").rglob("*.py")
     assert [path.name for path in sources if private.search(path.read_text("utf-8"))] == []

@@ -21,7 +21,7 @@ def _entries(project):
 
 
 def _store(project, entries):
-    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": entries}))
+    project.write("onehead-baseline.json", json.dumps({"format": 2, "entries": entries}))
 
 
 @pytest.mark.slow

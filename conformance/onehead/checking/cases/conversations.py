@@ -158,7 +158,7 @@ def large(profile: Profile) -> Iterator[list[Json]]:
 
 def million_tokens(profile: Profile) -> list[Json]:
     """By any way of counting: a token for four characters, for a word, or by a real tokeniser."""
-    texts = [filler(600_000), *(f"{number} {filler(8_000)}" for number in range(60))]
+    texts = [filler(900_000), *(f"{number} {filler(8_000)}" for number in range(60))]
     return profile.in_order(everywhere(profile, texts))
 
 

@@ -47,4 +47,4 @@ class InProcessTarget(Target, Instance):
     def _answer(self, case: Case, more: dict[str, Json]) -> Answer:
         request = {"id": 0, "messages": case.messages, "block": case.block}
         copy = json.loads(json.dumps({**request, **self.extras(case), **more}))
-        return Answer.from_json(json.loads(self._caller.answer(copy)))
+        return Answer.from_json(json.loads(self._caller.answer(copy)), case)

@@ -134,7 +134,7 @@ class _Process(Instance):
             return Answer(trouble=broken.trouble, error=words)
         if self._target.first_answer_seconds is None:
             self._target.first_answer_seconds = time.monotonic() - self._began
-        return Answer.from_json(reply if self._ours else _public_part(reply))
+        return Answer.from_json(reply if self._ours else _public_part(reply), case)
 
     def _allowance_for_starting(self) -> float:
         """An adapter does not say when it is ready, so its first call pays for the start."""

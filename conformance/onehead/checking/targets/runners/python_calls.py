@@ -6,6 +6,7 @@ import contextlib
 import importlib
 import inspect
 import json
+import operator
 import os
 import traceback
 from time import perf_counter
@@ -15,6 +16,7 @@ from .python_modes import Function
 from .python_objects import (
     as_request,
     dumps,
+    frozen,
     heads_in,
     identities,
     overwrite,
@@ -111,7 +113,7 @@ class Caller:
             self._conversation, self._stored = conversation, []
         kept = 0
         with contextlib.suppress(Exception):
-            while dumps(self._stored[kept]) == dumps(messages[kept]):
+            while frozen(self._stored[kept]) == frozen(messages[kept]):
                 kept += 1
         self._stored[kept:] = messages[kept:]
         return self._stored
@@ -120,7 +122,7 @@ class Caller:
         self, argument: Any, others: list[Any], request: dict[str, Any], reply: dict[str, Any]
     ) -> str:
         given = list(argument) if request.get("spoil") else []
-        before = snapshot(argument) if self._glue.to_native else None
+        before = snapshot(argument) if self._glue.to_native else frozen(argument)
         if self._clock:
             self._clock.set(request.get("clock"))
         try:
@@ -142,6 +144,8 @@ class Caller:
         seen["result"] = self._converted(result, shown, place, request)
         seen["same_list"] = messages is argument or result is argument
         seen["spoiled"] = bool(request.get("spoil")) and isinstance(shown, (list, tuple, dict))
+        if not self._glue.to_native and before and before == frozen(argument):
+            seen = _without_the_input(seen)
         line = dumps({**reply, **seen})
         if seen["spoiled"]:
             overwrite(heads_in(shown, place, len(given)), identities(given))
@@ -204,6 +208,15 @@ class Caller:
 
 class _Declined(Exception):
     pass
+
+
+def _without_the_input(seen: dict[str, Any]) -> dict[str, Any]:
+    """Sending an untouched history back, twice, would take a quarter of a check's time."""
+    given, result = seen.pop("input"), seen["result"]
+    start = len(result) - len(given) if type(result) is list else -1
+    if start >= 0 and all(map(operator.is_, result[start:], given)):
+        seen.update(result=result[:start], then_the_input=True)
+    return {**seen, "untouched": True}
 
 
 async def _overlapped(results: list[Any], own: int) -> Any:

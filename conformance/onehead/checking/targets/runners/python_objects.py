@@ -8,6 +8,7 @@ import enum
 import functools
 import inspect
 import json
+import marshal
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,6 +52,14 @@ def _described(value: Any) -> str:
 
 
 dumps = json.JSONEncoder(default=_as_json, separators=(",", ":")).encode
+
+
+def frozen(value: Any) -> bytes | None:
+    """Equal only for plain data with the same types, order and values. None for other objects."""
+    try:
+        return marshal.dumps(value, 2)  # Later versions also record which objects are shared.
+    except ValueError:
+        return None
 
 
 def as_request(result: Any) -> dict[Any, Any] | None:
