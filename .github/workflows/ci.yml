@@ -11,7 +11,7 @@ permissions:
 jobs:
   everything:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with:
@@ -28,11 +28,13 @@ jobs:
           path: .cache
           key: environments-${{ hashFiles('.ci/*', 'conformance/third_party/**') }}
           restore-keys: environments-
+      # The scoreboard takes the network away from what it runs, with a user namespace.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   other-pythons:
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 20
     strategy:
       matrix:
         python: ["3.10", "3.13"]

@@ -12,7 +12,7 @@ permissions:
 jobs:
   scoreboard:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:

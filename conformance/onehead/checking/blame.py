@@ -4,12 +4,12 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from onehead.checking.case import Case
+from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.effects import effects_of, masked_json, result_of, site_of, template_of
 from onehead.checking.example import ExampleFinder, follows_an_edit, violation_in
 from onehead.checking.finding import ANY_INPUT, Example, OpenFinding
 from onehead.checking.runner import Runner
-from onehead.checking.traits import PLAIN_BLOCKS, WIDE_CLASSES, TraitReader, Traits
+from onehead.checking.traits import PLAIN_BLOCKS, WIDE_CLASSES, TraitReader, Traits, block_traits
 from onehead.checking.violation import Violation
 from onehead.core.model import Cause, Progress, Row
 
@@ -130,9 +130,9 @@ class Blame:
     def traits_of(self, violation: Violation) -> Traits:
         call = violation.call
         traits = self._traits(call.case)
-        if call.block:
+        if call.block and traits.block_class != "text":
             # A block that may go either way is of the class that the function took it for.
-            traits = traits._replace(block_class="text")
+            traits = Traits(*block_traits(PLAIN_BLOCK + call.block), traits.history)
         if violation.requirement == "stable-head":
             return traits
         around = {"another time": call.case.clock or call.case.setting, "overlap": call.case.during}
@@ -246,7 +246,7 @@ class Blame:
             violation.requirement == "blank-passthrough" and not call.doubtful,
             violation.requirement != "stable-head",
             follows_an_edit(call) and violation.requirement == "stable-head",
-            len(traits.block) + len(traits.history),
+            len(traits.block) * (call.case.block != ORDINARY_BLOCK) + len(traits.history),
             traits.block_class != "text",
             call.case.clock is None,
             call.case.setting is None,

@@ -3,6 +3,8 @@
 import os
 from itertools import groupby
 
+from onehead.checking.call import Call
+from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
 from onehead.checking.known import Known
 from onehead.checking.trial import Trial
 from onehead.checking.trigger import trigger_of
@@ -40,8 +42,9 @@ def summarise(trial: Trial, known: Known, not_tried: list[str]) -> Examination:
     _note_unreached(examination, trial)
     _note_trouble(examination, trial)
     examination.notes += known.notes
-    if not any(finding.known for finding in seen):
-        examination.next_steps = _next_steps(target.language) if seen else []
+    if seen and not any(finding.known for finding in seen):
+        odd_input = not all(_fails_on_plain_input(finding.violation.call) for finding in seen)
+        examination.next_steps = _next_steps(target.language, odd_input=odd_input)
     return examination
 
 
@@ -138,7 +141,13 @@ def _note_trouble(examination: Examination, trial: Trial) -> None:
         )
 
 
-def _next_steps(language: str) -> list[str]:
+def _fails_on_plain_input(call: Call) -> bool:
+    is_plain_block = call.case.block in (PLAIN_BLOCK, ORDINARY_BLOCK) or not call.takes_block
+    return is_plain_block and call.case.messages == call.profile.plain_messages
+
+
+def _next_steps(language: str, *, odd_input: bool) -> list[str]:
+    """Plain input cannot be declared invalid."""
     invalid = {
         "python": "have this return false for it, beside the function:\n"
         "def accepts(messages, block): ...",
@@ -148,7 +157,7 @@ def _next_steps(language: str) -> list[str]:
     }[language]
     return [
         "Fix the function. `onehead explain ID` gives each rule's reason and usual fix.",
-        f"Or, if your code can never be given such input, {invalid}",
+        *[f"Or, if your code can never be given such input, {invalid}"] * odd_input,
         "Or accept today's failures, so that only new ones fail: run again with --update-baseline "
         "(in pytest, --onehead-update-baseline), and commit the file that it writes.",
     ]

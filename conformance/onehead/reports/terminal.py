@@ -26,10 +26,15 @@ def plain_text(report: Ruling) -> str:
 
 
 def print_lines(lines: Iterable[Line], stream: TextIO) -> None:
+    if not stream.isatty():
+        # Rich is slow to import, and has nothing to add here.
+        stream.writelines(f"{plain([line])}\n" for line in lines)
+        stream.flush()
+        return
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(file=stream, force_terminal=stream.isatty(), soft_wrap=True)
+    console = Console(file=stream, force_terminal=True, soft_wrap=True)
     texts = []
     for line in lines:
         whole = "".join(text for text, _ in line)

@@ -159,13 +159,11 @@ def test_a_mutation_is_one_finding_unless_it_is_left_out(project):
             messages[-1]["content"] += " Answer in JSON."
         else:
             messages.append({"role": "user", "content": "Answer in JSON."})
-        return sound(messages, block)
+        return [{"role": "system", "content": block}] * (not is_blank(block)) + messages
     """
     target = project.function(body)
     outcome = project.check(target, "--profile", "openai")
-    assert [len(row["findings"]) for row in outcome.report["requirements"] if row["findings"]] == [
-        1
-    ]
+    assert sum(len(row["findings"]) for row in outcome.report["requirements"]) == 1
     assert outcome["no-append"]["status"] == "skip"
     outcome = project.check(target, "--profile", "openai", "--ignore", "no-mutation")
     assert outcome.having("fail") == ["no-append", "history-intact"]
@@ -177,3 +175,17 @@ def test_a_pass_names_the_lines_that_no_case_reached(project):
     outcome = project.check(project.function(body, before="import os"))
     assert (outcome.code, outcome.report["unreached"]) == (0, [{"file": "t.py", "line": 6}])
     assert "No case reached t.py:6" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("body", "offered"),
+    [
+        ("return [head(block), *messages] if block else list(messages)", True),
+        ("return [*sound(messages, block), *[head('More.')] * (not is_blank(block))]", False),
+    ],
+    ids=["a blank block", "any input"],
+)
+def test_a_failing_run_offers_to_set_aside_only_input_that_can_be(project, body, offered):
+    outcome = project.check(project.function(body))
+    assert "--update-baseline" in outcome.out
+    assert ("def accepts" in outcome.out) == offered

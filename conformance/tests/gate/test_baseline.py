@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -129,6 +130,18 @@ def test_files_of_format_1_still_open(project):
     project.write("onehead.toml", "")
     replayed = project.onehead("replay", str(stored / "report.json"), "t.py:build")
     assert replayed.having("fail") == ["blank-passthrough"]
+
+
+def test_a_baseline_of_format_2_still_opens(project):
+    stored = ROOT / "conformance/tests/gate/format-2"
+    for name in ("t.py", "onehead-baseline.json"):
+        shutil.copy(stored / name, project.folder)
+    outcome = project.check("t.py:build", "--profile", "openai")
+    assert outcome.code == 0
+    assert outcome.having("known") == [
+        *("one-head", "no-append", "no-mutation", "stable-head", "blank-passthrough"),
+        *("history-intact", "verbatim-block"),
+    ]
 
 
 @pytest.mark.parametrize("written_as", ["named", "pkg.t:build", "src/pkg/t.py:build"])
