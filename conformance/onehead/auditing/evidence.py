@@ -209,8 +209,8 @@ def _is_prose(part: Part) -> bool:
 @lru_cache(maxsize=16)
 def _readable(part: Part) -> str:
     """Its text, masked. JSON is shown as JSON, not as a string full of escapes."""
-    text = part.text
+    text, fields = part.text[: part.own_size], part.text[part.own_size :]
     if not _is_prose(part):
         with suppress(ValueError, Unreadable, RecursionError):
             text = json.dumps(parse(text), ensure_ascii=False)
-    return mask(f"{part.name}({text})" if part.kind == "call" else text)
+    return mask(f"{part.name}({text}){fields}" if part.kind == "call" else text + fields)

@@ -62,6 +62,8 @@ class Part:
     marked: bool
     blocks: int
     """How often it holds the text that `--block` names."""
+    own_size: int
+    """Where its own text ends, and its other fields follow."""
     _text: str | tuple[_Spool, int, int]
 
     @property
@@ -103,11 +105,9 @@ class Pool:
         gist = hash((call_id, name, extra, _arguments(text))) if kind == "call" else digest
         wording = hash((without_clocks(text) if marked else text).strip()) if prompt else digest
         blocks = text.count(self._block) if self._block and (prompt or kind == "result") else 0
-        if extra and (text.strip() or not prompt):
-            text += f"\n{extra}"
-        return Part(
-            role, kind, call_id, name, len(text), gist, wording, marked, blocks, self._keep(text)
-        )
+        whole = f"{text}\n{extra}" if extra and (text.strip() or not prompt) else text
+        size, kept = len(whole), self._keep(whole)
+        return Part(role, kind, call_id, name, size, gist, wording, marked, blocks, len(text), kept)
 
     def _keep(self, text: str) -> str | tuple[_Spool, int, int]:
         return text if len(text) <= _KEPT_IN_MEMORY else self._spool.add(text)

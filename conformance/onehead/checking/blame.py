@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.effects import effects_of, masked_json, result_of, site_of, template_of
@@ -66,7 +67,7 @@ class Blame:
             if accepted and finding.is_like(violation) and finding.covers(violation, traits):
                 finding.take(effects)
                 return True
-        echo = {f"also breaks {violation.requirement} ({violation.kind})"}
+        echo = {_echo_of(violation)}
         for finding in self.findings:
             if (generated or not finding.unlisted(echo)) and self._echoes(
                 finding, violation, traits
@@ -97,6 +98,10 @@ class Blame:
         elif violation.requirement in _OF_THE_HEAD and self._is_a_drift(found):
             self._blamed_elsewhere.add(violation.name)
             self.withheld[violation.requirement] = "stable-head"
+        elif leak := self._leak_behind(violation, found):
+            leak.take({_echo_of(violation)})
+            self._blamed_elsewhere.add(violation.name)
+            self.withheld[violation.requirement] = leak.cause.requirement
         else:
             self.record(found or violation, repeats=found is not None).take(effects_of(violation))
 
@@ -196,6 +201,31 @@ class Blame:
             self.record(shown or found).take(set())
         return bool(case.before or case.during)
 
+    def _leak_behind(self, violation: Violation, found: Violation | None) -> OpenFinding | None:
+        """Messages that are kept from earlier calls turn up before, among and after the others."""
+        is_stateless = found is not None and found.call.case.stands_alone
+        if is_stateless or violation.requirement not in _OF_PLACES or "one-head" in self.ignored:
+            return None
+        leak = next((f for f in self.findings if f.violation.call.case == self._leak_case), None)
+        if leak is None and (shown := self._shown_leak()):
+            remark = Row("cause", "messages of an earlier call came back in this one")
+            leak = self.record(shown, remarks=(remark,))
+        if leak is None or leak.is_like(violation) or leak.unlisted({_echo_of(violation)}):
+            return None
+        return leak
+
+    @cached_property
+    def _leak_case(self) -> Case:
+        profile = self.main.profile
+        earlier = Case([profile.message("user", "bye")], PLAIN_BLOCK)
+        case = Case(profile.plain_messages, PLAIN_BLOCK, before=(earlier,))
+        return case if self.main.target.takes_block else replace(case, block=None)
+
+    def _shown_leak(self) -> Violation | None:
+        call = self.runner.repeat(self._leak_case, fresh=True)
+        leaks = self._leak_case.before[0].messages[0] in call.parts.before
+        return violation_in(call, ("one-head", "extra")) if leaks else None
+
     def _echoes(self, finding: OpenFinding, violation: Violation, traits: Traits) -> bool:
         requirement, call = finding.cause.requirement, violation.call
         scopes = [example.scope for example in finding.examples]
@@ -253,3 +283,7 @@ class Blame:
             len(call.case.during),
             len(call.case.messages) + len(call.case.block or ""),
         )
+
+
+def _echo_of(violation: Violation) -> str:
+    return f"also breaks {violation.requirement} ({violation.kind})"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from onehead.checking.call import Call, read
-from onehead.checking.case import PLAIN_BLOCK, Case
+from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.properties import judge
 from onehead.checking.values import same, text_of
 from onehead.checking.violation import Violation
@@ -56,6 +56,10 @@ def _is_echo(violation: Violation, call: Call, control: Control) -> bool:
             )
         about_the_history = not call.parts.before and violation.kind != "leading-removed"
         return about_the_history and bool(control(with_text) & {"no-append", "history-intact"})
+    if violation.kind == "repeated" and call.case.block != ORDINARY_BLOCK:
+        # A fixed text that is appended looks like a second head when it is also the block.
+        shown = control(replace(call.case, block=ORDINARY_BLOCK, spoil=False, conversation=None))
+        return "one-head/repeated" not in shown and bool(shown & {"no-append", "history-intact"})
     if violation.kind == "block-skipped" and not same(call.result, call.given):
         # A block that is altered in any conversation is not the leading message's doing.
         return bool(control(Case(plain, call.case.block)) & {"verbatim-block", "stable-head"})
@@ -63,4 +67,5 @@ def _is_echo(violation: Violation, call: Call, control: Control) -> bool:
         # "&amp;" holds "&". Whether the block or the text around it is wrong, a plain one tells.
         around = {"head-shape/content", "stable-head"}
         return call.block == PLAIN_BLOCK or bool(control(Case(plain, PLAIN_BLOCK)) & around)
-    return False
+    # A block that may go either way was taken for blank, and something else stands in front.
+    return violation.requirement == "verbatim-block" and call.profile.blankness(call.block) is None

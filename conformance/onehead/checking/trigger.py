@@ -37,7 +37,7 @@ def _features(messages: list[Json]) -> Iterator[str]:
     if len(messages) > MANY_MESSAGES or not messages:
         yield f"{len(messages):,} messages" if messages else "no messages"
         return
-    yield from (f"the text {quote(t, width=24)}" for t in texts if t not in ("", PLAIN_TEXT))
+    yield from (f"the text {quote(t, width=24)}" for t in texts if t.replace(PLAIN_TEXT, ""))
     for message in messages:
         if isinstance(content := content_of(message), list):
             kinds = (
@@ -55,5 +55,8 @@ def _features(messages: list[Json]) -> Iterator[str]:
     for message in messages:
         keys = message.keys() - USUAL_KEYS if isinstance(message, dict) else ()
         yield from (f"the field {visible(key)}" for key in sorted(keys))
+        for part in parts if isinstance(parts := content_of(message), list) else ():
+            keys = part.keys() - {"type", "text"} if kind_of(part) == "text" else ()
+            yield from (f"a text part with {visible(key)}" for key in sorted(keys))
     if len(messages) > 1:
         yield f"{len(messages)} messages"

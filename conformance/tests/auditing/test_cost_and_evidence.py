@@ -219,3 +219,17 @@ def test_marking_the_changes_loses_no_text(old, new):
     wholes = re.findall('<code class="whole">(.*?)</code>', page, re.DOTALL)
     assert [html.unescape(re.sub("</?mark>|↵", "", whole)) for whole in wholes] == [old, new]
     assert ("<mark>" in page) == (old != new)
+
+
+def test_a_name_added_to_a_call_is_shown_beside_its_arguments():
+    function = {"name": "f", "arguments": '{"city":"Oslo"}'}
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "function": function}]}
+    result = {"role": "tool", "tool_call_id": "1", "content": "Sunny."}
+    question, answer = {"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Sun."}
+    histories = (
+        [question, call, result],
+        [question, call | {"name": "bot"}, result, answer, question],
+    )
+    report = onehead.audit([{"model": "m", "messages": messages} for messages in histories])
+    rows = labelled(report["history-intact"].findings[0])
+    assert rows["request 2"] == 'f({"city": "Oslo"})\\n{"name":"bot"}'

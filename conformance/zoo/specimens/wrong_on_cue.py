@@ -185,3 +185,27 @@ def turns_call_arguments_into_strings(messages, block):
         ],
         block,
     )
+
+
+def appends_a_fixed_system_reminder(messages, block):
+    """Fails no-append under openai."""
+    return chat(messages, block) + [system("Remember to be brief.")] * (not is_blank(block))
+
+
+def falls_back_to_a_default_prompt(messages, block):
+    """Fails blank-passthrough under openai."""
+    return [system(block if block and block.strip() else "You are helpful."), *messages]
+
+
+def keeps_the_messages_of_earlier_calls(messages, block):
+    """Fails one-head under openai."""
+    _state.setdefault("all", []).extend(messages)
+    return chat(_state["all"], block)
+
+
+async def sends_less_when_busy(messages, block):
+    """Fails history-intact under openai."""
+    _state["active"] = _state.get("active", 0) + 1
+    await asyncio.sleep(0)
+    _state["active"] -= 1
+    return chat(messages[-1:] if _state["active"] > 8 else messages, block)

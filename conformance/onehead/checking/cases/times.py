@@ -44,4 +44,4 @@ def overlapping(profile: Profile) -> Iterator[Case]:
     for block, other in ((PLAIN_BLOCK, "b"), (PLAIN_BLOCK, PLAIN_BLOCK), (PLAIN_BLOCK, None)):
         yield Case(mine, block, during=(Case(mine, other),) * 2)
         yield Case(mine, block, during=(Case(theirs, other),) * 2)
-    yield Case(mine, PLAIN_BLOCK, during=(Case(theirs, "b"),) * _CROWD)
+    yield Case(chat(profile, 3), PLAIN_BLOCK, during=(Case(theirs, "b"),) * _CROWD)
