@@ -65,7 +65,7 @@ def test_a_project_adopts_the_gate(project, from_wheel):
     assert gate(FIRST_FAULT).code == 1
     project.run([from_wheel / "onehead", "check", "t.py:build", "--update-baseline"])
     assert "1 xfailed" in gate(FIRST_FAULT).out
-    assert "1 failed" in gate(BOTH_FAULTS).out
+    assert "FAIL no-append" in gate(BOTH_FAULTS).out
     assert "2 failed" in gate(SECOND_FAULT).out
     assert "stale baseline entry" in gate(SOUND).out
 
@@ -99,7 +99,8 @@ def test_the_steps_of_the_action(project, tmp_path):
     inputs = {"python": sys.executable, "args": "'my $(touch x).py:build' --seed 3"}
     failed = _run_step(project, run, runner, inputs)
     assert failed.code == 1
-    assert "\n::error title=onehead no-append,file=my $(touch x).py,line=4::" in failed.out
+    assert "\n::error title=onehead no-append%3A " in failed.out
+    assert ",file=my $(touch x).py,line=4::" in failed.out
     assert "❌ **fail** | `no-append`" in Path(runner["GITHUB_STEP_SUMMARY"]).read_text("utf-8")
     assert Path(runner["GITHUB_OUTPUT"]).read_text().startswith("verdict=fail\n")
     assert not project.folder.joinpath("x").exists()

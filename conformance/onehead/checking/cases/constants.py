@@ -60,6 +60,7 @@ class Constants:
             everywhere(profile, [f"{text} x"]),
         ]
         if _TOOL_NAME.fullmatch(text):
+            histories.append([question, *profile.tool_step(0, [PLAIN_TEXT], name=text)])
             histories.append([question, *self._step_of(text)])
             histories += profile.named(text)
         yield from (Case(profile.in_order(messages), ORDINARY_BLOCK) for messages in histories)
