@@ -48,6 +48,7 @@ class Blame:
         """Requirements that were broken and so did not pass, with the one that took the blame."""
         self.by_chance: list[Violation] = []
         """Generated violations of a requirement that the baseline accepts in other ways."""
+        self.beyond_format_1: list[Example] = []
 
     def add_all(self, violations: Sequence[Violation]) -> None:
         """Simple cases come first, since their examples account for the rest."""
@@ -102,6 +103,9 @@ class Blame:
             leak.take({_echo_of(violation)})
             self._blamed_elsewhere.add(violation.name)
             self.withheld[violation.requirement] = leak.cause.requirement
+        elif found and (entry := self._entry_of_format_1_for(found)):
+            entry.examples.append(Example(found, self.scope_of(found)))
+            self.beyond_format_1.append(entry.examples[-1])
         else:
             self.record(found or violation, repeats=found is not None).take(effects_of(violation))
 
@@ -200,6 +204,21 @@ class Blame:
             shown = violation_in(self.runner.repeat(pair, fresh=True), ("stable-head", "drifts"))
             self.record(shown or found).take(set())
         return bool(case.before or case.during)
+
+    def _entry_of_format_1_for(self, found: Violation) -> OpenFinding | None:
+        """Such an entry was written with fewer histories tried, and an upgrade must keep it green."""
+        alike = [
+            finding
+            for finding in self.findings
+            if finding.effects is None
+            and finding.is_like(found)
+            and site_of(finding.violation) == site_of(found)
+        ]
+        accepted = {effect for finding in alike for effect in effects_of(finding.violation)}
+        traits = self.traits_of(found)
+        if alike and traits.history and not traits.block and effects_of(found) <= accepted:
+            return alike[0]
+        return None
 
     def _leak_behind(self, violation: Violation, found: Violation | None) -> OpenFinding | None:
         """Messages that are kept from earlier calls turn up before, among and after the others."""

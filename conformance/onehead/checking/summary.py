@@ -131,6 +131,12 @@ def _note_trouble(examination: Examination, trial: Trial) -> None:
         examination.warnings.append(
             f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted"
         )
+    for example in trial.blame.beyond_format_1[:1]:
+        examination.notes.append(
+            f"The baseline's entry for {example.violation.requirement} is from onehead 0.1, and is "
+            f"taken to cover the same fault here too: {example.trigger}. Run --update-baseline, "
+            "so that it hides no new one."
+        )
     if by_chance := trial.blame.by_chance:
         first = min(by_chance, key=lambda violation: len(str(violation.call.case.messages)))
         trigger = trigger_of(first.call, trial.blame.traits_of(first))

@@ -87,6 +87,24 @@ def test_an_entry_of_format_1_for_a_cache_marker_is_a_note(project):
     assert (outcome.code, "no longer needed" in outcome.out) == (0, True)
 
 
+@pytest.mark.parametrize(("edit", "code"), [("strip()", 0), ("strip()[:900]", 1)])
+@pytest.mark.slow
+def test_an_entry_of_format_1_covers_its_fault_in_newer_cases_and_no_other(project, edit, code):
+    entry = {
+        "command": "check",
+        "target": "t.py:build",
+        "id": "history-intact",
+        "kind": "changed",
+        "trigger": "text block; history with line ends in a text",
+        "witness": {"messages": [{"role": "user", "content": "\n"}], "block": "a"},
+    }
+    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": [entry]}))
+    is_text = "m['role'] == 'user' and isinstance(m['content'], str)"
+    edited = f"m | {{'content': m['content'].{edit}}}"
+    outcome = _check(project, f"history = [{edited} if {is_text} else m for m in messages]")
+    assert (outcome.code, "is from onehead 0.1" in outcome.out) == (code, True)
+
+
 @pytest.mark.slow
 def test_updates_at_once_lose_no_entry(project):
     targets = [project.function("return []", f"t{n}.py") for n in range(3)]
