@@ -206,7 +206,7 @@ class Blame:
         return bool(case.before or case.during)
 
     def _entry_of_format_1_for(self, found: Violation) -> OpenFinding | None:
-        """Such an entry was written with fewer histories tried, and an upgrade must keep it green."""
+        """It was written with fewer histories tried, and an upgrade must keep the gate green."""
         alike = [
             finding
             for finding in self.findings

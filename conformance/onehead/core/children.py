@@ -58,6 +58,7 @@ def spawn(
     try:
         return subprocess.Popen(
             command,
+            bufsize=2**16,
             env=environment,
             cwd=folder,
             stdin=stdin,

@@ -87,7 +87,9 @@ def test_an_entry_of_format_1_for_a_cache_marker_is_a_note(project):
     assert (outcome.code, "no longer needed" in outcome.out) == (0, True)
 
 
-@pytest.mark.parametrize(("edit", "code"), [("strip()", 0), ("strip()[:900]", 1)])
+@pytest.mark.parametrize(
+    ("edit", "code"), [("strip(' \\n')", 0), ("strip(' \\n').replace('Why', '')", 1)]
+)
 @pytest.mark.slow
 def test_an_entry_of_format_1_covers_its_fault_in_newer_cases_and_no_other(project, edit, code):
     entry = {

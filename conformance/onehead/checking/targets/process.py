@@ -59,6 +59,7 @@ class _Process(Instance):
         self._target = target
         self._environment = target.launch.environment(setting, target.scratch.name, role)
         self._ours = target.launch.is_ours
+        self._encode = encoded if target.language == "python" else _ascii
         self._pipe: Pipe | None = None
         self._loaded = False
         self._began = 0.0
@@ -117,7 +118,7 @@ class _Process(Instance):
         request = {"protocol": PROTOCOL, "id": self._number, "messages": case.messages}
         if self._ours:
             extras = extras | self._target.extras(case)
-        line = _ascii({**request, "block": case.block, **extras})
+        line = self._encode({**request, "block": case.block, **extras})
         seconds *= 1 + len(line) // _MEGABYTE
         self.load()
         if not self._loaded:
