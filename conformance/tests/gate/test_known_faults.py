@@ -104,7 +104,8 @@ def test_an_entry_of_format_1_covers_its_fault_in_newer_cases_and_no_other(proje
     is_text = "m['role'] == 'user' and isinstance(m['content'], str)"
     edited = f"m | {{'content': m['content'].{edit}}}"
     outcome = _check(project, f"history = [{edited} if {is_text} else m for m in messages]")
-    assert (outcome.code, "is from onehead 0.1" in outcome.out) == (code, True)
+    assert outcome.code == code
+    assert ("FAIL history-intact" if code else "is from onehead 0.1") in outcome.out
 
 
 @pytest.mark.slow
