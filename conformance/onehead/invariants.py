@@ -100,8 +100,7 @@ def assert_conforms(
     found = violations(
         function, messages, block, profile=profile, to_native=to_native, from_native=from_native
     )
-    if failures := [v for v in found if v.severity == "fail" and v.requirement not in ignored]:
-        raise AssertionError("\n" + "\n".join(map(str, failures)))
+    _assert_none([violation for violation in found if violation.requirement not in ignored])
 
 
 def violations(
@@ -118,14 +117,17 @@ def violations(
     The function is called more than once: the head must be the same for a plain conversation, and
     for this one again.
     """
-    target = InProcessTarget(
-        function, Glue(to_native, from_native), {"profile": profile}, watched=False
-    )
+    return _violations(function, Case(list(messages), block), profile, Glue(to_native, from_native))
+
+
+def _violations(
+    function: Function, case: Case, profile: str, glue: Glue, only: Collection[str] = ()
+) -> list[Violation]:
+    target = InProcessTarget(function, glue, {"profile": profile}, watched=False)
     with closing(target):
         runner = Runner(target, profile_named(profile))
         # A change to the input does not take the blame for what it does to the result.
-        trial = Trial(Blame(runner, no_progress, ["no-mutation"], shrinks=False), no_progress)
-        case = Case(list(messages), block)
+        trial = Trial(Blame(runner, no_progress, ["no-mutation"], shrinks=False), no_progress, only)
         call = trial.put(case)
         assert call is not None
         if call.answer.declined is not None:
@@ -145,5 +147,11 @@ def _assert_only(
     requirement: str, function: Function, messages: Messages, block: str | None, profile: str
 ) -> None:
     __tracebackhide__ = True
-    others = spec.REQUIREMENTS.keys() - {requirement}
-    assert_conforms(function, messages, block, profile=profile, ignore=others)
+    found = _violations(function, Case(list(messages), block), profile, Glue(), [requirement])
+    _assert_none([violation for violation in found if violation.requirement == requirement])
+
+
+def _assert_none(found: list[Violation]) -> None:
+    __tracebackhide__ = True
+    if failures := [violation for violation in found if violation.severity == "fail"]:
+        raise AssertionError("\n" + "\n".join(map(str, failures)))

@@ -44,7 +44,7 @@ def test_the_example_breaks_its_own_requirement(rule):
     lines = example(rule.id)
     runner = Runner(Scripted(lines), PROFILES["openai"])
     calls = [runner.call(Case.from_json(line)) for line in lines]
-    outcomes = [without_echoes(call, judge(call), lambda control: set()) for call in calls]
+    outcomes = [without_echoes(call, judge(call), lambda control: set(), ()) for call in calls]
     broken = {name for each in outcomes for name, violation in each.items() if violation}
     assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
 

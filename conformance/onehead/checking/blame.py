@@ -249,7 +249,8 @@ class Blame:
         requirement, call = finding.cause.requirement, violation.call
         scopes = [example.scope for example in finding.examples]
         if call.case.during and finding.violation.call.case.during:
-            return True  # State that calls share goes wrong in many ways.
+            # State that calls share goes wrong in many ways.
+            return requirement not in self.ignored
         if requirement == "stable-head":
             # A head that drifts is often wrong in other ways too.
             if violation.requirement == "head-shape":

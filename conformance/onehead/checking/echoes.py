@@ -3,7 +3,7 @@
 The others are echoes. Where one call cannot tell them apart, a second one, the control, can.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from onehead.checking.call import Call, read
@@ -19,13 +19,21 @@ Control = Callable[[Case], set[str]]
 _OF_THE_HEAD = ("stable-head", "verbatim-block", "head-shape")
 
 
-def without_echoes(call: Call, outcomes: Outcomes, control: Control) -> Outcomes:
+def without_echoes(
+    call: Call, outcomes: Outcomes, control: Control, only: Collection[str]
+) -> Outcomes:
     """An echo passes. What comes after the first fault of the head is not judged."""
+
+    def judged(case: Case) -> set[str]:
+        """A blank block's fault stays its own if `only` leaves out the rule that would take it."""
+        return {name for name in control(case) if not only or name.partition("/")[0] in only}
+
     kept: Outcomes = {}
     for requirement, violation in outcomes.items():
         if requirement in _OF_THE_HEAD and any(map(kept.get, _OF_THE_HEAD)):
             continue
-        kept[requirement] = None if violation and _is_echo(violation, call, control) else violation
+        ask = judged if requirement == "blank-passthrough" else control
+        kept[requirement] = None if violation and _is_echo(violation, call, ask) else violation
     return kept
 
 

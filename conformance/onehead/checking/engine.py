@@ -63,7 +63,8 @@ def examine_target(
     for setting in settings:
         runner.instance(setting)
     search = search or Search(options.get("seed", 0), options.get("examples", Search.examples))
-    trial = Trial(Blame(runner, progress, Policy.of(options).ignore), progress)
+    policy = Policy.of(options)
+    trial = Trial(Blame(runner, progress, policy.ignore), progress, policy.only)
     first_second = int(time.time())
     _begin(trial)
     known = Known(trial.blame)

@@ -57,7 +57,8 @@ class SavedReport:
             raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
         with closing(open_target(setup)) as target:
             runner = Runner(target, profile_named(setup.options["profile"]))
-            trial = Trial(Blame(runner, progress, Policy.of(setup.options).ignore), progress)
+            policy = Policy.of(setup.options)
+            trial = Trial(Blame(runner, progress, policy.ignore), progress, policy.only)
             return _run(trial, saved, known, progress)
 
 

@@ -22,6 +22,7 @@ class Policy:
     strict: bool = False
     ignore: frozenset[str] = frozenset()
     require: frozenset[str] = frozenset()
+    only: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, options: Options) -> "Policy":
@@ -31,7 +32,7 @@ class Policy:
         )
         if only:
             ignore |= spec.REQUIREMENTS.keys() - only
-        return cls(bool(options.get("strict")), ignore, require)
+        return cls(bool(options.get("strict")), ignore, require, only)
 
     def fails(self, finding: Finding) -> bool:
         return finding.severity == "fail" or self.strict
@@ -55,6 +56,10 @@ def decide(
         return Report(examination, results)
     if all(result.status == "skip" for result in results):
         nothing = "nothing was checked: every requirement was ignored or never exercised"
+        for found in examination.findings[:1]:
+            nothing += (
+                f"\nThe cause may be a fault under {found.cause.requirement}: {found.message}"
+            )
         return Report(replace(examination, errors=[nothing]), results)
     problems = [
         f"{result.id} is required, and was skipped: {result.reason}"

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from onehead import invariants
+from onehead_reference import with_system_block
 from project import ONEHEAD, need
 
 SYSTEM = "[{'role': 'system', 'content': block}][: bool(block and block.strip())]"
@@ -189,3 +191,20 @@ def test_a_failing_run_offers_to_set_aside_only_input_that_can_be(project, body,
     outcome = project.check(project.function(body))
     assert "--update-baseline" in outcome.out
     assert ("def accepts" in outcome.out) == offered
+
+
+@pytest.mark.parametrize(
+    ("flags", "failed"),
+    [(["--only", "blank-passthrough"], ["blank-passthrough"]), (["--ignore", "no-append"], [])],
+)
+def test_a_rule_that_is_judged_alone_hands_no_blame_on(project, flags, failed):
+    target = project.function("return [*sound(messages, block), {'role': 'user', 'content': 'x'}]")
+    assert project.check(target, *flags).having("fail") == failed
+
+
+def test_an_invariant_that_is_called_alone_hands_no_blame_on():
+    def appends(messages, block):
+        return [*with_system_block(messages, block), {"role": "user", "content": "x"}]
+
+    with pytest.raises(AssertionError, match="a message was appended for a null block"):
+        invariants.blank_passthrough(appends, [{"role": "user", "content": "hi"}], None)

@@ -42,7 +42,7 @@ _SECRET_FORM = re.compile(
 )
 
 
-class Entry:
+class EnteredFunction:
     """A function that was entered."""
 
     def __init__(self, frame: FrameType, rank: int, depth: int) -> None:
@@ -55,7 +55,7 @@ class Entry:
         self.muted_at = 0
 
 
-def constants(entries: list[Entry], sources: Sources) -> dict[str, Any]:
+def constants(entries: list[EnteredFunction], sources: Sources) -> dict[str, Any]:
     reader = _Reader(sources)
     entries = sorted(entries, key=lambda entry: (entry.rank, entry.depth * (entry.rank == LIBRARY)))
     makers = _makers(entries, sources)
@@ -68,13 +68,13 @@ def constants(entries: list[Entry], sources: Sources) -> dict[str, Any]:
     return reader.result()
 
 
-def _makers(entries: list[Entry], sources: Sources) -> dict[Entry, list[Place]]:
+def _makers(entries: list[EnteredFunction], sources: Sources) -> dict[EnteredFunction, list[Place]]:
     """Where the callable was made that ran, as in `build = partial(trim, limit=50)`."""
     spaces = [getattr(module, "__dict__", {}) for module in list(sys.modules.values())]
     files = {space.get("__file__"): space for space in spaces + [e.globals for e in entries]}
     by_code = {id(entry.code): entry for entry in entries}
     by_self = {e.held["self"]: e for e in reversed(entries) if "self" in e.held}
-    best: dict[Entry, tuple[float, list[Place]]] = {}
+    best: dict[EnteredFunction, tuple[float, list[Place]]] = {}
     for file, space in files.items():
         if not isinstance(file, str) or ("-packages" in file and not _ran_in(space, entries)):
             continue
@@ -89,7 +89,7 @@ def _makers(entries: list[Entry], sources: Sources) -> dict[Entry, list[Place]]:
     return {entry: places for entry, (_, places) in best.items()}
 
 
-def _ran_in(space: dict[str, Any], entries: list[Entry]) -> bool:
+def _ran_in(space: dict[str, Any], entries: list[EnteredFunction]) -> bool:
     return bool(entries) and entries[0].globals is space
 
 

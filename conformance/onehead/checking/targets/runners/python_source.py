@@ -10,7 +10,7 @@ import threading
 from types import CodeType, FrameType
 from typing import Any
 
-from .python_constants import Entry, constants
+from .python_constants import EnteredFunction, constants
 from .python_scopes import IGNORED, LIBRARY, Sources, unreached_in
 
 # Before 3.12 each event of a call costs time, so a long call is watched only in part.
@@ -57,7 +57,7 @@ class Watcher:
                 "unreached": [],
             }
 
-    def _unreached(self, entries: list[Entry]) -> list[dict[str, Any]]:
+    def _unreached(self, entries: list[EnteredFunction]) -> list[dict[str, Any]]:
         if not self._tracer.saw_everything():
             return []
         found: set[tuple[int, str, int]] = set()
@@ -74,10 +74,10 @@ class _Record:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         # By id, since code objects are slow to hash and equal across files.
-        self.entries: dict[int, Entry | None] = {}
+        self.entries: dict[int, EnteredFunction | None] = {}
         self._kept: list[CodeType] = []
 
-    def add(self, frame: FrameType) -> Entry | None:
+    def add(self, frame: FrameType) -> EnteredFunction | None:
         code = frame.f_code
         self._kept.append(code)
         self.entries[id(code)] = None
@@ -85,7 +85,7 @@ class _Record:
             rank = self.sources.rank(code.co_filename)
             is_function = code.co_flags & 1 and (code.co_name[0] != "<" or "lambda" in code.co_name)
             if rank != IGNORED and is_function:
-                entry = Entry(frame, rank, sum(1 for _ in _stack(frame)))
+                entry = EnteredFunction(frame, rank, sum(1 for _ in _stack(frame)))
                 if rank != LIBRARY and code.co_name != "<lambda>":
                     entry.lines = {line for _, line in dis.findlinestarts(code) if line}
                     entry.unseen = entry.lines - {code.co_firstlineno}
@@ -213,7 +213,7 @@ class _Tracer:
                 self._mute_if_hot(entry, frame)
         return self._on_line
 
-    def _mute_if_hot(self, entry: Entry, frame: FrameType) -> None:
+    def _mute_if_hot(self, entry: EnteredFunction, frame: FrameType) -> None:
         """Gives up the rest of this frame. What comes after it can still be watched."""
         if self._lines > _LINES_PER_CALL:
             self._lines -= 100
