@@ -127,7 +127,8 @@ def _violations(
     with closing(target):
         runner = Runner(target, profile_named(profile))
         # A change to the input does not take the blame for what it does to the result.
-        trial = Trial(Blame(runner, no_progress, ["no-mutation"], shrinks=False), no_progress, only)
+        blame = Blame(runner, no_progress, ["no-mutation"], only, shrinks=False)
+        trial = Trial(blame, no_progress)
         call = trial.put(case)
         assert call is not None
         if call.answer.declined is not None:
@@ -138,9 +139,9 @@ def _violations(
             demand_a_fit(runner.call(Case(runner.profile.plain_messages, ORDINARY_BLOCK)), runner)
         trial.put(case)
         trial.settle()
-    for finding in trial.blame.findings:
+    for finding in blame.findings:
         finding.violation.args = (plain(finding_lines(finding.closed())),)
-    return [finding.violation for finding in trial.blame.findings]
+    return [finding.violation for finding in blame.findings]
 
 
 def _assert_only(

@@ -29,11 +29,12 @@ class Blame:
         main: Runner,
         progress: Progress,
         ignored: Collection[str] = (),
+        only: Collection[str] = (),
         *,
         shrinks: bool = True,
     ) -> None:
         """A fault under an `ignored` requirement is followed only to know its echoes."""
-        self.ignored = ignored
+        self.ignored, self.only = ignored, only
         self.main = main
         self.runner = Runner(main.target, main.profile, main=main)
         self._progress = progress
@@ -261,6 +262,8 @@ class Blame:
             drifts_here = any(scope and scope.within(traits) for scope in scopes)
             return is_altered and "content" in self._drifting_keys and drifts_here
         if requirement not in _OF_PLACES or violation.requirement in _NEED_NO_ALIGNMENT:
+            return False
+        if call.is_blank and self.only and requirement not in self.only:
             return False
         if call.is_blank and None in scopes and violation.kind == finding.cause.kind:
             # A fault that waits for earlier calls may hit a blank block and miss its control.

@@ -64,7 +64,7 @@ def examine_target(
         runner.instance(setting)
     search = search or Search(options.get("seed", 0), options.get("examples", Search.examples))
     policy = Policy.of(options)
-    trial = Trial(Blame(runner, progress, policy.ignore), progress, policy.only)
+    trial = Trial(Blame(runner, progress, policy.ignore, policy.only), progress)
     first_second = int(time.time())
     _begin(trial)
     known = Known(trial.blame)

@@ -58,7 +58,7 @@ class SavedReport:
         with closing(open_target(setup)) as target:
             runner = Runner(target, profile_named(setup.options["profile"]))
             policy = Policy.of(setup.options)
-            trial = Trial(Blame(runner, progress, policy.ignore), progress, policy.only)
+            trial = Trial(Blame(runner, progress, policy.ignore, policy.only), progress)
             return _run(trial, saved, known, progress)
 
 

@@ -1,7 +1,7 @@
 """Puts cases to the properties, and keeps count of what they showed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from onehead.checking.blame import Blame
 from onehead.checking.call import Call
@@ -19,9 +19,8 @@ _MOST_SURPLUS = 2 * 2**20
 
 
 class Trial:
-    def __init__(self, blame: Blame, progress: Progress, only: Collection[str] = ()) -> None:
+    def __init__(self, blame: Blame, progress: Progress) -> None:
         self.blame = blame
-        self._only = only
         self.runner: Runner = blame.main
         self._progress = progress
         self._blocks_met: set[str | None] = set()
@@ -89,7 +88,7 @@ class Trial:
             outcomes = {name: found for name, found in outcomes.items() if name == "no-mutation"}
         violations: list[Violation] = []
         if any(outcomes.values()):
-            outcomes = without_echoes(call, outcomes, self._control, self._only)
+            outcomes = without_echoes(call, outcomes, self._control, self.blame.only)
             violations = [violation for violation in outcomes.values() if violation]
             echoes = (
                 [] if "no-mutation" in self.blame.ignored else echoes_of_mutation(call, outcomes)

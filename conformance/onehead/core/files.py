@@ -89,6 +89,8 @@ def _describe(error: "ValidationError") -> str:
     if error.validator == "additionalProperties":
         key = next(key for key in value if key not in rules["properties"])
         return f"unknown key {key}. {nearest(key, rules['properties'])}"
+    if error.validator == "enum" and not isinstance(rules["enum"][0], str):
+        return f"expected one of {show(rules['enum'])}, found {show(value)}"
     if error.validator == "enum":
         return f"{value} is not allowed. {nearest(str(value), map(str, rules['enum']))}"
     if error.validator == "type":
