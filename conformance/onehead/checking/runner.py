@@ -67,18 +67,19 @@ class Runner:
 
     def read(self, case: Case, answer: Answer) -> Call:
         given = case.messages if answer.given is None else answer.given
-        block = self._block_due(case, self.profile.read(answer.result), given)
+        block = self._block_due(case, answer, given)
         first = self.first_heads.get(self._key(case))
         return read(Call(self.profile, case, answer, given, block, self.target.takes_block, first))
 
-    def _block_due(self, case: Case, result: list[Json] | None, given: list[Json]) -> str | None:
+    def _block_due(self, case: Case, answer: Answer, given: list[Json]) -> str | None:
         if self.target.takes_block:
             blank = self.profile.blankness(case.block)
             if blank is None:
-                blank = not holds_more(result, given, case.block or "")
+                blank = not holds_more(self.profile.read(answer.result), given, case.block or "")
             return None if blank else case.block
         # The function's own block is what it adds to the first, plain, conversation.
-        if not self._own_block and result is not None and given:
+        result = None if self._own_block else self.profile.read(answer.result)
+        if result is not None and given:
             adds = len(result) > len(given) and not same(result[0], given[0])
             header = text_of(self.profile.only_head("") or "")
             self._own_block.append(text_of(result[0]).removeprefix(header) if adds else None)

@@ -80,6 +80,7 @@ export class Caller {
     const [argument] = calls[0];
     const spared = request.spoil ? identities(argument) : null;
     const before = this.#glue.toNative && snapshot(argument);
+    const given = !this.#glue.toNative && stringify(argument);
     let result;
     this.#clock.set(request.clock);
     try {
@@ -95,10 +96,10 @@ export class Caller {
     const place = placeOfHistory(shown);
     const messages = place === undefined ? shown : shown[place];
     const spoiled = Boolean(request.spoil) && isObject(shown);
+    const returned = result == null || typeof result === "function" ? null : await this.#converted(result, shown, place, request);
     const line = stringify({
       ...reply,
-      result: result == null || typeof result === "function" ? null : await this.#converted(result, shown, place, request),
-      input,
+      ...(given && given === stringify(input) ? withoutTheInput(returned, input) : { result: returned, input }),
       same_list: messages === argument || result === argument,
       refilled: (this.#refills(messages) && messages !== argument) || undefined,
       misfit: isObject(result) ? undefined : this.#callee.misfit(request.mode),
@@ -155,6 +156,13 @@ export class Caller {
     }
     return seconds;
   }
+}
+
+/** Sending an untouched history back, twice, would take a quarter of a check's time. */
+function withoutTheInput(result, input) {
+  const start = Array.isArray(result) && !result.toJSON ? result.length - input.length : -1;
+  const follows = start >= 0 && input.every((message, at) => message === result[start + at]);
+  return { result: follows ? result.slice(0, start) : result, then_the_input: follows, untouched: true };
 }
 
 /** A request's history and instructions. Its other fields may hold anything, even a key. */
