@@ -5,9 +5,11 @@ from itertools import groupby
 
 from onehead.checking.call import Call
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
+from onehead.checking.finding import OpenFinding
 from onehead.checking.known import Known
 from onehead.checking.trial import Trial
 from onehead.checking.trigger import trigger_of
+from onehead.checking.violation import other_profile_for
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Examination
 from onehead.core.text import counted
@@ -44,7 +46,10 @@ def summarise(trial: Trial, known: Known, not_tried: list[str]) -> Examination:
     examination.notes += known.notes
     if seen and not any(finding.known for finding in seen):
         odd_input = not all(_fails_on_plain_input(finding.violation.call) for finding in seen)
-        examination.next_steps = _next_steps(target.language, odd_input=odd_input)
+        examination.next_steps = [
+            *_profile_to_name(seen),
+            *_next_steps(target.language, odd_input=odd_input),
+        ]
     return examination
 
 
@@ -145,6 +150,17 @@ def _note_trouble(examination: Examination, trial: Trial) -> None:
             f"the baseline does not list: {first.message} ({trigger}). That counts as known, so "
             "that a seed cannot turn the gate red. --update-baseline adds it."
         )
+
+
+def _profile_to_name(findings: list[OpenFinding]) -> list[str]:
+    """The commonest first run is one without --profile."""
+    calls = [f.violation.call for f in findings if f.cause.requirement == "head-shape"]
+    if calls and calls[0].profile.name == "exact" and (other := other_profile_for(calls[0])):
+        return [
+            f"Unless this is a port of onehead's reference, run again with --profile {other}. "
+            "The profile exact asks for the reference's very bytes."
+        ]
+    return []
 
 
 def _fails_on_plain_input(call: Call) -> bool:

@@ -99,11 +99,15 @@ def dated(call: Call) -> Violation:
 def misshapen(call: Call, faults: dict[str, str]) -> Violation:
     key = "content" if "content" in faults else next(iter(faults))
     message = next(iter(faults.values()))
-    fitting = (p for p in PROFILES.values() if not p.shape_faults(call.head, text_of(call.head)))
-    if other := next((p for p in fitting if p is not call.profile), None):
-        message += f". It fits --profile {other.name}"
+    if other := other_profile_for(call):
+        message += f". It fits --profile {other}"
     kind = key if key in ("role", "content", "timestamp") else "keys"
     return Violation(kind, message, keys=frozenset(faults))
+
+
+def other_profile_for(call: Call) -> str | None:
+    fitting = (p for p in PROFILES.values() if not p.shape_faults(call.head, text_of(call.head)))
+    return next((profile.name for profile in fitting if profile is not call.profile), None)
 
 
 def name_of_blank(call: Call) -> str:

@@ -208,3 +208,9 @@ def test_an_invariant_that_is_called_alone_hands_no_blame_on():
 
     with pytest.raises(AssertionError, match="a message was appended for a null block"):
         invariants.blank_passthrough(appends, [{"role": "user", "content": "hi"}], None)
+
+
+def test_a_first_run_without_a_profile_is_told_of_the_one_that_fits(project):
+    project.write("t.py", SOUND)
+    first_step = project.check("t.py:build").out.partition("What to do\n")[2].splitlines()[0]
+    assert "run again with --profile openai" in first_step
