@@ -33,8 +33,9 @@ CRAMPED_DIALOGS = """() => [...document.querySelectorAll("dialog")].filter((dial
   dialog.showModal();
   const rows = [...dialog.querySelectorAll(".row code")];
   const texts = rows.filter((one) => one.innerText.length > 40);
+  const box = (text) => getComputedStyle(text).display === "inline" ? text.parentElement : text;
   const cramped = dialog.scrollWidth > dialog.clientWidth
-    || texts.some((text) => text.getBoundingClientRect().width < 200);
+    || texts.some((text) => box(text).getBoundingClientRect().width < 200);
   dialog.close();
   return cramped;
 }).map((dialog) => dialog.id)"""
