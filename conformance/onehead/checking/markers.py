@@ -1,5 +1,7 @@
 """Cache markers tell a provider what to cache. The model never sees them."""
 
+from collections import deque
+
 from onehead.checking.values import encoded, fingerprint
 from onehead.core.model import Json
 
@@ -25,16 +27,18 @@ def as_given(result: list[Json], given: list[Json]) -> list[Json]:
 
     A string has to become a text part to carry a marker, so that is undone too.
     """
-    known = set(map(fingerprint, given))
-
-    def restored(message: Json) -> Json:
-        if not has_markers(message):
-            return message
-        bare = unmarked(message)
-        was_a_string = fingerprint(bare) not in known and fingerprint(_as_string(bare)) in known
-        return _as_string(bare) if was_a_string else bare
-
-    return [restored(message) for message in result]
+    due = deque(map(fingerprint, given))
+    known, restored = set(due), []
+    for message in result:
+        is_marked = has_markers(message)
+        forms = [bare := unmarked(message), _as_string(bare)] if is_marked else [message]
+        by_mark = {fingerprint(form): form for form in forms}
+        # One text may have been given in both forms, so the message that is due next decides.
+        if due and due[0] in by_mark:
+            restored.append(by_mark[due.popleft()])
+        else:
+            restored.append(next((by_mark[mark] for mark in by_mark if mark in known), forms[0]))
+    return restored
 
 
 def alike_but_for_markers(first: Json, second: Json) -> bool:

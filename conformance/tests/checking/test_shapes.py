@@ -214,3 +214,15 @@ def test_a_first_run_without_a_profile_is_told_of_the_one_that_fits(project):
     project.write("t.py", SOUND)
     first_step = project.check("t.py:build").out.partition("What to do\n")[2].splitlines()[0]
     assert "run again with --profile openai" in first_step
+
+
+@pytest.mark.parametrize("forms", ["ps", "sp", "psp", "sps"])
+def test_markers_on_one_text_that_was_given_as_a_string_and_as_a_part(forms):
+    part = {"type": "text", "text": "hi"}
+
+    def marks_all(messages, block):
+        marked = [part | {"cache_control": {"type": "ephemeral"}}]
+        return block, [message | {"content": marked} for message in messages]
+
+    messages = [{"role": "user", "content": [part] if form == "p" else "hi"} for form in forms]
+    assert invariants.violations(marks_all, messages, "a", profile="anthropic") == []
