@@ -38,10 +38,11 @@ def align(given: list[Json], result: list[Json], block: str | None, known: Json)
     for start in (0, 1) if block is None else (1, 0):
         if start <= len(result) and same(result[start : start + size], given):
             return Alignment(result[:start], result[start : start + size], result[start + size :])
-    if len(result) > size + (block is not None) and (reworded := _by_text(given, result, block)):
-        return reworded
     marks = [fingerprint(message) for message in given]
     found = [fingerprint(message) for message in result]
+    grew_and_changed = len(result) > size + (block is not None) and not set(marks) <= set(found)
+    if grew_and_changed and (reworded := _by_text(given, result, block)):
+        return reworded
     leads: bool | None = bool(result) and known is not ABSENT and same(result[0], known)
     if not leads and found and found[0] not in marks:
         leads = _is_added(result[0], given[0], block, grew=len(result) > size)

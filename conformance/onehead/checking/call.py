@@ -160,6 +160,7 @@ def _reads_another_way(call: Call) -> bool:
         or (len(given) == 1 and not call.parts.before and bool(call.parts.after))
         or given.count(given[0]) > 1
         or given.count(given[-1]) > 1
+        or given[-1] in call.parts.after[:1]
         or (len(block) > 1 and any(block in text_of(message) for message in given))
     )
 

@@ -209,3 +209,9 @@ async def sends_less_when_busy(messages, block):
     await asyncio.sleep(0)
     _state["active"] -= 1
     return chat(messages[-1:] if _state["active"] > 8 else messages, block)
+
+
+def reminds_before_the_last_of_several(messages, block):
+    """Fails history-intact under openai."""
+    reminder = [{"role": "user", "content": "Stay on topic."}] * (len(messages) > 1)
+    return chat(messages[:-1] + reminder + messages[-1:], block)
