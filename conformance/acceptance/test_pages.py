@@ -2,28 +2,16 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hostile import hostile_report
 from onehead.reports import render
-from project import ROOT, Project, need
+from project import ROOT, Project
 from sample_pages import FOCUS_IS_IN_VIEW, NARROWEST_TEXT, OPEN_ALL, RULES, TOO_WIDE, audit_page
 from sample_pages import request as logged
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or need("google-chrome")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -1,16 +1,14 @@
 """The committed scoreboard in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from project import ROOT, need
+from project import ROOT
 
 PAGE = (ROOT / "docs/scoreboard.html").as_uri()
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 WIDTHS = [360, 768, 960, 1024, 1440]
 FAILURE = 'a[href="#agno-datetime.stable-head"]'
 
@@ -43,15 +41,6 @@ IS_UNCOVERED = """(element) => {
   const box = element.getClientRects()[0];
   return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or need("google-chrome")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -209,7 +209,8 @@ def _is_prose(part: Part) -> bool:
 @lru_cache(maxsize=16)
 def _readable(part: Part) -> str:
     """Its text, masked. JSON is shown as JSON, not as a string full of escapes."""
-    text, fields = part.text[: part.own_size], part.text[part.own_size :]
+    whole = part.text
+    text, fields = whole[: part.own_size], whole[part.own_size :]
     if not _is_prose(part):
         with suppress(ValueError, Unreadable, RecursionError):
             text = json.dumps(parse(text), ensure_ascii=False)

@@ -22,6 +22,18 @@ EMPTY = "m.get('content') != ''"
 AFTER_A_TOOL = "any(m['role'] == 'tool' for m in messages[-1:])"
 
 
+def _accept_in_format_1(project, trigger, text):
+    entry = {
+        "command": "check",
+        "target": "t.py:build",
+        "id": "history-intact",
+        "kind": "changed",
+        "trigger": trigger,
+        "witness": {"messages": [{"role": "user", "content": text}], "block": "a"},
+    }
+    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": [entry]}))
+
+
 def _check(project, change, *words):
     project.write("t.py", SOURCE.replace("CHANGE", change))
     return project.check("t.py:build", "--profile", "openai", *words)
@@ -74,15 +86,7 @@ def test_unchanged_code_stays_green_under_another_seed(project, change):
 
 @pytest.mark.slow
 def test_an_entry_of_format_1_for_a_cache_marker_is_a_note(project):
-    entry = {
-        "command": "check",
-        "target": "t.py:build",
-        "id": "history-intact",
-        "kind": "changed",
-        "trigger": "text block",
-        "witness": {"messages": [{"role": "user", "content": "hi"}], "block": "a"},
-    }
-    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": [entry]}))
+    _accept_in_format_1(project, "text block", "hi")
     outcome = _check(project, "history = [m | {'cache_control': {}} for m in messages]")
     assert (outcome.code, "no longer needed" in outcome.out) == (0, True)
 
@@ -92,15 +96,7 @@ def test_an_entry_of_format_1_for_a_cache_marker_is_a_note(project):
 )
 @pytest.mark.slow
 def test_an_entry_of_format_1_covers_its_fault_in_newer_cases_and_no_other(project, edit, code):
-    entry = {
-        "command": "check",
-        "target": "t.py:build",
-        "id": "history-intact",
-        "kind": "changed",
-        "trigger": "text block; history with line ends in a text",
-        "witness": {"messages": [{"role": "user", "content": "\n"}], "block": "a"},
-    }
-    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": [entry]}))
+    _accept_in_format_1(project, "text block; history with line ends in a text", "\n")
     is_text = "m['role'] == 'user' and isinstance(m['content'], str)"
     edited = f"m | {{'content': m['content'].{edit}}}"
     outcome = _check(project, f"history = [{edited} if {is_text} else m for m in messages]")
