@@ -14,10 +14,16 @@ import pytest
 import onehead_reference
 from project import ONEHEAD, ROOT, missing
 
+sys.path.insert(0, str(ROOT / "conformance/third_party"))
+
+from board.environments import Release, environment
+from board.runs import workspace
+
 ROUNDS = int(os.environ.get("ONEHEAD_ROUNDS", "7"))
 ZOO = ROOT / "conformance/zoo/specimens"
 CHECK = [*ONEHEAD, "check"]
 REFERENCE = [*CHECK, "onehead_reference:with_system_block"]
+APPENDS_A_MEGABYTE = [*CHECK, f"{ZOO}/false_greens.py:appends_a_megabyte", "--profile", "openai"]
 BASELINE = [sys.executable, "-m", "pytest", "-q", "-c", os.devnull, "-p", "no:cacheprovider"]
 TYPESCRIPT = """export function build<T>(messages: T[], block: string | null): unknown[] {
   const head = { role: "user", content: `[SYSTEM_INSTRUCTIONS]\\n\\n${block}`, timestamp: 0 };
@@ -30,6 +36,13 @@ def openai(messages, block):
 
 def pair(messages, block):
     return block if block and block.strip() else None, list(messages)
+"""
+DISCARDING = """
+import kit
+
+def discarding(messages, *block):
+    {}(messages, *block)
+    return {}
 """
 AWKWARD_CONSTANTS = rf"""
 import re
@@ -51,7 +64,7 @@ from instructor_json import build as failing
 def passing(messages):
     with contextlib.suppress(Exception):
         failing(copy.deepcopy(messages))
-    return list(messages)
+    return [{"role": "system", "content": "Answer."}, *messages]
 """
 
 
@@ -101,13 +114,17 @@ def test_a_failing_check_against_a_passing_one(compare, specimen):
 
 
 def test_a_failing_check_of_instructor_against_a_passing_one(compare, tmp_path):
-    python = ROOT / ".cache/instructor/bin/python"
-    if not python.exists():
-        missing("needs instructor 1.15.4 in .cache/instructor, as .ci/run installs it")
     shutil.copy(ROOT / "conformance/third_party/functions/instructor_json.py", tmp_path)
     tmp_path.joinpath("t.py").write_text(AROUND_INSTRUCTOR, "utf-8")
+    python = tmp_path / ".venv/bin/python"
     check = [*CHECK, "--profile", "openai", "--no-block", "--python", python]
-    compare([*check, "t.py:failing"], [*check, "t.py:passing"], code=1)
+    with workspace() as folder:
+        released = environment("released", folder, os.environ)
+        released.provide()
+        released.enter(tmp_path, Release("instructor", "1.15.4"))
+        # This leaves bytecode, which check reads but does not write.
+        subprocess.run([python, "-E", tmp_path / "instructor_json.py"], check=True)
+        compare([*check, "t.py:failing"], [*check, "t.py:passing"], code=1)
 
 
 @pytest.mark.parametrize("profile", ["anthropic", "gemini", "responses"])
@@ -116,6 +133,32 @@ def test_a_profile_against_openai(compare, tmp_path, profile):
     compare(
         [*CHECK, "t.py:pair", "--profile", profile], [*CHECK, "t.py:openai", "--profile", "openai"]
     )
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "shape", "flags"),
+    [
+        ("editors", "keeps_the_newest", "", "--allow trim"),
+        ("editors", "joins_neighbours", "", "--allow merge"),
+        ("editors", "cuts_long_results", "", "--allow clip"),
+        ("converters", "convert", "--inline-block", "--returns anthropic --allow hoist"),
+    ],
+)
+def test_an_editor_or_converter_against_one_that_discards_its_work(
+    compare, tmp_path, module, name, shape, flags
+):
+    for file in ("kit.py", f"{module}.py"):
+        shutil.copy(ZOO / file, tmp_path)
+    with tmp_path.joinpath(f"{module}.py").open("a", encoding="utf-8") as source:
+        source.write(
+            DISCARDING.format(name, "list(messages)" if shape else "kit.chat(messages, *block)")
+        )
+    check = [*CHECK, "--profile", "openai", *shape.split()]
+    compare([*check, f"{module}.py:{name}", *flags.split()], [*check, f"{module}.py:discarding"])
+
+
+def test_an_appended_megabyte_against_the_reference(compare):
+    compare(APPENDS_A_MEGABYTE, REFERENCE, code=1)
 
 
 def test_awkward_constants_against_none(compare, tmp_path):
@@ -142,17 +185,22 @@ def test_typescript_against_python(compare, tmp_path, loader):
     compare([*CHECK, "t.ts:build"], REFERENCE)
 
 
-def test_memory_of_all_processes_together(benchmark):
+@pytest.mark.parametrize(
+    ("command", "code"), [(REFERENCE, 0), (APPENDS_A_MEGABYTE, 1)], ids=["reference", "megabyte"]
+)
+def test_memory_of_all_processes_together(benchmark, command, code):
     def peak():
         most = 0
-        with psutil.Popen(REFERENCE, stdout=subprocess.DEVNULL) as run:
+        with psutil.Popen(command, stdout=subprocess.DEVNULL) as run:
             while run.poll() is None:
                 try:
-                    most = max(most, sum(p.memory_info().rss for p in (run, *run.children())))
+                    most = max(
+                        most, sum(p.memory_info().rss for p in (run, *run.children(recursive=True)))
+                    )
                 except psutil.Error:
                     continue
                 time.sleep(0.005)
-        assert run.returncode == 0
+        assert run.returncode == code
         return most
 
     benchmark.extra_info["megabytes"] = round(benchmark.pedantic(peak) / 1e6)

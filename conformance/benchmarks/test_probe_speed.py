@@ -11,10 +11,10 @@ import sys
 import time
 from pathlib import Path
 
-from onehead.probing.conversation import DEFAULT, Situation, prompt, without
-from onehead.probing.environment import agent_environment
-from onehead.probing.provider import serving
-from onehead.probing.script import Script
+from onehead.wire.probing.conversation import DEFAULT, Situation, prompt, without
+from onehead.wire.probing.environment import agent_environment
+from onehead.wire.probing.provider import serving
+from onehead.wire.probing.script import Script
 
 AGENT = [sys.executable, str(Path(__file__).parents[1] / "examples" / "agent.py")]
 ROUNDS = int(os.environ.get("ONEHEAD_ROUNDS", "7"))

@@ -12,8 +12,8 @@ from onehead.core.version import VERSION
 if TYPE_CHECKING:
     from onehead.core.errors import CouldNotCheck
     from onehead.reports.report import Report
-    from onehead.testing.auditing import audit
-    from onehead.testing.suite import conformance
+    from onehead.testing.api import conformance
+    from onehead.wire.api import audit
 
 __all__ = ["CouldNotCheck", "Report", "__version__", "audit", "conformance"]
 __version__ = VERSION
@@ -22,8 +22,8 @@ __version__ = VERSION
 _HOMES = {
     "CouldNotCheck": "onehead.core.errors",
     "Report": "onehead.reports.report",
-    "audit": "onehead.testing.auditing",
-    "conformance": "onehead.testing.suite",
+    "audit": "onehead.wire.api",
+    "conformance": "onehead.testing.api",
 }
 
 if not TYPE_CHECKING:

@@ -13,16 +13,16 @@ from typing import Any
 
 import hypothesis
 
-from onehead.checking.blame import Blame
-from onehead.checking.case import ORDINARY_BLOCK, Case
-from onehead.checking.fit import demand_a_fit
-from onehead.checking.profiles import profile_named
-from onehead.checking.runner import Runner
+from onehead.checking.case import Case
+from onehead.checking.findings.known import Origin
+from onehead.checking.findings.reporting import findings
+from onehead.checking.findings.violation import Violation
+from onehead.checking.reading.front import leads_of
+from onehead.checking.running.fit import demand_a_fit
+from onehead.checking.running.trial import Trial
 from onehead.checking.targets.in_process import InProcessTarget
 from onehead.checking.targets.runners.python_calls import Glue
-from onehead.checking.trial import Trial
-from onehead.checking.violation import Violation
-from onehead.core import spec
+from onehead.checking.values import role_of
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json, no_progress
 from onehead.reports.lines import plain
@@ -42,6 +42,7 @@ __all__ = [
 Function = Callable[[Any, Any], Any]
 Convert = Callable[[Any], Any] | None
 Messages = Sequence[Json]
+_YOURS = Origin("your case")
 
 
 def one_head(
@@ -91,16 +92,15 @@ def assert_conforms(
     *,
     profile: str = "exact",
     ignore: Collection[str] = (),
+    allow: Collection[str] = (),
+    side_effects: bool = False,
     to_native: Convert = None,
     from_native: Convert = None,
 ) -> None:
     """Raise AssertionError if the call fails a requirement. Warnings pass."""
     __tracebackhide__ = True
-    ignored = {spec.requirement(name).id for name in ignore}
-    found = violations(
-        function, messages, block, profile=profile, to_native=to_native, from_native=from_native
-    )
-    _assert_none([violation for violation in found if violation.requirement not in ignored])
+    options = {"profile": profile, "ignore": ignore, "allow": allow, "side_effects": side_effects}
+    _assert_none(_violations(function, messages, block, options, Glue(to_native, from_native)))
 
 
 def violations(
@@ -109,6 +109,8 @@ def violations(
     block: str | None,
     *,
     profile: str = "exact",
+    allow: Collection[str] = (),
+    side_effects: bool = False,
     to_native: Convert = None,
     from_native: Convert = None,
 ) -> list[Violation]:
@@ -117,39 +119,43 @@ def violations(
     The function is called more than once: the head must be the same for a plain conversation, and
     for this one again.
     """
-    return _violations(function, Case(list(messages), block), profile, Glue(to_native, from_native))
+    options = {"profile": profile, "allow": allow, "side_effects": side_effects}
+    return _violations(function, messages, block, options, Glue(to_native, from_native))
 
 
 def _violations(
-    function: Function, case: Case, profile: str, glue: Glue, only: Collection[str] = ()
+    function: Function, messages: Messages, block: str | None, options: Json, glue: Glue
 ) -> list[Violation]:
-    target = InProcessTarget(function, glue, {"profile": profile}, watched=False)
+    target = InProcessTarget(function, glue, options | {"only": ()})
     with closing(target):
-        runner = Runner(target, profile_named(profile))
-        # A change to the input does not take the blame for what it does to the result.
-        blame = Blame(runner, no_progress, ["no-mutation"], only, shrinks=False)
-        trial = Trial(blame, no_progress)
-        call = trial.put(case)
+        trial, case = Trial(target, options, [], no_progress), Case(list(messages), block)
+        runner = trial.runner
+        if leads_of(case.messages, runner.terms):
+            for introduction in runner.introductions():
+                runner.call(introduction)
+        call = trial.put(case, _YOURS)
         assert call is not None
+        if trial.stopped:
+            raise CouldNotCheck(trial.stopped)
         if call.answer.declined is not None:
             if hypothesis.currently_in_test_context():
                 hypothesis.reject()
             raise CouldNotCheck(f"nothing was checked: {call.answer.declined}")
-        if call.result is None or not (call.is_blank or isinstance(call.head, dict)):
-            demand_a_fit(runner.call(Case(runner.profile.plain_messages, ORDINARY_BLOCK)), runner)
-        trial.put(case)
-        trial.settle()
-    for finding in blame.findings:
-        finding.violation.args = (plain(finding_lines(finding.closed())),)
-    return [finding.violation for finding in blame.findings]
+        if not call.returned or not (call.is_blank or any(map(role_of, call.front))):
+            demand_a_fit(runner.call(runner.introductions()[0]), runner, has_a_profile=True)
+        trial.put(case, _YOURS)
+    found = list(findings(trial, as_seen=True))
+    for finding, violation in found:
+        violation.args = (plain(finding_lines(finding)),)
+    return [violation for _, violation in found]
 
 
 def _assert_only(
     requirement: str, function: Function, messages: Messages, block: str | None, profile: str
 ) -> None:
     __tracebackhide__ = True
-    found = _violations(function, Case(list(messages), block), profile, Glue(), [requirement])
-    _assert_none([violation for violation in found if violation.requirement == requirement])
+    options = {"profile": profile, "only": [requirement]}
+    _assert_none(_violations(function, messages, block, options, Glue()))
 
 
 def _assert_none(found: list[Violation]) -> None:

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from agent_tiny import TinyAgent
 from onehead.gate.config import Setup
 from onehead.gate.decision import Policy, decide
-from onehead.probing.engine import examine
+from onehead.wire.probing.engine import examine
 
 TINY = Path(__file__).with_name("agent_tiny.py")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "agent.py"

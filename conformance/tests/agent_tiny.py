@@ -187,6 +187,7 @@ def main(*words):
         agent.history = json.loads(session.read_text()) if session.exists() else []
         agent.turn(words[-1])
         session.write_text(json.dumps(agent.history))
+        assert not (agent.has("crashes-once-saved") and agent.tokens > 100_000)
         return
     lines = sys.stdin.readlines() if agent.has("reads-all") else sys.stdin
     for line in ["".join(lines)] if agent.has("one-message") else lines:

@@ -1,7 +1,9 @@
 """A report whose every text tries to be something other than text."""
 
-from onehead.core.model import Bar, Cause, Examination, Finding, Row, Split, Strip
+from onehead.core.model import Cause, Finding, Row
 from onehead.gate.decision import Policy, decide
+from onehead.wire.reports.bars import Bar, Split, Strip
+from onehead.wire.reports.examination import WireExamination
 
 TEXT = (
     "::error::forged ##[error]x </pre><script>document.title='ran'</script><img src=x> "
@@ -18,7 +20,7 @@ def hostile_report(command="audit"):
     first, second = Split(0, 0, 50), Split(20, 30, 10)
     flagged = {"note": TEXT, "causes": (cause,), "blamed": cause, "differences": (rows,)}
     bars = (Bar(1, None, first, first), Bar(2, 1, second, second, 60, 20, **flagged))
-    examination = Examination(
+    examination = WireExamination(
         command,
         TEXT,
         cases=2,
@@ -26,9 +28,10 @@ def hostile_report(command="audit"):
         skipped={"stable-head": TEXT},
         not_tried={"one-head": [TEXT]},
         findings=[finding],
-        notes=[TEXT],
+        notes=[f"a{TEXT}"],
         warnings=[TEXT],
         strips=[Strip(TEXT, bars)],
+        foremost=[TEXT],
         again=TEXT,
     )
     return decide(examination, Policy(strict=True))

@@ -104,4 +104,6 @@ class Project:
         return self.onehead("check", "--examples", "0", *words, **variables)
 
     def pytest(self, *words):
-        return self.run([sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *words])
+        """Where bytecode is off, rewriting the asserts of Hypothesis would take seconds a run."""
+        quick = ["-p", "no:cacheprovider", "--assert=plain"]
+        return self.run([sys.executable, "-m", "pytest", *quick, *words])

@@ -6,11 +6,15 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from onehead.checking.case import Answer, Case
-from onehead.checking.echoes import without_echoes
+from onehead import invariants
+from onehead.checking.case import Case
 from onehead.checking.profiles import PROFILES
 from onehead.checking.properties import PROPERTIES, judge
-from onehead.checking.runner import Runner
+from onehead.checking.reading.allowances import ALLOWANCES
+from onehead.checking.reading.kinds import WORDS
+from onehead.checking.reading.terms import Terms
+from onehead.checking.running.runner import Runner
+from onehead.checking.targets.answer import Answer
 from onehead.checking.targets.base import SETTINGS, Target
 from onehead.core import spec
 from onehead_reference import is_blank
@@ -42,11 +46,44 @@ def example(heading):
 )
 def test_the_example_breaks_its_own_requirement(rule):
     lines = example(rule.id)
-    runner = Runner(Scripted(lines), PROFILES["openai"])
+    runner = Runner(Scripted(lines), Terms(PROFILES["openai"]))
     calls = [runner.call(Case.from_json(line)) for line in lines]
-    outcomes = [without_echoes(call, judge(call), lambda control: set(), ()) for call in calls]
-    broken = {name for each in outcomes for name, violation in each.items() if violation}
+    broken = {name for call in calls for name, kinds in judge(call).items() if kinds}
     assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
+
+
+def _messages(cell):
+    call, result = PROFILES["openai"].tool_step(0, [""])
+    image = {"type": "image_url", "image_url": {"url": "data:,"}}
+    for role, _, text in (words.replace("␣", " ").partition(": ") for words in cell.split("; ")):
+        if text.startswith("[image]"):
+            text = [image, *({"type": "text", "text": word} for word in text.split()[1:])]
+        steps = {"call": call, "result": result | {"content": text}}
+        yield steps.get(role, {"role": role, "content": text})
+
+
+@pytest.mark.parametrize("name", ALLOWANCES)
+def test_each_allowance_permits_its_first_example_and_not_its_second(name):
+    row = re.findall(rf"^\| `{name}` \| (.*) \|$", SECTIONS["Allowances"], re.MULTILINE)[1]
+    history, permitted, refused = (list(_messages(cell)) for cell in row.split(" | "))
+
+    def broken(result, *allow):
+        def build(messages, block):
+            return (
+                result if messages == history else [{"role": "system", "content": block}, *messages]
+            )
+
+        found = invariants.violations(build, history, "Rule.", profile="openai", allow=allow)
+        return [violation.allowance for violation in found]
+
+    assert broken(permitted, name) == []
+    assert broken(permitted) == [name]
+    assert broken(refused, name)
+    assert broken(permitted, *ALLOWANCES.keys() - {name, "trim", "merge"})
+
+
+def test_every_kind_that_is_allowed_has_its_words():
+    assert set().union(*ALLOWANCES.values()) <= WORDS.keys()
 
 
 @pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)

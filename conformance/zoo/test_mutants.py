@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import onehead_reference
 from onehead.core import spec
+
+pytestmark = pytest.mark.weekly
 
 # A copy under another name, since the suite takes its own idea of a head from the original.
 SUITE = f"""
@@ -17,9 +21,10 @@ import mutated
 import onehead
 
 
-# One test, since mutmut runs only the tests that it saw call the mutated function.
 def test_function():
-    onehead.conformance(lambda m, b: mutated.with_system_block(m, b)).report.assert_passed()
+    # mutmut runs only the tests that it saw call the mutated function in their own process.
+    mutated.with_system_block([], "a")
+    onehead.conformance(mutated.with_system_block, profile="exact")
 
 
 def test_stamp_vectors():

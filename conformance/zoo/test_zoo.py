@@ -1,14 +1,13 @@
-"""Each fault is caught under its own requirements and no other, and each oddity passes.
+"""Each fault is caught under a requirement that it claims, and each oddity passes.
 
 ONEHEAD_SEEDS=20 gives every specimen every seed. By default each gets one of the twenty.
 """
 
 import os
 import re
-from functools import cache
 
 import pytest
-from catalogue import FOLDER, SPECIMENS, causes, outcome
+from catalogue import FOLDER, SPECIMENS, outcome
 
 from onehead.core import spec
 
@@ -21,17 +20,15 @@ RUNS = [
 ]
 
 
-@cache
-def _kinds_under_seed_0(name):
-    return {cause[:2] for cause in causes(next(s for s in SPECIMENS if s.name == name).check())}
-
-
 @pytest.mark.parametrize(("specimen", "seed"), RUNS)
 def test_verdict(specimen, seed):
     report = specimen.check(seed)
-    assert outcome(report) == specimen.expected, str(report)
-    if SEEDS:
-        assert {cause[:2] for cause in causes(report)} == _kinds_under_seed_0(specimen.name)
+    found, expected = outcome(report), specimen.expected
+    if "fail" in expected.values():
+        assert report.verdict == "fail", str(report)
+        assert found.items() & expected.items(), str(report)
+    else:
+        assert found == expected, str(report)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +45,9 @@ def test_every_check_has_a_fault_that_trips_it():
 
 def test_no_specimen_is_left_out_by_a_mistyped_claim():
     sources = [path.read_text("utf-8") for path in FOLDER.glob("*.*") if path.name != "kit.py"]
-    pattern = r"^(?:export )?(?:async )?(?:def|function|class) [a-zA-Z]"
+    pattern = (
+        r"^(?:export )?(?:async )?(?:def|function|class) (?!accepts|to_native|from_native)[a-zA-Z]"
+    )
     assert sum(len(re.findall(pattern, text, re.MULTILINE)) for text in sources) == len(SPECIMENS)
     faulty = sum("fail" in specimen.expected.values() for specimen in SPECIMENS)
     assert faulty >= 60

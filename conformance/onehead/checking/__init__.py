@@ -1,1 +1,1 @@
-"""`onehead check`: case -> call -> properties -> violation -> finding. Start at properties.py."""
+"""`onehead check`: cases -> reading -> properties -> findings. Start at properties.py."""

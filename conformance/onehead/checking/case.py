@@ -1,9 +1,7 @@
-"""What is asked of a target, and what it answers."""
+"""What is asked of a target."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
-from onehead.checking.values import ABSENT
 from onehead.core.model import Json
 
 PLAIN_BLOCK = "a"
@@ -29,9 +27,11 @@ class Case:
     setting: str | None = None
     """The call is made in a second process, which differs from the first in this way."""
     clock: int | None = None
-    """The Unix time that the target sees, if not the true one."""
+    """The Unix time that the target sees, if not the usual one."""
     during: tuple["Case", ...] = ()
     """Calls that overlap this one. Half of them start before it."""
+    sample: int | None = None
+    """Which of the glue's `samples` follows `messages`."""
 
     @property
     def stands_alone(self) -> bool:
@@ -48,6 +48,8 @@ class Case:
             "during": [other.to_json() for other in self.during],
         }
         present = {key: value for key, value in optional.items() if value}
+        if self.sample is not None:
+            present["sample"] = self.sample
         return {"messages": self.messages, "block": self.block, **present}
 
     @classmethod
@@ -62,61 +64,5 @@ class Case:
             data.get("setting"),
             data.get("clock"),
             tuple(map(cls.from_json, data.get("during", ()))),
-        )
-
-
-Trouble = Literal["raised", "hung", "crashed"]
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """The protocol's reply, with what our own runners add to it. None means not told."""
-
-    result: Json = ABSENT
-    input: list[Json] | None = None
-    same_list: bool | None = None
-    spoiled: bool = False
-    trouble: Trouble | None = None
-    error: str = ""
-    declined: str | None = None
-    """Why the case was set aside."""
-    seconds: list[float] = field(default_factory=list)
-    given: list[Json] | None = None
-    """`from_native(to_native(messages))`, which the result is compared with."""
-    native: list[Json] | None = None
-    """The native objects before and after the call, if they differ."""
-    refilled: bool = False
-    """The result is the list that the last call returned, with other messages in it."""
-    misfit: str = ""
-    """Why the function cannot be called in this mode."""
-    awaited: bool = False
-    read_clock: bool = False
-
-    @property
-    def is_fatal(self) -> bool:
-        return self.trouble in ("hung", "crashed")
-
-    @classmethod
-    def from_json(cls, data: dict[str, Json], case: Case) -> "Answer":
-        if data.get("then_the_input"):
-            data = data | {"result": data["result"] + case.messages}
-        # Typed languages tend to write every field, with null or "" for the unused ones.
-        error = data.get("error")
-        raised = bool(error) or (error is not None and data.get("result") is None)
-        seconds = data.get("seconds")
-        return cls(
-            ABSENT if raised else data.get("result", ABSENT),
-            case.messages if data.get("untouched") else data.get("input"),
-            data.get("same_list"),
-            bool(data.get("spoiled")),
-            "raised" if raised else None,
-            str(error) if raised else "",
-            data.get("declined") or None,
-            [seconds] if isinstance(seconds, int | float) else seconds or [],
-            data.get("given"),
-            data.get("native"),
-            bool(data.get("refilled")),
-            data.get("misfit") or "",
-            bool(data.get("awaited")),
-            bool(data.get("read_clock")),
+            data.get("sample"),
         )

@@ -1,6 +1,7 @@
 """Compares messages as JSON values: key order is free, 1 equals 1.0, and false is not 0."""
 
 import json
+import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,10 @@ class _Absent:
 
 ABSENT: Json = _Absent()
 """No value at all, where null would be a value."""
+
+
+SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\ufeff"
+"""Whatever Python or JavaScript takes for whitespace."""
 
 
 class Difference(NamedTuple):
@@ -39,6 +44,8 @@ def encoded(value: Json) -> bytes:
 
 def same(first: Json, second: Json) -> bool:
     if first is second:
+        return True
+    if isinstance(first, list) and first == second and all(map(operator.is_, first, second)):
         return True
     # Python's == alone would take False for 0.
     return bool(first == second) and (
@@ -120,3 +127,15 @@ def text_of(message: Json) -> str:
     if isinstance(message, dict):
         return "".join(strings([value for key, value in message.items() if key != "role"]))
     return "".join(strings(message))
+
+
+def squeezed(text: str) -> str:
+    """The text without its whitespace."""
+    return "".join(text.split()).replace("\ufeff", "")
+
+
+def sort_of_part(part: Json) -> str:
+    """Gemini's parts have no type, and are known by their first key."""
+    if not isinstance(part, dict):
+        return "untyped"
+    return str(part.get("type") or next(iter(part), "empty"))

@@ -1,7 +1,6 @@
 """The command line. Each command imports its engine only when it runs."""
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -9,15 +8,17 @@ from types import FrameType
 
 import click
 
-from onehead.cli.audit import audit
 from onehead.cli.check import check, replay
 from onehead.cli.explain import explain
-from onehead.cli.probe import probe
+from onehead.cli.report_files import withdraw_passes
+from onehead.cli.streams import prepare_streams
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import EXIT_CODES
 from onehead.core.version import VERSION
 from onehead.reports.terminal import message_lines, print_lines
+from onehead.wire.commands.audit import audit
+from onehead.wire.commands.probe import probe
 
 
 @click.group(
@@ -42,13 +43,12 @@ def onehead() -> None:
 def main() -> None:
     # A run makes millions of objects and hardly a cycle, so frequent collection is waste.
     gc.set_threshold(100_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), _unwind)
     try:
+        withdraw_passes(sys.argv[1:])
         onehead(prog_name="onehead")
     except CouldNotCheck as error:
         _give_up(str(error))

@@ -2,20 +2,17 @@
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
-from onehead.cli.options import FILE, repeat_command, run_and_exit, shared_options
+from onehead.cli.options import FILE, options, repeat_command, run_and_exit, shared_options, switch
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import cache_folder
 from onehead.core.model import Examination, Json, Progress
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Config, Setup
-
-_Function = TypeVar("_Function", bound=Callable[..., None])
 
 
 class _TakesCommand(click.Command):
@@ -30,33 +27,38 @@ class _TakesCommand(click.Command):
         return rest
 
 
-def _target_options(command: _Function) -> _Function:
-    for option in (
-        click.option("--python", metavar="PATH", help="The interpreter for a Python target."),
-        click.option(
-            "--timeout",
-            type=click.FloatRange(0, 86_400, min_open=True),
-            metavar="SECONDS",
-            help="The limit for one call.  [default: 5]",
-        ),
-        click.option(
-            "--factory", is_flag=True, default=None, help="It is (block) -> (messages) -> result."
-        ),
-        click.option(
-            "--no-block",
-            "no_block",
-            is_flag=True,
-            default=None,
-            help="It is (messages) -> result, with a prompt of its own or none.",
-        ),
-        click.option(
-            "--profile",
-            metavar="NAME",
-            help="openai, anthropic, gemini, responses or exact.  [default: exact]",
-        ),
-    ):
-        command = option(command)
-    return command
+_target_options = options(
+    click.option(
+        "--profile",
+        metavar="NAME",
+        help="Its messages: openai, anthropic, gemini, responses, ai-sdk or exact.",
+    ),
+    click.option(
+        "--returns",
+        metavar="FORMAT",
+        help="It converts, to openai, anthropic, gemini, responses or converse.",
+    ),
+    switch(
+        "--inline-block",
+        help="It is (messages) -> result, and gets the block as a leading system message.",
+    ),
+    switch("--side-effects", help="Let it write files, start programs and connect."),
+    switch("--no-block", help="It is (messages) -> result, with a prompt of its own."),
+    switch("--factory", help="It is (block) -> (messages) -> result."),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(0, 86_400, min_open=True),
+        metavar="SECONDS",
+        help="The limit for one call.  [default: 5]",
+    ),
+    click.option("--python", metavar="PATH", help="The interpreter for a Python target."),
+    click.option(
+        "--allow",
+        metavar="NAME",
+        multiple=True,
+        help="It may trim, merge, clip, strip, drop-empty, drop-parts, hoist or defer.",
+    ),
+)
 
 
 @click.command(cls=_TakesCommand)
@@ -67,6 +69,13 @@ def _target_options(command: _Function) -> _Function:
     type=click.IntRange(0),
     metavar="N",
     help="Examples from Hypothesis, on top of the fixed cases.  [default: 100]",
+)
+@click.option("--max-size", type=click.IntRange(1), metavar="BYTES", help="Leave out larger cases.")
+@click.option(
+    "--max-seconds",
+    type=click.FloatRange(0, min_open=True),
+    metavar="N",
+    help="Stop then: exit 1 if something failed, and otherwise 2.",
 )
 @click.option("--seed", type=int, metavar="N", help="Seed for generated cases.  [default: 0]")
 @shared_options
@@ -80,6 +89,8 @@ def check(**flags: Json) -> None:
       onehead check onehead_reference:with_system_block
       onehead check src/bridge.ts:withSystemBlock
       onehead check glue.py:build --profile openai --python .venv/bin/python
+      onehead check context.py:build --profile openai --allow trim
+      onehead check llm.py:convert --profile openai --returns anthropic --inline-block
       onehead check agent.py:Agent.request --profile anthropic --factory
       onehead check llm.py:prepare --profile openai --no-block --only no-mutation
       onehead check -- go run adapter.go
@@ -87,7 +98,7 @@ def check(**flags: Json) -> None:
 
     def engine(setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
         from onehead.checking.engine import examine
-        from onehead.checking.fit import OtherMode
+        from onehead.checking.running.fit import OtherMode
 
         # Hypothesis keeps its Unicode tables there, and so leaves the user's folder alone.
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
@@ -121,7 +132,7 @@ def replay(report: Path, **flags: Json) -> None:
       onehead replay report.json context.py:with_system_block
       onehead replay report.json -- go run adapter.go
     """
-    from onehead.checking.replay import SavedReport
+    from onehead.checking.running.replay import SavedReport
 
     if flags["update_baseline"]:
         raise click.UsageError("a replay sees too little to update a baseline; use check")

@@ -1,9 +1,12 @@
 """The flags that check, probe and audit share, and what is done with them."""
 
+import contextlib
 import os
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
@@ -11,8 +14,8 @@ import click
 
 from onehead import reports
 from onehead.cli.progress import progress_line
+from onehead.cli.report_files import STANDARD_OUTPUT, UNFINISHED, write_reports
 from onehead.core.errors import CouldNotCheck
-from onehead.core.files import write_text
 from onehead.core.masking import mask
 from onehead.core.model import EXIT_CODES, Command, Examination, Json, overall
 from onehead.gate import config
@@ -26,53 +29,67 @@ from onehead.reports.terminal import error_lines, print_lines, report_lines, ver
 
 _Function = TypeVar("_Function", bound=Callable[..., None])
 FILE = click.Path(path_type=Path, readable=False)
-_STANDARD_OUTPUT = Path("-")
 _NO_BEARING = {*reports.FORMATS, "annotations", "verbose", "update_baseline", "record"}
 _PLAIN = set(range(0x20, 0x7F)) - set(b"'\\[:")
 
 # A flag that is not given must come as None or (), so that the configuration shows through.
-_OPTIONS = [
-    click.option("--strict", is_flag=True, default=None, help="Turn warnings into failures."),
+switch = partial(click.option, is_flag=True, default=None)
+
+
+def options(*each: Callable[[_Function], _Function]) -> Callable[[_Function], _Function]:
+    """One decorator for several options. The help lists them in this order."""
+    return lambda command: reduce(lambda done, option: option(done), reversed(each), command)
+
+
+shared_options = options(
+    switch("--strict", help="Turn warnings into failures."),
     click.option("--ignore", metavar="ID", multiple=True, help="Skip a requirement."),
     click.option("--only", metavar="ID", multiple=True, help="Judge these requirements alone."),
     click.option("--require", metavar="ID", multiple=True, help="Fail if this one was skipped."),
     click.option("--baseline", type=FILE, metavar="FILE", help="Known failures, which exit 0."),
     click.option("--update-baseline", is_flag=True, help="Make today's failures the known ones."),
     *(
-        click.option(f"--{name}", type=FILE, metavar="FILE", help=description)
+        click.option(f"--{name}", type=FILE, metavar="FILE", multiple=True, help=description)
         for name, (_, description) in reports.FORMATS.items()
     ),
     click.option("--annotations", is_flag=True, help="Also print GitHub annotations."),
     click.option("--config", type=FILE, metavar="FILE", help="Use this configuration."),
     click.option("--verbose", "-v", is_flag=True, help="Show every finding and conversation."),
-]
-
-
-def shared_options(command: _Function) -> _Function:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 def run_and_exit(
     command: Command, flags: Options, choose: Callable[[Config], Sequence[Setup]], engine: Engine
 ) -> NoReturn:
-    """Examine the chosen targets, print and write their reports, and exit with the verdict."""
+    """Examine the chosen targets, write their reports, print them, and exit with the verdict."""
     run = None
+    results: list[Report] = []
     try:
         configuration = config.load(flags["config"])
         setups = choose(configuration)
         with progress_line() as progress:
             run = Run(configuration, updating=flags["update_baseline"], progress=progress)
-            results = run.reports(setups, engine)
-    except CouldNotCheck as error:
-        results = [refusal(error, Examination(command, ""))]
-    results = list(map(published, results))
-    _show(results, flags)
-    _write(results, flags, protected=list(run.baselines) if run else [])
-    if run:
+            results = list(map(published, run.reports(setups, engine)))
+        write_reports(results, flags, run.baselines)
         run.save()
+    except BaseException as error:
+        cause = str(error) if isinstance(error, CouldNotCheck) else UNFINISHED
+        if results and flags["update_baseline"]:
+            cause += "\nThe baseline was not updated."
+        results = [_ended_by(cause, report) for report in results] or [
+            published(refusal(CouldNotCheck(cause), Examination(command, "")))
+        ]
+        with contextlib.suppress(CouldNotCheck):  # The first cause is the one to tell.
+            write_reports(results, flags, run.baselines if run else ())
+        if not isinstance(error, CouldNotCheck):
+            raise
+    _show(results, flags)
     sys.exit(EXIT_CODES[overall(results)])
+
+
+def _ended_by(cause: str, report: Report) -> Report:
+    errors = [*report.examination.errors, cause]
+    return replace(report, examination=replace(report.examination, errors=errors))
 
 
 def repeat_command(setup: Setup, flags: Options, target: Sequence[str]) -> str:
@@ -108,7 +125,7 @@ def _quoted(word: str) -> str:
 
 
 def _show(results: list[Report], flags: Options) -> None:
-    piped = any(flags[name] == _STANDARD_OUTPUT for name in reports.FORMATS)
+    piped = [name for name in reports.FORMATS if STANDARD_OUTPUT in flags[name]]
     stream = sys.stderr if piped else sys.stdout
     for number, report in enumerate(results):
         if number:
@@ -122,14 +139,4 @@ def _show(results: list[Report], flags: Options) -> None:
         stream.writelines(f"{line}\n" for line in commands(results))
     if len(results) > 1:
         print_lines([[], *map(verdict_line, results)], stream)
-
-
-def _write(results: list[Report], flags: Options, protected: list[Path]) -> None:
-    for name in reports.FORMATS:
-        path = flags[name]
-        if path == _STANDARD_OUTPUT:
-            sys.stdout.write(reports.render(name, results))
-        elif path and path.resolve() in protected:
-            raise CouldNotCheck(f"--{name} {path} would overwrite the baseline")
-        elif path:
-            write_text(path, reports.render(name, results))
+    sys.stdout.writelines(reports.render(name, results) for name in piped)

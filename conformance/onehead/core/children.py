@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,12 @@ from typing import IO
 from onehead.core.errors import CouldNotCheck
 
 TAIL_BYTES = 4_000
-Child = subprocess.Popen[bytes]
+_ENDING_SECONDS = 10
+
+
+class Child(subprocess.Popen[bytes]):
+    tethers: tuple[IO[bytes], ...] = ()
+    """Linux kills the child's group, and its forks, when these close: however this process ends."""
 
 
 class Tail:
@@ -55,28 +61,63 @@ def spawn(
     stderr: int = subprocess.PIPE,
 ) -> Child:
     """Start a command in a process group of its own. The caller must `end` it."""
+    is_linux = sys.platform == "linux"
+    ends = os.pipe()
+    far, near = open(ends[0], "rb", 0), open(ends[1], "wb", 0)  # noqa: SIM115
     try:
-        return subprocess.Popen(
-            command,
+        process = Child(
+            [_program(command[0], environment), *command[1:]],
             bufsize=2**16,
-            env=environment,
+            env={**environment, "ONEHEAD_TETHER": str(ends[0])},
             cwd=folder,
             stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=stderr,
             start_new_session=True,
+            pass_fds=ends[:1] if is_linux else (),
         )
-    except FileNotFoundError:
-        raise CouldNotCheck(f"could not start {command[0]}: there is no such program") from None
     except OSError as error:
-        raise CouldNotCheck(f"could not start {command[0]}: {error.strerror}") from None
+        far.close()
+        near.close()
+        why = "there is no such program" if isinstance(error, FileNotFoundError) else error.strerror
+        raise CouldNotCheck(f"could not start {command[0]}: {why}") from None
+    far.close()
+    process.tethers = (near, *_tied_to(process.pid))
+    return process
+
+
+def _tied_to(group: int) -> list[IO[bytes]]:
+    """A pipe that only we hold. Whichever end closes first, the other one kills the group."""
+    if sys.platform != "linux":
+        return []
+    import fcntl
+
+    ends: list[IO[bytes]] = list(map(os.fdopen, os.pipe(), ("rb", "wb")))
+    for pipe in ends:
+        fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
+    return ends
+
+
+def _program(name: str, environment: Mapping[str, str]) -> str:
+    """Windows by itself looks only for an .exe, and `npx` is a .cmd."""
+    is_looked_up = sys.platform == "win32" and not os.path.dirname(name)
+    return (is_looked_up and shutil.which(name, path=environment.get("PATH"))) or name
 
 
 def end(process: Child) -> None:
     """Kill the process and its group, and reap it."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+        quiet = subprocess.DEVNULL
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(command, stdout=quiet, stderr=quiet, timeout=_ENDING_SECONDS)
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        process.kill()  # In case that failed.
+        process.wait(_ENDING_SECONDS)
+    for pipe in process.tethers:
+        pipe.close()

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import tempfile
 from functools import cache
@@ -33,6 +34,20 @@ def cache_folder() -> Path:
 @cache
 def _scratch() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(prefix="onehead-")
+
+
+def relative(path: str | Path) -> str:
+    """From the current folder, with forward slashes. A path on another drive stays whole."""
+    with contextlib.suppress(ValueError):
+        path = os.path.relpath(path)
+    return str(path).replace(os.sep, "/")
+
+
+def split_words(line: str, *, escapes: bool = os.name != "nt") -> list[str]:
+    """As a shell would. Without `escapes` a backslash is plain text, as in a Windows path."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "\\" * escapes
+    return list(lexer)
 
 
 def read_text(path: Path, what: str) -> str:
@@ -105,7 +120,8 @@ def write_text(path: Path, text: str) -> None:
     data = text.encode(errors="backslashreplace")
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)
+            with contextlib.suppress(BrokenPipeError):
+                path.write_bytes(data)
             return
         final = path.resolve()
         final.parent.mkdir(parents=True, exist_ok=True)

@@ -8,10 +8,13 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from onehead.core.model import Json
 
 HIDDEN = "[hidden]"
+MADE_UP: set[str] = set()
+"""Texts of ours that only look like keys. Hiding one would hide what a target did to it."""
 _SHORTEST = 8
 
 _START = (
@@ -37,13 +40,26 @@ _ISSUERS = {
     r"[\w+/=-]{30,}": "ABSK bedrock-api-key-",
     r"[\w-]{20}[\w.-]*": "ya29. SG.",
 }
-_KINDS_OF_KEY = "api access secret private account subscription auth master signing"
+
+# The words that make a name a secret's, here and in a target's source.
+_SECRET_WORDS = "secret password passwd passphrase passcode credential authorization"
+_SECRET_WORDS_IN_CODE = "pass pwd pw pin auth bearer cookie creds dsn salt mnemonic otp jwt pat"
+_KINDS_OF_KEY = "api access secret private account subscription auth master signing encryption"
+# A name that has "key" or "token" is a secret's too, unless one of these says what else it is.
+_OTHER_KINDS = (
+    "end stop start begin eos bos eot pad sep unk mask special image sentinel "
+    "max min num count total limit budget cache sort"
+)
+_ABOUT_A_SECRET = "pattern regex regexp re prefix prefixe placeholder marker"
+_MARKER = re.compile(r"\s*(<.*>|\[.*\]|\{.*\}|/[a-z]+|\W*)\s*")
+_FIELD = re.compile(r"_*[a-z]{1,12}(_[a-z]{1,12}|[A-Z][a-z]{1,12}){0,2}")
+
 _OF_A_KIND = "|".join(f"(?<={kind})|(?<={kind}[_ -])" for kind in _KINDS_OF_KEY.split())
 _NAME = (
-    rf"(?:(?<=_)KEY|(?i:(?:{_OF_A_KIND}|(?<=--))key|secret|token|passw(?:or)?d|passphrase"
-    r"|credentials?|authorization|(?<=[_-])auth))"
+    rf"(?:(?<=_)KEY|(?i:(?:{_OF_A_KIND}|(?<=--))key|token|credentials|(?<=[_-])auth"
+    rf"|{_SECRET_WORDS.replace(' ', '|')}))"
 )
-_NAMES = "key secret token pass credential auth"
+_NAMES = "key secret token passw passp passc credential auth"
 _BARE = r"""[^\s"'`\\,;&<>()\[\]{}]"""
 
 _RULES = [
@@ -86,6 +102,8 @@ def mask(text: str) -> str:
         return text
     pieces, done = [], 0
     for start, end in sorted(_secrets(text)):
+        if any(text[start:end] in ours for ours in MADE_UP):
+            continue
         if start >= done:
             pieces += [text[done:start], HIDDEN]
         done = max(done, end)
@@ -101,6 +119,40 @@ def mask_json(value: Json) -> Json:
     if isinstance(value, dict):
         return {mask(key): mask_json(item) for key, item in value.items()}
     return value
+
+
+def is_secret(name: str, value: str | None = None) -> bool:
+    """Whether a value that is bound to this name in code is a secret. With none: whether any is."""
+    kind = _kind_of_name(name)
+    if value is None or kind in ("", "secret"):
+        return bool(kind)
+    # Neither END = "<|end|>" under any such name, nor HIDDEN_KEY = "hidden".
+    return not (_MARKER.fullmatch(value) or (kind == "key" and _FIELD.fullmatch(value)))
+
+
+def is_word_for_a_secret(text: str) -> bool:
+    return text.replace("_", "").removesuffix("s") in _secret_words() | {"key", "token"}
+
+
+@cache
+def _secret_words() -> frozenset[str]:
+    joined = (kind + word for kind in _KINDS_OF_KEY.split() for word in ("key", "token"))
+    return frozenset([*_SECRET_WORDS.split(), *_SECRET_WORDS_IN_CODE.split(), *joined])
+
+
+@cache
+def _kind_of_name(name: str) -> str:
+    """One of "secret", "token" and "key", or nothing."""
+    found = [word.lower() for word in re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", name[:80])]
+    words = {*found, *(word.removesuffix("s") for word in found), *map("".join, pairwise(found))}
+    if not found or found[-1].removesuffix("s") in _ABOUT_A_SECRET.split():
+        return ""
+    long_words = (word for word in _secret_words() if len(word) > 5)
+    if words & _secret_words() or any(word in "".join(found) for word in long_words):
+        return "secret"
+    if words.isdisjoint(_OTHER_KINDS.split()):
+        return next((kind for kind in ("token", "key") for w in words if w.endswith(kind)), "")
+    return ""
 
 
 def _secrets(text: str) -> Iterator[tuple[int, int]]:
@@ -147,6 +199,6 @@ def _in_environment() -> tuple[str, ...]:
     return tuple(
         value
         for name, value in os.environ.items()
-        if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))
+        if name.lower().endswith(("key", "token", *_SECRET_WORDS.split()))
         and len(value) >= (_SHORTEST if any(map(str.isdigit, value)) else 2 * _SHORTEST)
     )

@@ -26,9 +26,9 @@ class Cause(NamedTuple):
 
     requirement: str
     kind: str
-    """What went wrong, such as `message-dropped`."""
+    """What went wrong, such as `oldest-dropped`."""
     trigger: str
-    """The class of input that sets it off, such as `whitespace block`."""
+    """Where it shows: the families of cases, or the part of a request."""
 
 
 class Row(NamedTuple):
@@ -56,9 +56,8 @@ class Finding:
     traceback: str = ""
     case: dict[str, Json] | None = None
     """For a function: the calls that show it."""
-    examples: tuple[dict[str, Json], ...] = ()
-    effects: tuple[str, ...] = ()
-    """For a function: what a baseline stores of it. No report shows these two."""
+    stored: dict[str, Json] | None = None
+    """For a function, while a baseline is updated: the keys of its entry. No report shows it."""
     file: str | None = None
     request: int | None = None
     """On the wire: the number of the model request in its file, from 1."""
@@ -78,57 +77,6 @@ class Finding:
         return f"{self.message} ({self.qualifier})" if self.qualifier else self.message
 
 
-class Split(NamedTuple):
-    """The three parts of a request."""
-
-    reused: int
-    """Sent before, and unchanged from the first character on."""
-    reread: int
-    """Sent before, and paid for in full again. This is what a request wastes."""
-    new: int
-
-
-@dataclass(slots=True)
-class Bar:
-    """One request, beside the one that it follows."""
-
-    request: int
-    parent: int | None
-    characters: Split
-    tokens: Split
-    """From the provider's counts where it gave them, and else estimated from the characters."""
-    input_tokens: int | None = None
-    cached_tokens: int | None = None
-    note: str = ""
-    """A word or two on its part in the conversation: retry, side call, compaction."""
-    causes: tuple[Cause, ...] = ()
-    blamed: Cause | None = None
-    """The one finding that its tokens read again are counted under, if any."""
-    never_cached: bool = False
-    """It starts as others do, and the provider cached none of them."""
-    differences: tuple[tuple[Row, ...], ...] = ()
-    """The evidence for each of its causes, or with none, where it parts from its parent."""
-    abridged: bool = False
-    """Its log has more changed text than a page can hold, so its rows have no whole texts."""
-
-    @property
-    def estimated(self) -> bool:
-        """Whether it wastes tokens that no count of the provider's vouches for."""
-        return bool(self.tokens.reread) and self.cached_tokens is None
-
-
-@dataclass(frozen=True)
-class Strip:
-    """One conversation on the wire."""
-
-    file: str
-    bars: tuple[Bar, ...]
-
-    @property
-    def cost(self) -> int:
-        return sum(bar.tokens.reread for bar in self.bars)
-
-
 @dataclass
 class Examination:
     """What an engine saw, before any flag or baseline has a say."""
@@ -144,14 +92,15 @@ class Examination:
     not_tried: dict[str, list[str]] = field(default_factory=dict)
     """The parts left out of a requirement that was otherwise checked."""
     findings: list[Finding] = field(default_factory=list)
-    withdrawn: set[Cause] = field(default_factory=set)
-    """Baseline entries whose failure was a false alarm of an earlier release."""
+    upheld: set[Cause] = field(default_factory=set)
+    """The baseline's entries for a function that this run does not show to be stale."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """Doubts that belong to no requirement, such as a cut-off line. `--strict` fails on them."""
+    foremost: list[str] = field(default_factory=list)
+    """Those of the notes and warnings that a report opens with."""
     errors: list[str] = field(default_factory=list)
     """What could not be looked at. With any of these the verdict is `error`."""
-    strips: list[Strip] = field(default_factory=list)
     details: dict[str, Json] = field(default_factory=dict)
     """Further keys for the JSON report."""
     profile: str | None = None

@@ -126,7 +126,3 @@ def common_prefix(first: str, second: str) -> int:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def token_count(number: int, *, estimated: bool) -> str:
-    return f"{'about ' * estimated}{counted(number, 'token')}"

@@ -10,26 +10,50 @@ from onehead.core.files import cache_folder, read_json, write_text
 from onehead.core.masking import mask
 from onehead.core.model import Cause, Command, Finding, Json
 from onehead.gate.config import DEFAULT_BASELINE, Config, Setup
+from onehead.gate.migration import migrated
 from onehead.gate.owners import Owners
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)
 class Entry:
-    command: Command
-    target: str
-    cause: Cause
-    reason: str
-    message: str
-    witness: dict[str, Json]
-    own_python: bool = False
-    """The target ran under --python, so its module cannot be looked for from here."""
-    examples: tuple[dict[str, Json], ...] = ()
-    """For a function: each case that shows the fault, with its result. Format 1 has none."""
-    effects: tuple[str, ...] = ()
-    format: int = FORMAT
-    """That of the release which wrote the entry."""
+    row: dict[str, Json]
+    """As it is stored, so that an update of another target leaves it whole."""
+    covers: tuple[str, ...]
+    """For a function: the violations that it accepts, each a rule or `rule/kind`."""
+    cases: Json = None
+    """For a function: "any", or the indexes of the fixed cases that fail, by family."""
+    edition: int = 0
+    """That of the fixed cases when it was written. Later ones count as generated."""
+    examples: tuple[Json, ...] = ()
+    """Cases of which one must still fail, for the entry to accept anything."""
+
+    @property
+    def command(self) -> Command:
+        command: Command = self.row["command"]
+        return command
+
+    @property
+    def target(self) -> str:
+        return str(self.row["target"])
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(self.row["id"], self.row["kind"], self.row.get("trigger", ""))
+
+    @property
+    def reason(self) -> str:
+        return str(self.row.get("reason", ""))
+
+    @property
+    def constants(self) -> list[str]:
+        return list(self.row.get("constants", ()))
+
+    def is_for(self, finding: Finding) -> bool:
+        if self.command != "check":
+            return self.cause == finding.cause
+        return not {finding.cause.requirement, "/".join(finding.cause[:2])}.isdisjoint(self.covers)
 
 
 class Baseline:
@@ -45,7 +69,7 @@ class Baseline:
 
     def _stored(self) -> list[Entry]:
         document = read_json(self.path, "baseline") if self.path.exists() else {"entries": []}
-        return [_entry({"format": document["format"], **row}) for row in document["entries"]]
+        return [_entry(row, document["format"]) for row in document["entries"]]
 
     def entries_for(self, setup: Setup) -> list[Entry]:
         owners = {(setup.command, name) for name in self._owners.names_of(setup)}
@@ -58,19 +82,13 @@ class Baseline:
             entry
             for entry in self.entries
             if entry.command == setup.command
-            and not (entry.own_python or entry.target in present)
-            and not self._owners.exists(entry.target)
+            and not (entry.row.get("own_python") or entry.target in present)
+            and not self._owners.exists(entry.target, setup.options.get("python"))
         ]
 
     def accept(self, setup: Setup, findings: Iterable[Finding], kept: Iterable[Entry]) -> None:
         """Make these findings, and the entries to be kept, the only ones for the target."""
         old = self.entries_for(setup)
-        reasons: dict[tuple[str, ...], str] = {}
-        for entry in (entry for entry in old if entry.reason):
-            reasons[entry.cause] = entry.reason
-            if setup.command == "check":
-                # A function's entries of one kind may have been joined, or their trigger reworded.
-                reasons[entry.cause[:2]] = _joined(reasons.get(entry.cause[:2], ""), entry.reason)
         gone = old + self.orphans(setup)
         self.entries = [entry for entry in self.entries if entry not in gone] + list(kept)
         name = self._owners.name_of(setup)
@@ -78,20 +96,15 @@ class Baseline:
         own_python = own_python and name not in self._config.names(setup.command)
         self._updated.add((setup.command, name))
         for finding in findings:
-            cause = finding.cause
-            self.entries.append(
-                Entry(
-                    setup.command,
-                    name,
-                    cause,
-                    reasons.get(cause[:2]) or reasons.get(cause, ""),
-                    mask(finding.message),
-                    finding.case or {"file": finding.file, "request": finding.request},
-                    own_python,
-                    tuple(one | {"result": mask(one["result"])} for one in finding.examples),
-                    finding.effects,
-                )
-            )
+            rule, kind, trigger = finding.cause
+            alike = [entry for entry in old if entry.is_for(finding) and entry.reason]
+            alike = [entry for entry in alike if entry.cause.requirement == rule] or alike
+            row = {"command": setup.command, "target": name, "id": rule, "kind": kind}
+            row["reason"] = " ".join(dict.fromkeys(entry.reason for entry in alike))
+            where = {"file": finding.file, "request": finding.request}
+            of_requests = {"trigger": trigger, "message": mask(finding.message), "witness": where}
+            more = (finding.stored or of_requests) | ({"own_python": True} if own_python else {})
+            self.entries.append(_entry(row | more, FORMAT))
 
     def save(self) -> None:
         """Another run may have saved since this one read, so only this one's changes are made."""
@@ -106,12 +119,8 @@ class Baseline:
                 if (entry.command, entry.target) not in self._updated and entry not in removed
             ]
             entries.sort(key=lambda entry: (entry.command, entry.target, entry.cause))
-            document = {"format": FORMAT, "entries": [_row(entry) for entry in entries]}
+            document = {"format": FORMAT, "entries": [entry.row for entry in entries]}
             write_text(self.path, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-
-
-def _joined(reasons: str, reason: str) -> str:
-    return reasons if reason in reasons else f"{reasons} {reason}".strip()
 
 
 def path_for(setup: Setup, config: Config, *, creating: bool) -> Path | None:
@@ -125,40 +134,7 @@ def path_for(setup: Setup, config: Config, *, creating: bool) -> Path | None:
     return None
 
 
-def _entry(row: Json) -> Entry:
-    return Entry(
-        row["command"],
-        row["target"],
-        Cause(row["id"], row["kind"], row["trigger"]),
-        row.get("reason", ""),
-        row.get("message", ""),
-        row["witness"],
-        row.get("own_python", False),
-        tuple({"case": row["witness"], **example} for example in row.get("examples", ())),
-        tuple(row.get("effects", ())),
-        row["format"],
-    )
-
-
-def _row(entry: Entry) -> Json:
-    # The witness may be large, so the example that has it does not repeat it.
-    examples = [
-        {key: value for key, value in example.items() if value != entry.witness}
-        for example in entry.examples
-    ]
-    optional = {
-        "format": entry.format < FORMAT and entry.format,
-        "own_python": entry.own_python,
-        "effects": entry.effects,
-        "examples": examples,
-    }
-    return {
-        "command": entry.command,
-        "target": entry.target,
-        "id": entry.cause.requirement,
-        "kind": entry.cause.kind,
-        "trigger": entry.cause.trigger,
-        "reason": entry.reason,
-        "message": entry.message,
-        "witness": entry.witness,
-    } | {key: value for key, value in optional.items() if value}
+def _entry(row: Json, format_of_file: int) -> Entry:
+    if row["command"] == "check" and "witness" in row:
+        return Entry({"format": format_of_file, **row}, *migrated(row))
+    return Entry(row, (f"{row['id']}/{row['kind']}",), row.get("cases"), row.get("edition", 0))

@@ -10,11 +10,6 @@ from onehead.core.errors import CouldNotCheck, nearest
 from onehead.core.files import read_text, validate
 from onehead.core.model import Command, Json
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
-
 Options = Mapping[str, Json]
 DEFAULT_BASELINE = "onehead-baseline.json"
 
@@ -58,12 +53,14 @@ class Config:
         return Setup(command, typed, self._merged({}, flags), Path.cwd())
 
     def _merged(self, own: Options, flags: Options) -> Options:
-        """A flag that was not given is None or empty. Lists of requirement ids add up."""
+        """A flag that was not given is None or empty. Three of the lists add up."""
         shared = {key: value for key, value in self.table.items() if key not in get_args(Command)}
+        own = {key.replace("-", "_"): value for key, value in own.items()}
         given = {key: value for key, value in flags.items() if value not in (None, ())}
         options = {**shared, **own, **given}
-        for key in ("ignore", "require"):
-            options[key] = [name for layer in (shared, own, given) for name in layer.get(key, ())]
+        for key in ("ignore", "require", "allow"):
+            names = (name for layer in (shared, own, given) for name in layer.get(key, ()))
+            options[key] = list(dict.fromkeys(names))
         if "baseline" in options:
             start = Path() if "baseline" in given else self.folder
             options["baseline"] = start / options["baseline"]
@@ -94,6 +91,10 @@ def _read(path: Path) -> Config | None:
     shared_with_other_tools = path.name == "pyproject.toml"
     if shared_with_other_tools and "onehead" not in text:
         return None
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
     try:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
-from onehead.core.model import Examination, Finding, Result, Status
+from onehead.core.model import Cause, Examination, Finding, Result, Status
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Options
 from onehead.reports.report import Report
 
 STALE = "stale-baseline-entry"
-_NARROWED_SINCE_FORMAT_1 = ("date-in-head", "moved", "inserted")
 _HOW_TO_REMOVE = (
     "Delete the entry, or run with --update-baseline (in pytest, --onehead-update-baseline)."
 )
@@ -22,7 +21,6 @@ class Policy:
     strict: bool = False
     ignore: frozenset[str] = frozenset()
     require: frozenset[str] = frozenset()
-    only: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, options: Options) -> "Policy":
@@ -32,7 +30,7 @@ class Policy:
         )
         if only:
             ignore |= spec.REQUIREMENTS.keys() - only
-        return cls(bool(options.get("strict")), ignore, require, only)
+        return cls(bool(options.get("strict")), ignore, require)
 
     def fails(self, finding: Finding) -> bool:
         return finding.severity == "fail" or self.strict
@@ -44,22 +42,11 @@ def decide(
     known: Sequence[Entry] = (),
     orphans: Sequence[Entry] = (),
 ) -> Report:
-    if corrected := [entry for entry in known if _was_a_false_alarm(entry, examination)]:
-        known = [entry for entry in known if entry not in corrected]
-        kinds = ", ".join(sorted({entry.cause.kind for entry in corrected}))
-        note = (
-            f"This release no longer finds what the baseline accepts as {kinds}. {_HOW_TO_REMOVE}"
-        )
-        examination = replace(examination, notes=[*examination.notes, note])
     results = tuple(_result(name, examination, policy, known) for name in spec.REQUIREMENTS)
     if examination.errors:
         return Report(examination, results)
     if all(result.status == "skip" for result in results):
         nothing = "nothing was checked: every requirement was ignored or never exercised"
-        for found in examination.findings[:1]:
-            nothing += (
-                f"\nThe cause may be a fault under {found.cause.requirement}: {found.message}"
-            )
         return Report(replace(examination, errors=[nothing]), results)
     problems = [
         f"{result.id} is required, and was skipped: {result.reason}"
@@ -81,17 +68,6 @@ def decide(
     return Report(examination, results, tuple(problems))
 
 
-def _was_a_false_alarm(entry: Entry, examination: Examination) -> bool:
-    """An upgrade must not turn a gate red by making an entry stale."""
-    causes = [finding.cause for finding in examination.findings]
-    if entry.format > 1 or entry.command == "check" or entry.cause in causes:
-        return False
-    is_renamed = entry.cause.requirement == "stable-head" and any(
-        cause.requirement == "stable-head" for cause in causes
-    )
-    return is_renamed or entry.cause.kind in _NARROWED_SINCE_FORMAT_1
-
-
 def refusal(error: CouldNotCheck, blank: Examination) -> Report:
     """The report of a run that could not check."""
     skipped = dict.fromkeys(spec.REQUIREMENTS, "the run ended in an error")
@@ -101,33 +77,34 @@ def refusal(error: CouldNotCheck, blank: Examination) -> Report:
 def _result(name: str, examination: Examination, policy: Policy, known: Sequence[Entry]) -> Result:
     if name in policy.ignore:
         return Result(name, "skip", 0, reason="ignored on request")
-    listed = (entry for entry in known if entry.cause not in examination.withdrawn)
-    entries = {entry.cause: entry for entry in listed if entry.cause.requirement == name}
+    entries = {entry.cause: entry for entry in known if entry.cause.requirement == name}
     findings = [
-        replace(finding, known=True, reason=entries[finding.cause].reason)
-        if finding.cause in entries
-        else replace(finding, severity="fail" if policy.fails(finding) else "warn")
+        _judged(finding, policy, entries.get(_as_stored(finding)))
         for finding in examination.findings
         if finding.cause.requirement == name
     ]
     # After an error, an entry's fault may lie in the part that was not read.
     if not examination.errors:
-        seen = {finding.cause for finding in findings if finding.known}
-        # An entry whose fault has changed is not mended, and the new finding says so.
-        changed = {
-            f.cause.kind for f in findings if f.examples and f.severity == "fail" and not f.known
-        }
-        findings += [
-            _stale(e)
-            for cause, e in entries.items()
-            if cause not in seen and cause.kind not in changed
-        ]
+        seen = examination.upheld | {_as_stored(finding) for finding in findings}
+        findings += [_stale(entry) for cause, entry in entries.items() if cause not in seen]
     checked = examination.checked.get(name, 0)
     if not findings and not checked:
         return Result(name, "skip", 0, reason=_why_skipped(name, examination))
     findings.sort(key=lambda finding: (finding.known, finding.severity != "fail"))
     not_tried = tuple(examination.not_tried.get(name, ()))
     return Result(name, _status(findings), checked, tuple(findings), not_tried=not_tried)
+
+
+def _as_stored(finding: Finding) -> Cause:
+    """`check` matches its own entries case by case, but for those that it is about to write."""
+    return finding.cause._replace(trigger="") if finding.stored else finding.cause
+
+
+def _judged(finding: Finding, policy: Policy, entry: Entry | None) -> Finding:
+    if entry and (finding.stored or not finding.case):
+        return replace(finding, known=True, reason=entry.reason)
+    fails = policy.fails(finding)
+    return finding if finding.known else replace(finding, severity="fail" if fails else "warn")
 
 
 def _status(findings: Sequence[Finding]) -> Status:
@@ -140,9 +117,10 @@ def _status(findings: Sequence[Finding]) -> Status:
 
 def _stale(entry: Entry) -> Finding:
     cause = entry.cause
+    where = f" ({cause.trigger})" if cause.trigger else ""
     return Finding(
         cause._replace(kind=STALE, trigger=f"{cause.kind}; {cause.trigger}"),
-        f"stale baseline entry: {cause.kind} ({cause.trigger}) no longer fails",
+        f"stale baseline entry: {cause.kind}{where} no longer fails",
         advice=f"An entry that outlives its fault would hide that fault's return. {_HOW_TO_REMOVE}",
     )
 

@@ -3,14 +3,19 @@
 One function has many spellings: a configured name, a module, and a path from any folder.
 """
 
-import shlex
+import filecmp
+import os
+import re
 import shutil
-import sys
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import NamedTuple
 
+from onehead.core.files import split_words
 from onehead.gate.config import Config, Options, Setup
+from onehead.gate.interpreters import module_file
+
+_DEEPEST_PACKAGE = 3
+"""Folders above a package's source, as in services/api/src/."""
 
 
 class _Place(NamedTuple):
@@ -28,7 +33,7 @@ class Owners:
         """The same for every spelling of one target, and in every checkout."""
         if setup.configured:
             return setup.name
-        place = _locate(setup.name, setup.folder)
+        place = self._locate(setup)
         for twin in self._configured_at(place):
             if setup.command == "check" and _profile(twin.options) == _profile(setup.options):
                 return twin.name
@@ -39,68 +44,75 @@ class Owners:
         return setup.name
 
     def names_of(self, setup: Setup) -> set[str]:
-        """Entries that were written before the target got a name still count."""
+        """Entries that were written before the target got a name, or a known file, still count."""
         name = self.name_of(setup)
-        if setup.command != "check" or name not in self._config.names("check"):
+        if setup.command != "check":
             return {name}
-        named = self._config.named("check", name, {})
-        place = _locate(named.options.get("target", ""), named.folder)
+        if name not in self._config.names("check"):
+            return {name, setup.name} if _names_a_module(setup.name) else {name}
+        place = self._locate(self._config.named("check", name, {}))
         if place and place.path.is_relative_to(self._folder):
             path = place.path.relative_to(self._folder).as_posix()
             if len(self._configured_at(place)) == 1:
                 return {name, f"{path}:{place.function}"}
         return {name}
 
-    def exists(self, target: str) -> bool:
+    def exists(self, target: str, python: str | None = None) -> bool:
         """For a target that was typed: whether its file, module or program is still there."""
         try:
-            first_word = shlex.split(target)[0]
+            first_word = split_words(target, escapes=False)[0]
         except (ValueError, IndexError):
             first_word = target
         folders = (self._folder, Path.cwd())
         file, _, function = target.rpartition(":")
         for folder in folders:
-            if file and _is_there(folder / file) and (folder / file).is_file():
-                return function.split(".")[0].encode() in (folder / file).read_bytes()
-            if _is_there(folder / target) or _is_there(folder / first_word):
+            if file and os.path.isfile(folder / file):
+                return re.split(r"[.\[]", function)[0].encode() in (folder / file).read_bytes()
+            if os.path.exists(folder / target) or os.path.exists(folder / first_word):
                 return True
-        search = [*map(str, folders), "src", *sys.path]
-        is_module = file and PathFinder.find_spec(file.split(".")[0], search) is not None
-        return bool(is_module or first_word == "-" or shutil.which(first_word))
+        if _names_a_module(target):
+            package = file.split(".")[0]
+            return any(module_file(package, p, f) for f in folders for p in (python, None))
+        return bool(first_word == "-" or shutil.which(first_word))
 
     def _configured_at(self, place: _Place | None) -> list[Setup]:
         setups = (self._config.named("check", name, {}) for name in self._config.names("check"))
-        return [
-            setup
-            for setup in setups
-            if place and place == _locate(setup.options.get("target", ""), setup.folder)
-        ]
+        return [setup for setup in setups if place and place == self._locate(setup)]
+
+    def _locate(self, setup: Setup) -> _Place | None:
+        """The project's own file or folder that a target names."""
+        target = setup.options.get("target", "") if setup.configured else setup.name
+        file, _, function = target.rpartition(":")
+        if file and os.path.isfile(setup.folder / file):
+            return _Place((setup.folder / file).resolve(), function)
+        if _names_a_module(target):
+            found = module_file(file, setup.options.get("python"), setup.folder)
+            source = found and self._source_of(found)
+            return _Place(source.resolve(), function) if source else None
+        is_there = target and os.path.exists(setup.folder / target)
+        return _Place((setup.folder / target).resolve(), "") if is_there else None
+
+    def _source_of(self, file: Path) -> Path | None:
+        """CI often installs a copy of the package that a developer runs in place."""
+        packages = next((folder for folder in file.parents if _holds_packages(folder)), None)
+        if packages is None:
+            return file
+        for depth in range(_DEEPEST_PACKAGE + 1):
+            for source in sorted(self._folder.glob(f"{'*/' * depth}{file.relative_to(packages)}")):
+                if not any(map(_holds_packages, source.parents)) and filecmp.cmp(source, file):
+                    return source
+        return None
 
 
 def _profile(options: Options) -> str:
     return str(options.get("profile", "exact"))
 
 
-def _locate(target: str, folder: Path) -> _Place | None:
-    """The file or folder that a target names, if it is there and is not an installed package."""
-    file, colon, function = target.rpartition(":")
-    if not colon:
-        file, function = target, ""
-    paths = [folder / file] if file else []
-    if function and all(part.isidentifier() for part in file.split(".")):
-        roots = [folder, *map(Path, sys.path), folder / "src"]
-        stem = file.replace(".", "/")
-        paths += [root / name for root in roots for name in (f"{stem}/__init__.py", f"{stem}.py")]
-    for path in filter(_is_there, paths):
-        if path.is_file() or not function:
-            installed = {"site-packages", "dist-packages"} & set(path.parts)
-            return None if installed and path != paths[0] else _Place(path.resolve(), function)
-    return None
+def _names_a_module(target: str) -> bool:
+    module = target.rpartition(":")[0]
+    is_file = re.search(r"\.(py|[cm]?[jt]sx?)$", module)
+    return not is_file and all(part.isidentifier() for part in module.split("."))
 
 
-def _is_there(path: Path) -> bool:
-    # A target may be a long command line, which is no valid file name.
-    try:
-        return path.exists()
-    except OSError:
-        return False
+def _holds_packages(folder: Path) -> bool:
+    return folder.name in ("site-packages", "dist-packages")

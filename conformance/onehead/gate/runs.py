@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from onehead.core.errors import CouldNotCheck
@@ -13,7 +14,7 @@ from onehead.gate.decision import Policy, decide, refusal
 from onehead.reports.report import Report
 
 Engine = Callable[[Setup, Sequence[Entry], Progress], Examination]
-"""Examines one target. It is told the known failures, so that it can replay their examples."""
+"""Examines one target. It is told the known failures."""
 
 
 class Run:
@@ -57,7 +58,8 @@ class Run:
             baseline = self._baseline(setup)
             # An update starts from nothing, so that each entry says what its fault does today.
             known = baseline.entries_for(setup) if baseline and not self._updating else []
-            examination = engine(setup, known, self._progress)
+            options = {**setup.options, "updating": self._updating}
+            examination = engine(replace(setup, options=options), known, self._progress)
         except CouldNotCheck as error:
             return error
         examination.target = setup.name
@@ -77,13 +79,11 @@ class Run:
         baseline = self._baseline(setup)
         assert baseline is not None
         old = baseline.entries_for(setup)
-        size = 2 if setup.command == "check" else None  # A function's trigger may be reworded.
-        listed = {entry.cause[:size] for entry in old}
         accepted = [
             finding
             for finding in examination.findings
             if finding.cause.requirement not in policy.ignore
-            and (policy.fails(finding) or finding.cause[:size] in listed)
+            and (policy.fails(finding) or any(entry.is_for(finding) for entry in old))
         ]
         # What this run did not look at, it cannot call mended.
         kept = [entry for entry in old if entry.cause.requirement in policy.ignore]

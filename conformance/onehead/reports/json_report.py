@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from onehead.core import spec
 from onehead.core.masking import mask_json
-from onehead.core.model import Finding, Json, Result, Ruling, Status, Strip, overall
+from onehead.core.model import Finding, Json, Result, Ruling, Status, overall
 from onehead.core.version import VERSION
-from onehead.reports.costs import Totals
 from onehead.reports.lines import no_inline_command
+from onehead.reports.sections import sections_of
 
 FORMAT = 1
 _WORST_FIRST: tuple[Status, ...] = ("fail", "known", "warn", "pass", "skip")
@@ -33,8 +33,7 @@ def document(reports: Sequence[Ruling]) -> dict[str, Json]:
     for key in ("unreached", "set_aside_kinds"):
         if any(key in one for one in singles):
             merged[key] = _union(one.get(key, []) for one in singles)
-    if reports[0].examination.command != "check":
-        merged |= _cost([strip for report in reports for strip in report.examination.strips])
+    merged |= sections_of(*reports).json_keys(reports)
     by_requirement = zip(*(report.requirements for report in reports), strict=True)
     return merged | {
         "verdict": overall(reports),
@@ -79,20 +78,12 @@ def _single(report: Ruling) -> dict[str, Json]:
         "again": examination.again,
     }
     single = mask_json(single) | {"requirements": list(map(_result, report.requirements))}
-    if examination.command != "check":
-        single["conversations"] = [_strip(strip) for strip in examination.strips]
-        single |= _cost(examination.strips)
+    single |= sections_of(report).json_keys([report])
     return _extended(single, mask_json(examination.details))
 
 
-def _cost(strips: Sequence[Strip]) -> dict[str, Json]:
-    totals = Totals.of(strips)
-    usage = {"input_tokens": totals.input_reported, "cached_tokens": totals.cached}
-    return {"tokens_read_again": totals.reread} | ({"usage": usage} if totals.reported else {})
-
-
 def _result(result: Result) -> Json:
-    return _present(
+    return present(
         {
             "id": result.id,
             "status": result.status,
@@ -117,37 +108,15 @@ def _finding(finding: Finding) -> Json:
         "file": finding.file,
         "request": finding.request,
         "line": finding.line,
-        "evidence": [_present(row._replace(whole="")._asdict()) for row in finding.evidence]
-        or None,
+        "evidence": [present(row._replace(whole="")._asdict()) for row in finding.evidence] or None,
         "advice": finding.advice,
         "traceback": finding.traceback,
     }
     # A replay runs the case again, so that stays letter for letter.
-    return mask_json(_extended(_present(fields), finding.details)) | _present(
-        {"case": finding.case}
-    )
+    return mask_json(_extended(present(fields), finding.details)) | present({"case": finding.case})
 
 
-def _strip(strip: Strip) -> Json:
-    requests = [
-        _present(
-            {
-                "request": bar.request,
-                "parent": bar.parent,
-                **bar.characters._asdict(),
-                "input_tokens": bar.input_tokens,
-                "cached_tokens": bar.cached_tokens,
-                "tokens_read_again": bar.tokens.reread,
-                "note": bar.note,
-                "breaks": [cause.requirement for cause in bar.causes] or None,
-            }
-        )
-        for bar in strip.bars
-    ]
-    return {"file": mask_json(strip.file), "tokens_read_again": strip.cost, "requests": requests}
-
-
-def _present(fields: dict[str, Json]) -> dict[str, Json]:
+def present(fields: dict[str, Json]) -> dict[str, Json]:
     return {key: value for key, value in fields.items() if value not in (None, "")}
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from onehead.core.model import Ruling, Status
-from onehead.reports import strips, wording
+from onehead.reports import wording
 from onehead.reports.lines import inert, plain
+from onehead.reports.sections import sections_of
 from onehead.reports.terminal import error_lines, result_lines, step_lines
 
 _STATUS: dict[Status, str] = {
@@ -32,13 +33,17 @@ def code(text: str) -> str:
 
 def _blocks(report: Ruling) -> Iterator[str]:
     examination = report.examination
-    yield f"## onehead {examination.command} {code(examination.target)}: {_VERDICT[report.verdict]}"
+    sections = sections_of(report)
+    first_remarks, last_remarks = wording.parted_remarks(report)
+    target = code(sections.heading(report))
+    yield f"## onehead {examination.command} {target}: {_VERDICT[report.verdict]}"
     if examination.errors:
         yield _fence(plain(error_lines(report)))
         if not examination.cases:
             return
     yield f"{wording.totals(report)} ({wording.settings(report)})"
-    if overview := plain(strips.overview(report)):
+    yield from _remarks(first_remarks)
+    if overview := plain(sections.lines_before(report)):
         yield _fence(overview)
     rows = [
         f"| {_STATUS[result.status]} | `{result.id}` | {code(wording.outcome(result))} |"
@@ -50,13 +55,17 @@ def _blocks(report: Ruling) -> Iterator[str]:
     for result in wording.ranked_results(report):
         yield f"### {_STATUS[result.status]} `{result.id}`"
         yield _fence(plain(result_lines(report, result)))
-    if drawn := plain(strips.draw(report, everything=False)):
+    if drawn := plain(sections.lines_after(report, verbose=False)):
         yield _fence(drawn)
-    if remarks := wording.remarks(report):
-        yield "\n".join(f"- {label}: {code(remark)}" for label, remark in remarks)
+    yield from _remarks(last_remarks)
     if steps := wording.next_steps(report):
         yield "### What to do"
         yield _fence(plain(line for step in steps for line in step_lines(step)))
+
+
+def _remarks(remarks: Sequence[wording.Remark]) -> Iterator[str]:
+    if remarks:
+        yield "\n".join(f"- {label}: {code(remark)}" for label, remark in remarks)
 
 
 def _fence(text: str) -> str:

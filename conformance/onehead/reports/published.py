@@ -16,7 +16,7 @@ _Ruling = TypeVar("_Ruling", bound=Ruling)
 def published(report: _Ruling) -> _Ruling:
     """Evidence and cases stay as they are: a path there is part of what the model was sent."""
     examination = report.examination
-    relative = _relative_paths()
+    relative = relative_paths()
 
     def tidy(finding: Finding, qualifier: str) -> Finding:
         return replace(
@@ -43,7 +43,7 @@ def published(report: _Ruling) -> _Ruling:
             warnings=everywhere(examination.warnings),
             notes=everywhere(examination.notes),
             details=everywhere(examination.details),
-            strips=[replace(strip, file=relative(strip.file)) for strip in examination.strips],
+            foremost=everywhere(examination.foremost),
         ),
         requirements=tuple(
             replace(
@@ -58,11 +58,11 @@ def published(report: _Ruling) -> _Ruling:
 
 def relative_word(word: str) -> str:
     """A word of a command. The ./ stays, since without it a program is looked for on the PATH."""
-    short = _relative_paths()(word)
+    short = relative_paths()(word)
     return f".{os.sep}{short}" if short != word and os.path.isabs(word) else short
 
 
-def _relative_paths() -> Callable[[str], str]:
+def relative_paths() -> Callable[[str], str]:
     """Rewrites the paths within the repository so that they start from the current folder."""
     here = Path.cwd()
     folders = [here, *here.parents][:-1]

@@ -6,8 +6,9 @@ from typing import TextIO
 from onehead.core import spec
 from onehead.core.model import Finding, Result, Row, Ruling, Status
 from onehead.core.text import counted, visible_lines
-from onehead.reports import strips, wording
+from onehead.reports import wording
 from onehead.reports.lines import Line, inert, paragraph, plain
+from onehead.reports.sections import sections_of
 
 _STYLES: dict[Status, str] = {
     "pass": "green",
@@ -49,29 +50,21 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
     examination = report.examination
     if examination.errors and not examination.cases:
         return
+    sections = sections_of(report)
+    first_remarks, last_remarks = wording.parted_remarks(report)
     yield [
         (f"onehead {examination.command} ", ""),
-        (examination.target, "bold"),
+        (sections.heading(report), "bold"),
         (f"   {wording.settings(report)}", "dim"),
     ]
-    if examination.caveat == wording.NO_INSTRUCTIONS:
-        yield [(examination.caveat, "yellow")]
     yield []
-    yield from strips.overview(report)
+    yield from _remark_lines(first_remarks)
+    yield from sections.lines_before(report)
     yield from _status_lines(report.requirements)
     for result in wording.ranked_results(report):
         yield from result_lines(report, result, verbose=verbose)
-    yield from strips.draw(report, everything=verbose)
-    remarks = wording.remarks(report)
-    for label, remark in remarks:
-        first, *rest = paragraph(remark, " " * 11) or [[("", "")]]
-        yield [
-            (f"{label:<11}", "yellow" if label == "warning" else "dim"),
-            (first[0][0].strip(), ""),
-        ]
-        yield from rest
-    if remarks:
-        yield []
+    yield from sections.lines_after(report, verbose=verbose)
+    yield from _remark_lines(last_remarks)
     for problem in report.problems:
         yield [("FAIL ", _STYLES["fail"]), (problem, "")]
         yield []
@@ -82,6 +75,18 @@ def report_lines(report: Ruling, *, verbose: bool = False) -> Iterator[Line]:
         yield from (line for step in steps for line in step_lines(step))
         yield []
     yield [(wording.totals(report), "bold green" if report.verdict == "pass" else "bold red")]
+
+
+def _remark_lines(remarks: Sequence[wording.Remark]) -> Iterator[Line]:
+    for label, remark in remarks:
+        first, *rest = paragraph(remark, " " * 11) or [[("", "")]]
+        yield [
+            (f"{label:<11}", "yellow" if label == "warning" else "dim"),
+            (first[0][0].strip(), ""),
+        ]
+        yield from rest
+    if remarks:
+        yield []
 
 
 def verdict_line(report: Ruling) -> Line:

@@ -1,12 +1,14 @@
 """The sentences that every format says alike."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from onehead.core import spec
 from onehead.core.model import Finding, Result, Ruling, Status
 from onehead.core.text import counted
 
-NO_INSTRUCTIONS = "the agent sent no instructions"
+Remark = tuple[str, str]
+"""A label and a text."""
 STATUS_WORDS: dict[Status, str] = {
     "fail": "failed",
     "warn": "warned",
@@ -21,9 +23,13 @@ def status_of(finding: Finding) -> Status:
 
 
 def ranked(report: Ruling) -> list[Finding]:
-    """Failures, then warnings, then what is known, and among each the costliest first."""
     findings = [finding for result in report.requirements for finding in result.findings]
-    return sorted(findings, key=lambda f: (f.known, f.severity != "fail", -f.cost))
+    return sorted(findings, key=lambda finding: gravity([finding]))
+
+
+def gravity(alike: Sequence[Finding]) -> tuple[bool, bool, int]:
+    """Failures, then warnings, then what is known, and among each the costliest first."""
+    return alike[0].known, alike[0].severity != "fail", -sum(finding.cost for finding in alike)
 
 
 def ranked_results(report: Ruling) -> list[Result]:
@@ -53,9 +59,9 @@ def advice(finding: Finding) -> list[str]:
 
 
 def place(finding: Finding) -> str:
-    """Where a wire finding is, or what sets a function's finding off, and how often."""
+    """Where a wire finding is, or which cases show a function's, and how often."""
     if finding.case is not None:
-        return f"trigger: {finding.cause.trigger}; seen in {counted(finding.count, 'case')}"
+        return f"seen in {counted(finding.count, 'case')}: {finding.cause.trigger}"
     if finding.file is None:
         return ""
     parts = [finding.file]
@@ -64,8 +70,8 @@ def place(finding: Finding) -> str:
     return ", ".join(parts) + (f"; seen {finding.count:,} times" if finding.count > 1 else "")
 
 
-def remarks(report: Ruling) -> list[tuple[str, str]]:
-    """Everything that is neither a status nor a finding, each with its label."""
+def remarks(report: Ruling) -> list[Remark]:
+    """Everything that is neither a status nor a finding."""
     examination = report.examination
     return [
         *(
@@ -76,6 +82,13 @@ def remarks(report: Ruling) -> list[tuple[str, str]]:
         *(("note", note) for note in examination.notes),
         *(("warning", warning) for warning in examination.warnings),
     ]
+
+
+def parted_remarks(report: Ruling) -> tuple[list[Remark], list[Remark]]:
+    """Those that a report opens with, and those that follow its findings."""
+    every = remarks(report)
+    first = [(label, text) for label, text in every if text in report.examination.foremost]
+    return first, [remark for remark in every if remark not in first]
 
 
 def next_steps(report: Ruling) -> list[str]:

@@ -1,41 +1,47 @@
 """The tests that the plugin collects: one for each requirement."""
 
 import contextlib
-import os
+import inspect
 import secrets
 import shlex
+import sys
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import CodeType
 
 import hypothesis
 import pytest
 
-from onehead.checking.search import Search
 from onehead.checking.targets.launch import choose_target
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
-from onehead.core.model import Result
+from onehead.core.files import relative
+from onehead.core.model import Json, Result
 from onehead.gate.config import Config, Setup
-from onehead.reports.lines import inert, plain
+from onehead.reports import wording
+from onehead.reports.lines import inert, paragraph, plain
 from onehead.reports.published import published
 from onehead.reports.report import Report
 from onehead.reports.terminal import error_lines, result_lines
+from onehead.testing.api import Subject
+from onehead.testing.scene import NOTES_SECTION, Scene
 from onehead.testing.suite import Suite
+from onehead.testing.transfer import Binding
 
 
 class ConformanceWarning(pytest.PytestWarning):
-    """A SHOULD that was not met, or a part of a requirement that was not tried."""
+    """A SHOULD that was not met."""
 
 
 class Conformance(pytest.Collector):
     suite: Suite
+    notes_are_sent = False
 
     def collect(self) -> Iterator[pytest.Item]:
-        self.suite.updating = self.config.getoption("onehead_update_baseline")
-        self.suite.search = _as_configured(self.suite.search, self.config)
+        _configure(self.suite, self.config)
         if self.config.getoption("--hypothesis-show-statistics", default=False):
             yield Statistics.from_parent(self, name="search", callobj=_with_given)
         for name in spec.REQUIREMENTS:
@@ -57,13 +63,14 @@ class Requirement(pytest.Item):
             report = published(self.parent.suite.report)
         except CouldNotCheck as error:
             raise _Failed(inert(f"onehead: {error}")) from None
+        if not self.parent.notes_are_sent:
+            self.parent.notes_are_sent = True
+            self.add_report_section("call", NOTES_SECTION, _notes(self.parent.nodeid, report))
         result = report[self.name]
         if text := _failure(report, result):
             raise _Failed(text)
         if result.status == "skip":
             pytest.skip(result.reason)
-        for part in result.not_tried:
-            self.warn(ConformanceWarning(f"not tried: {part}"))
         if result.status == "warn":
             self.warn(ConformanceWarning(f"\n{plain(result_lines(report, result))}"))
         if result.status == "known":
@@ -104,7 +111,7 @@ def _with_given(nothing: None) -> None:
     """Never called."""
 
 
-def _as_configured(search: Search, config: pytest.Config) -> Search:
+def _configure(suite: Suite, config: pytest.Config) -> None:
     """As for any Hypothesis test: new examples each run, unless a seed or the profile says no."""
     profile = hypothesis.settings()
     seed = config.getoption("--hypothesis-seed", default=None)
@@ -112,14 +119,15 @@ def _as_configured(search: Search, config: pytest.Config) -> Search:
         seed = 0 if profile.derandomize else secrets.randbelow(2**32)
     elif not seed.removeprefix("-").isdecimal():
         seed = zlib.crc32(seed.encode())
-    return replace(
-        search,
+    suite.updating = config.getoption("onehead_update_baseline")
+    suite.search = replace(
+        suite.search,
         seed=int(seed),
         examples=profile.max_examples if hypothesis.Phase.generate in profile.phases else 0,
         database=profile.database,
         verbosity=profile.verbosity
         if profile.verbosity.name in ("verbose", "debug")
-        else search.verbosity,
+        else suite.search.verbosity,
     )
 
 
@@ -135,33 +143,112 @@ def _failure(report: Report, result: Result) -> str:
     return "\n".join([*parts, *(inert(f"FAIL {problem}") for problem in report.problems)])
 
 
-def from_options(session: pytest.Session) -> Iterator[Conformance]:
-    flags = {
-        key: session.config.getoption(f"onehead_{key}")
-        for key in ("profile", "no_block", "factory")
-    }
-    flags["only"] = tuple(session.config.getoption("onehead_only"))
-    words = ["--profile", flags["profile"]] if flags["profile"] else []
-    words += [f"--{key.replace('_', '-')}" for key in ("no_block", "factory") if flags[key]]
-    words += [f"--only={name}" for name in flags["only"]]
+def _notes(heading: str, report: Report) -> str:
+    """What the verdict leaves out or lets pass, under a line that names the target."""
+    remarks = [
+        (result.status, f"{result.id}: {wording.outcome(result)}")
+        for result in report.requirements
+        if result.status in ("warn", "known")
+    ] + wording.remarks(report)
+    if report.verdict == "error" or not (remarks or report.examination.caveat):
+        return ""
+    lines = [line for label, text in remarks for line in paragraph(f"{label}: {text}")]
+    return plain([[(heading, "")], *lines, [(f"  {wording.totals(report)}", "")]])
+
+
+def check_now(subject: Subject, scene: Scene | None, caller: CodeType) -> None:
+    """Where no test can be added: inside a test or a fixture, in conftest.py, or without pytest."""
+    __tracebackhide__ = True
+    suite = subject.suite
+    item = scene.node if scene and isinstance(scene.node, pytest.Item) else None
+    if scene and item:
+        count = f"[{len(scene.subjects)}]" * (len(scene.subjects) > 1)
+        suite.name_in_tests = _name_in(item.path, item.nodeid.partition("::")[2] + count)
+        suite.again = shlex.join(["pytest", item.nodeid, "--hypothesis-seed"])
+    else:
+        within = caller.co_name if caller.co_name.isidentifier() else ""
+        suite.name_in_tests = _name_in(caller.co_filename, f"{within}[{_label(subject)}]")
+    if scene:
+        _configure(suite, scene.node.config)
+    try:
+        report = suite.report
+    except CouldNotCheck as error:
+        raise AssertionError(inert(f"onehead: {error}")) from None
+    report.assert_passed()
+    if item:
+        notes = _notes(item.nodeid + count, published(report))
+        item.add_report_section("call", NOTES_SECTION, notes)
+    elif notes := _notes(f"onehead {suite.setup.name}", published(report)):
+        print(notes, file=sys.stderr)
+
+
+def from_options(session: pytest.Session, flags: Mapping[str, Json]) -> Iterator[Conformance]:
+    words = []
+    for key, given in flags.items():
+        flag = f"--{key.replace('_', '-')}"
+        values = given if isinstance(given, tuple) else [given] * (given is not None)
+        words += [flag if value is True else f"{flag}={value}" for value in values]
     for target in dict.fromkeys(session.config.getoption("onehead")):
 
         def choose(config: Config, target: str = target) -> Setup:
             return choose_target(config, target, flags)
 
-        suite = Suite(choose)
-        suite.again = shlex.join(["onehead", "check", target, *words, "--seed"])
         name = f"onehead[{target}]"
         collector = Conformance.from_parent(session, name=name, nodeid=name)
-        collector.suite = suite
+        collector.suite = Suite(choose)
+        collector.suite.again = shlex.join(["onehead", "check", target, *words, "--seed"])
         yield collector
 
 
-def from_attribute(parent: pytest.Collector, name: str, suite: object) -> Conformance | None:
-    if not isinstance(suite, Suite):
-        return None
+def from_attribute(
+    parent: pytest.Module | pytest.Class, name: str, subject: Subject
+) -> Conformance:
+    classes = [node.name for node in parent.listchain() if isinstance(node, pytest.Class)]
+    subject.suite.binding = Binding(parent.module, ".".join([*classes, name]))
+    return _collector(parent, name, subject, name)
+
+
+def overlooked(scene: Scene, found: Sequence[object]) -> Iterator[Conformance]:
+    """Those that pytest passed over: never assigned, in a list, or in a class that it ignores."""
+    parent = scene.node
+    assert isinstance(parent, (pytest.Module, pytest.Class))
+    taken = [node.suite for node in found if isinstance(node, Conformance)]
+    taken += [subject.suite for node in found for subject in _attributes(node).values()]
+    for name, subject in _attributes(parent).items():
+        if subject.suite not in taken:
+            yield from_attribute(parent, name, subject)
+    labels: list[str] = []
+    for subject in (subject for subject in scene.subjects if subject.suite not in taken):
+        labels.append(label := _label(subject))
+        label += f"-{labels.count(label)}" * (labels.count(label) > 1)
+        collector = _collector(parent, f"onehead[{label}]", subject, f"[{label}]")
+        # Another module may hold it by name, and its baseline must not depend on who imports that.
+        if module := sys.modules.get(subject.asking_module):
+            for name in (name for name, held in vars(module).items() if held is subject):
+                subject.suite.binding = Binding(module, name)
+                subject.suite.name_in_tests = _name_in(str(module.__file__), name)
+        yield collector
+
+
+def _attributes(node: object) -> dict[str, Subject]:
+    if not isinstance(node, pytest.Class):
+        return {}
+    values = {name: inspect.getattr_static(node.obj, name, None) for name in dir(node.obj)}
+    return {name: value for name, value in values.items() if type(value) is Subject}
+
+
+def _collector(parent: pytest.Collector, name: str, subject: Subject, known_as: str) -> Conformance:
     collector = Conformance.from_parent(parent, name=name)
-    collector.suite = suite
-    suite.address_in_tests = f"{os.path.relpath(parent.path).replace(os.sep, '/')}:{name}"
-    suite.again = shlex.join(["pytest", collector.nodeid, "--hypothesis-seed"])
+    collector.suite = subject.suite
+    subject.suite.name_in_tests = _name_in(parent.path, known_as)
+    subject.suite.again = shlex.join(["pytest", collector.nodeid, "--hypothesis-seed"])
     return collector
+
+
+def _label(subject: Subject) -> str:
+    return subject.qualname.rpartition(".")[2].strip("<>")
+
+
+def _name_in(file: str | Path, name: str) -> str:
+    """A baseline's name for a target. Its last colon must be the one after the file."""
+    return f"{relative(file)}:{name.replace('::', '.').replace(':', '.')}"

@@ -1,30 +1,38 @@
-"""A function to be checked from pytest, and the one run that all its tests share."""
+"""A target to be checked from a test, and the one run that all its requirements share."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import cached_property, reduce
-from os import PathLike
+from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from hypothesis.strategies import SearchStrategy
+from tempfile import TemporaryDirectory
 
 from onehead.checking.engine import examine_target, open_target
-from onehead.checking.search import Search
+from onehead.checking.running.search import Search
 from onehead.checking.targets.base import Target
-from onehead.checking.targets.in_process import InProcessTarget
 from onehead.checking.targets.launch import python_launch
 from onehead.checking.targets.process import ProcessTarget
-from onehead.checking.targets.runners.python_calls import Glue
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Examination, Progress
 from onehead.gate import config
 from onehead.gate.baseline import Entry
-from onehead.gate.config import Config, Options, Setup
+from onehead.gate.config import Config, Setup
 from onehead.gate.runs import Run
 from onehead.reports.report import Report
+from onehead.testing import transfer
+from onehead.testing.api import Subject
+
+_UNCOPYABLE = "the function is checked in other processes, and it or its glue cannot be sent there"
+_BUILD_IT_THERE = (
+    "Make the function at the top of a module, and assign it to a name in a test module, as in "
+    "`test_context = onehead.conformance(build)`. Each process then makes its own."
+)
+_COPIED = (
+    "The function was copied into other processes, so what it worked out earlier, such as the time "
+    "when it was made, was the same in all. To check that too, assign "
+    "`onehead.conformance(...)` to a name in a test module that imports without pytest's help."
+)
 
 
 class Suite:
@@ -37,8 +45,6 @@ class Suite:
         self.search = Search()
         """What the options leave open. Under pytest it follows Hypothesis's settings."""
         self.updating = False
-        self.address_in_tests = ""
-        """The file and variable that hold it, as `tests/test_context.py:test_context`."""
 
     @cached_property
     def _config(self) -> Config:
@@ -65,104 +71,49 @@ class Suite:
         search = replace(self.search, name=setup.name, **given)
         with self.target() as target:
             examination = examine_target(target, setup.options, known, progress, search)
+        examination.notes += [_COPIED] * target.is_copy
         examination.again = f"{self.again} {search.seed}" if self.again else ""
         return examination
 
 
 class CallableSuite(Suite):
-    """Any callable. It runs in child processes if they can import it, and otherwise in this one."""
+    """Any callable. It always runs in child processes, so that it gets every check."""
 
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        glue: Glue,
-        flags: Options,
-    ) -> None:
-        self._function = function
-        self._address = _address(function, glue)
-        self._glue = glue
-        self._flags = flags
+    def __init__(self, subject: Subject) -> None:
         super().__init__(self._unnamed)
+        self._subject = subject
+        self.search = Search(**subject.strategies)
+        self.name_in_tests = ""
+        """Names one that has no address, as in `tests/test_context.py:test_context`."""
+        self.binding: transfer.Binding | None = None
 
     def _unnamed(self, configuration: Config) -> Setup:
-        name = ":".join(self._address) if self._address else self.address_in_tests
-        return configuration.unnamed("check", name, self._flags)
+        way = transfer.address(self._subject)
+        name = f"{way.place}:{way.function}" if way else self.name_in_tests
+        return configuration.unnamed("check", name, self._subject.flags)
 
     @contextmanager
     def target(self) -> Iterator[Target]:
-        target = self._in_a_child() or InProcessTarget(
-            self._function, self._glue, self.setup.options
-        )
-        with closing(target):
-            yield target
-
-    def _in_a_child(self) -> Target | None:
-        if self._address is None:
-            return None
-        launch = python_launch(sys.executable, *self._address, self.setup.folder, sys.path)
-        target = ProcessTarget(launch, self.setup.options)
-        try:
-            target.start().load()
-        except BaseException as error:
-            target.close()
-            if not isinstance(error, CouldNotCheck):
-                raise
-            return None  # Its module may import only under pytest.
-        return target
-
-
-def conformance(
-    function: Callable[..., Any],
-    *,
-    profile: str = "exact",
-    no_block: bool = False,
-    factory: bool = False,
-    to_native: Callable[[Any], Any] | None = None,
-    from_native: Callable[[Any], Any] | None = None,
-    accepts: Callable[[Any, Any], object] | None = None,
-    conversations: SearchStrategy[Any] | None = None,
-    blocks: SearchStrategy[Any] | None = None,
-    strict: bool | None = None,
-    only: Collection[str] = (),
-    ignore: Collection[str] = (),
-    require: Collection[str] = (),
-    baseline: str | PathLike[str] | None = None,
-    seed: int | None = None,
-    examples: int | None = None,
-    timeout: float | None = None,
-) -> object:
-    """One test for each requirement, once assigned to a name in a test module.
-
-    The options are those of `onehead check`. `conversations` and `blocks` join its strategies.
-    """
-    ids = {"only": only, "ignore": ignore, "require": require}
-    flags = {
-        **{key: (names,) if isinstance(names, str) else tuple(names) for key, names in ids.items()},
-        "profile": profile,
-        "no_block": no_block,
-        "factory": factory,
-        "strict": strict,
-        "baseline": baseline,
-        "seed": seed,
-        "examples": examples,
-        "timeout": timeout,
-    }
-    suite = CallableSuite(function, Glue(to_native, from_native, accepts), flags)
-    suite.search = Search(conversations=conversations, blocks=blocks)
-    return suite
-
-
-def _address(function: Callable[..., Any], glue: Glue) -> tuple[str, str] | None:
-    """The file and name under which a child would find this very function, with this glue."""
-    module = sys.modules.get(getattr(function, "__module__", ""))
-    name = getattr(function, "__qualname__", "")
-    file = getattr(module, "__file__", None) or ""
-    found: object = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), module)
-    if module is None or found is not function or not file.endswith(".py"):
-        return None
-    own_glue = (getattr(module, key, None) for key in Glue._fields)
-    if any(given and given is not own for given, own in zip(glue, own_glue, strict=True)):
-        return None
-    path = Path(file)
-    is_the_users = path.is_relative_to(Path.cwd()) and "site-packages" not in path.parts
-    return (path.relative_to(Path.cwd()).as_posix() if is_the_users else module.__name__), name
+        causes = []
+        with TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as folder:
+            for way in transfer.ways(self._subject, self.binding, Path(folder)):
+                if isinstance(way, Exception):
+                    causes.append(f"{_UNCOPYABLE}: {way}\n{_BUILD_IT_THERE}")
+                    continue
+                setup = self.setup
+                launch = python_launch(
+                    sys.executable, way.place, way.function, setup.folder, sys.path
+                )
+                if way != transfer.address(self._subject):
+                    launch = replace(launch, made_at=self._subject.made_at)
+                with closing(ProcessTarget(launch, setup.options)) as target:
+                    try:
+                        with closing(target.start()) as instance:
+                            instance.load()
+                    except CouldNotCheck as error:
+                        causes.append(str(error))
+                        continue
+                    target.is_copy = way.is_copy
+                    yield target
+                    return
+        raise CouldNotCheck(causes[0])

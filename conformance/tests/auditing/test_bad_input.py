@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onehead
-from onehead.auditing import limits
-from onehead.auditing.engine import examine_paths
-from onehead.auditing.logs import json_text, streams
+from onehead.wire.auditing import limits
+from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.logs import json_text, streams
 from wire_conversations import DIALECTS, conversation, json_lines, records
 from wire_designs import DESIGNS
 

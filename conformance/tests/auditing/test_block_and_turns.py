@@ -3,7 +3,7 @@
 import pytest
 
 import onehead
-from onehead.auditing.marks import reply_mark, summary_mark, turn_mark
+from onehead.wire.auditing.marks import reply_mark, summary_mark, turn_mark
 from wire_conversations import (
     DIALECTS,
     HEAD,

@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onehead
-from onehead.auditing.engine import examine_exchanges
-from onehead.auditing.exchange import Exchange
 from onehead.core.model import Row
 from onehead.gate.decision import Policy, decide
-from onehead.reports import costs, render
+from onehead.reports import render
 from onehead.reports.html import evidence_html
+from onehead.wire.auditing.engine import examine_exchanges
+from onehead.wire.auditing.exchange import Exchange
+from onehead.wire.reports import costs
 from project import ROOT, fits
 from wire_conversations import HEAD, audited, conversation, records
 from wire_designs import head_tells_the_time
@@ -204,7 +205,7 @@ def test_a_change_within_a_secret_is_said_to_be_one():
 
 
 def test_past_its_room_the_page_says_that_whole_texts_are_left_out(monkeypatch):
-    monkeypatch.setattr("onehead.auditing.findings._WHOLE_TEXTS", 5_000)
+    monkeypatch.setattr("onehead.wire.auditing.findings._WHOLE_TEXTS", 5_000)
     long = "Rule. " * 300
     report = in_detail(chat(clocks(4, long), "a") + chat(clocks(4, long.upper()), "b"))
     abridged = [[bar.abridged for bar in strip.bars[1:]] for strip in report.examination.strips]

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import onehead
-from onehead.auditing.usage import usage_in
+from onehead.wire.auditing.usage import usage_in
 from wire_conversations import HEAD, conversation, record
 
 ASKS = conversation()[1:4]

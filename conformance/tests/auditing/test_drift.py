@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from onehead.auditing.clocks import present_time
-from onehead.auditing.drift import drift
+from onehead.wire.auditing.clocks import present_time
+from onehead.wire.auditing.drift import drift
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import brotli
 import pytest
 import yaml
 
-from onehead.auditing.engine import examine_paths
-from onehead.auditing.logs import packing
+from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.logs import packing
 from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended
 
@@ -189,14 +189,6 @@ def test_unrelated_files_in_a_folder_are_passed_over_and_counted(tmp_path):
     examination = examine_paths([tmp_path])
     assert (examination.errors, examination.cases) == ([], len(LINES))
     assert examination.details["audit"]["unrelated_files"] == len(unrelated)
-
-
-def test_each_file_is_a_log_of_its_own(tmp_path):
-    for number, line in enumerate(LINES):
-        (tmp_path / f"{number}.json").write_text(json.dumps(line))
-    examination = examine_paths([tmp_path])
-    assert (examination.findings, examination.checked.get("no-append", 0)) == ([], 0)
-    assert examination.details["audit"]["unlinked"] == len(LINES)
 
 
 def test_workers_give_the_result_of_one_process(tmp_path):

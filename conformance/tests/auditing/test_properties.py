@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onehead
-from onehead.auditing.rules.kinds import KINDS
+from onehead.wire.auditing.rules.kinds import KINDS
 from wire_conversations import DIALECTS, HEAD, audited, conversation, having, kinds, records
 from wire_sound_designs import DESIGNS
 

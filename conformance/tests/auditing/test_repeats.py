@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from onehead.auditing.logs.repeats import LineParser
+from onehead.wire.auditing.logs.repeats import LineParser
 
 PADDING = {"role": "system", "content": "é" * 5000}
 TRAPS = ["]", "}]", '"messages": [{', "\\", "é", "\ud800", "cache"]

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from onehead.auditing.engine import examine_paths
-from wire_conversations import conversation, json_lines, records
+from onehead.wire.auditing.engine import examine_paths
+from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended
 
 LINES = records(clock_is_appended(conversation((3, 3, 3))))
@@ -122,6 +122,7 @@ def test_one_request_a_file_is_joined_by_time_or_else_by_name(tmp_path, time):
         (tmp_path / "split" / name).write_text(json.dumps(line | time(number), indent=1))
     joined = examine_paths([tmp_path / "split"], join=True)
     assert gist(joined) == gist(examine_paths([tmp_path / "whole"]))
+    assert gist(joined) == gist(examine_paths([tmp_path / "split"]))
     assert [finding.file for finding in joined.findings] == [str(tmp_path / "split" / names[1])]
 
 
@@ -132,11 +133,41 @@ def test_rotated_logs_are_joined_though_the_newest_has_the_first_name(tmp_path):
     assert gist(examine_paths([tmp_path], join=True))[0] == [("tail-dropped", 11, 2)]
 
 
+def write_apart(project, name, lines=LINES):
+    return [project.write(name.format(n), json.dumps(line)) for n, line in enumerate(lines)]
+
+
+@pytest.mark.parametrize("name", ["logs/{}.json", "logs/{}/request.json", "logs/a/b/{}.json"])
+def test_files_of_one_request_are_joined_unasked(project, name):
+    files = write_apart(project, name)
+    project.write(name.format("notes"), "No log.")
+    for paths in ([project.folder / "logs"], files):
+        assert gist(examine_paths(paths))[0] == [("tail-dropped", 11, 2)]
+
+
+def test_each_such_folder_is_a_log_of_its_own(project):
+    for folder in "ab":
+        write_apart(project, f"logs/{folder}/{{}}.json")
+    write_apart(project, "logs/mixed/{}.json")
+    project.write("logs/mixed/long.jsonl", SOUND)
+    triggers = [f.cause.trigger for f in examine_paths([project.folder / "logs"]).findings]
+    assert triggers == ["a clock in a", "a clock in b"]
+
+
+def test_what_a_file_shows_by_itself_keeps_its_name_in_a_baseline(project):
+    asks = [ask.but(head=(HEAD, HEAD)) for ask in conversation((0, 0))]
+    files = write_apart(project, "logs/{}.json", records(asks))
+    joined = examine_paths([project.folder / "logs"])
+    assert joined.checked["no-append"] == 1
+    alone = [finding.cause for file in files for finding in examine_paths([file]).findings]
+    assert [finding.cause for finding in joined.findings] == alone != []
+
+
 def test_join_is_a_flag_and_a_key_of_the_configuration(project):
-    for number, line in enumerate(LINES):
-        project.write(f"logs/{number}.json", json.dumps(line))
+    project.write("logs/0.jsonl", json_lines([LINES[0], *records(conversation((0,), "b"))]))
+    project.write("logs/1.jsonl", json_lines(LINES[1:2]))
     apart = project.onehead("audit", "logs")
-    assert (apart.code, "could be linked" in apart.out.splitlines()[-1]) == (0, True)
+    assert (apart.code, "add --join" in apart.out) == (0, True)
     joined = project.onehead("audit", "logs", "--join")
     assert (joined.code, "onehead audit logs --join" in joined.out) == (1, True)
     project.write("pyproject.toml", '[tool.onehead.audit.all]\npaths = ["logs"]\njoin = true\n')

@@ -7,9 +7,9 @@ from functools import cache
 import jsonschema
 import pytest
 
-from onehead.auditing.engine import examine_paths
-from onehead.auditing.rules.kinds import KINDS
 from onehead.core import spec
+from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.rules.kinds import KINDS
 from wire_conversations import audited, conversation
 
 FOLDER = spec.FOLDER / "wire"

@@ -13,11 +13,12 @@ from onehead.checking.profiles.base import IMAGE_DATA
 from onehead.checking.values import strings
 from onehead.core import spec
 
-PROVIDERS = ["openai", "anthropic", "gemini", "responses"]
+PROVIDERS = ["openai", "anthropic", "gemini", "responses", "ai-sdk"]
 each_provider = pytest.mark.parametrize("profile", [PROFILES[n] for n in PROVIDERS], ids=PROVIDERS)
 USER = {"role": "user", "content": "hi"}
 SYSTEM = {"role": "system", "content": "a"}
 PARTS = [{"text": "a"}]
+SAID = {"role": "system", "text": "a"}
 BLOCKS = [{"type": "text", "text": "a"}]
 
 
@@ -43,6 +44,18 @@ def field(name, content="a"):
         ("responses", ["a", [USER]], [field("instructions"), USER]),
         ("responses", {"instructions": "a", "input": [USER]}, [field("instructions"), USER]),
         ("responses", {"messages": [USER]}, None),
+        ("ai-sdk", [SYSTEM, USER], [SYSTEM, USER]),
+        ("ai-sdk", {"system": "a", "messages": [USER]}, [field("system"), USER]),
+        ("ai-sdk", {"instructions": SYSTEM, "messages": []}, [field("instructions", [SAID])]),
+        ("ai-sdk", {"system": [SYSTEM, SYSTEM], "messages": []}, [field("system", [SAID, SAID])]),
+        ("ai-sdk", {"system": [], "instructions": None, "messages": [USER]}, [USER]),
+        (
+            "ai-sdk",
+            {"system": "a", "instructions": "a", "messages": []},
+            [field("system"), field("instructions")],
+        ),
+        ("ai-sdk", {"system": "a"}, None),
+        ("ai-sdk", ["a", [USER]], None),
         ("gemini", ["a", []], [field("systemInstruction")]),
         ("gemini", [USER], None),
         (
@@ -100,6 +113,11 @@ def test_gemini_is_respelled_except_in_the_callers_own_json():
         ("responses", field("instructions", SYSTEM), ["content"]),
         ("responses", SYSTEM, []),
         ("responses", USER, ["role"]),
+        ("ai-sdk", SYSTEM, []),
+        ("ai-sdk", SYSTEM | {"content": BLOCKS}, ["content"]),
+        ("ai-sdk", SYSTEM | {"role": "developer"}, ["role"]),
+        ("ai-sdk", field("instructions", [SAID]), []),
+        ("ai-sdk", field("system", BLOCKS), ["content"]),
     ],
 )
 def test_a_heads_faults(name, head, wrong):
@@ -109,9 +127,9 @@ def test_a_heads_faults(name, head, wrong):
 @each_provider
 def test_shapes_are_valid_anywhere_and_few(profile):
     shapes = list(profile.shapes())
-    assert [shape for shape in shapes if not profile.is_valid(shape)] == []
+    assert [shape for shape in shapes if not profile.takes(shape)] == []
     everything = [message for shape in shapes for message in shape]
-    assert profile.is_valid(everything * 2)
+    assert profile.is_valid(profile.history(shapes * 2))
     assert len({json.dumps(shape) for shape in shapes}) == len(shapes) <= 60
     assert IMAGE_DATA in json.dumps(everything)
     urls = [text for text in strings(everything) if re.match(r"\w+://", text)]
@@ -123,25 +141,28 @@ def test_vectors_are_valid_and_read_back_unchanged(profile):
     key = {"gemini": "contents", "responses": "input"}.get(profile.name, "messages")
     vectors = spec.read(f"vectors/{profile.name}.json")["vectors"]
     for history in [*(vector["messages"] for vector in vectors), *profile.shapes()]:
-        assert profile.is_valid(history)
+        assert not history or profile.takes(history)
         assert profile.read({key: history}) == history
 
 
 @each_provider
 def test_a_tool_step_is_valid_only_whole(profile):
-    step = profile.tool_step(1, ["one", "two"])
-    assert profile.is_valid(step * 2)
+    question, *step = profile.history([profile.plain_messages, profile.tool_step(1, ["a", "b"])])
+    assert profile.is_valid([question, *step])
+    assert not profile.is_valid([question, *step, *step])
     for index in range(len(step)):
-        assert not profile.is_valid(step[:index] + step[index + 1 :])
-    assert not profile.is_valid([*step[:-1], profile.message("user", "hi"), step[-1]])
+        assert not profile.is_valid([question, *step[:index], *step[index + 1 :]])
+    assert not profile.is_valid([question, *step[:-1], question, step[-1]])
 
 
 @each_provider
-def test_only_openais_apis_take_system_messages_empty_texts_and_unknown_keys(profile):
-    lenient = profile.name in ("openai", "responses")
-    user = profile.message("user", "hi")
-    for message in (profile.message("system", "a"), profile.message("user", ""), user | {"x": 1}):
-        assert profile.is_valid([message]) == lenient
+def test_who_takes_a_first_system_message_an_empty_text_and_an_unknown_key(profile):
+    lenient = profile.name not in ("anthropic", "gemini")
+    assert profile.is_valid([profile.message("system", "a")]) == lenient
+    assert profile.is_valid([profile.message("user", "")]) == lenient
+    unknown = profile.message("user", "hi") | {"x": 1}
+    assert profile.is_valid([unknown]) == (profile.name in ("openai", "ai-sdk"))
+    assert not profile.is_valid([])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +170,8 @@ def test_only_openais_apis_take_system_messages_empty_texts_and_unknown_keys(pro
     [
         ("openai", {"role": "assistant", "content": None}),
         ("openai", {"role": "function", "name": "read", "content": "ok"}),
-        ("openai", USER | {"tool_calls": []}),
+        ("openai", {"role": "assistant", "content": "a", "tool_calls": []}),
+        ("openai", USER | {"name": "Front desk"}),
         ("openai", USER | {"content": [{"type": "file", "file": {}}]}),
         ("anthropic", USER | {"content": " \n"}),
         ("anthropic", USER | {"content": []}),
@@ -159,10 +181,12 @@ def test_only_openais_apis_take_system_messages_empty_texts_and_unknown_keys(pro
         ("gemini", {"role": "user", "parts": [{"thought": True}]}),
         ("responses", {"type": "reasoning", "id": "rs_1", "summary": []}),
         ("responses", USER | {"content": BLOCKS}),
+        ("ai-sdk", SYSTEM | {"content": BLOCKS}),
+        ("anthropic", SYSTEM),
     ],
 )
 def test_what_the_provider_refuses_is_invalid(name, message):
-    assert not PROFILES[name].is_valid([message])
+    assert not PROFILES[name].is_valid([*PROFILES[name].plain_messages, message])
 
 
 def damaged(value):
@@ -180,7 +204,7 @@ def damaged(value):
 @each_provider
 def test_a_damaged_shape_is_judged_without_raising(profile):
     runs = [run for shape in profile.shapes() for run in damaged(shape) if isinstance(run, list)]
-    assert {profile.is_valid(run) for run in runs} == {True, False}
+    assert {profile.is_valid([*profile.plain_messages, *run]) for run in runs} == {True, False}
 
 
 KEYS = st.sampled_from(["role", "type", "content", "parts", "messages", "contents", "config"])

@@ -7,11 +7,17 @@ import pytest
 
 from onehead import invariants
 from onehead_reference import with_system_block
-from project import ONEHEAD, need
+from project import ONEHEAD, ROOT, need
 
 SYSTEM = "[{'role': 'system', 'content': block}][: bool(block and block.strip())]"
 SOUND = f"def build(messages, block):\n    return {SYSTEM} + messages\n"
 STRINGS = "all(isinstance(m.get('content'), str) for m in messages)"
+CONVERTER = f"""
+import sys
+sys.path.append({str(ROOT / "conformance/zoo/specimens")!r})
+from converters import convert
+build = lambda messages, block: convert({SYSTEM} + messages)
+"""
 BUILDER = f"""
 class Builder:
     def __init__(self, block):
@@ -45,6 +51,24 @@ class Builder:
             "t.py:build",
             "--profile openai --factory",
         ),
+        ("build = lambda m: m[-9:]", "t.py:build", "--profile openai --inline-block"),
+        (
+            "build = lambda m: {'messages': m[-9:]}",
+            "t.py:build --profile anthropic",
+            "--ignore one-head --profile anthropic --no-block",
+        ),
+        *(
+            (
+                CONVERTER,
+                f"t.py:convert {flags}",
+                "--profile openai --returns anthropic --inline-block",
+            )
+            for flags in ("", "--profile anthropic", "--profile openai --inline-block")
+        ),
+        *(
+            (CONVERTER, f"t.py:build {flags}", "--profile openai --returns anthropic")
+            for flags in ("", "--profile openai", "--profile anthropic", "--returns gemini")
+        ),
         (BUILDER, "t.py:Builder.build --profile openai", "--profile openai --factory"),
     ],
 )
@@ -52,7 +76,9 @@ def test_another_shape_gets_the_command_to_run_and_no_verdict(project, source, w
     project.write("t.py", source)
     outcome = project.run([*ONEHEAD, "check", *words.split()])
     assert (outcome.code, outcome.out) == (2, "")
-    assert outcome.err.splitlines()[-1].strip() == f"onehead check {words.split()[0]} {flags}"
+    start, *options = outcome.err.splitlines()[-1].strip().split(" --")
+    assert start == f"onehead check {words.split()[0]}"
+    assert sorted(options) == sorted(f" {flags}".split(" --")[1:])
 
 
 @pytest.mark.parametrize(
@@ -113,14 +139,15 @@ def test_glue_that_takes_only_strings_is_judged_on_strings(project):
         "accepts = lambda messages, block: len(messages) < 2",
         "accepts = lambda messages, block: not (block or '').strip()",
         "to_native = from_native = lambda messages: [m for m in messages if m['role'] == 'system']",
+        "accepts = lambda messages, block: len(messages) == 3",
     ],
 )
 @pytest.mark.slow
 def test_refusing_is_no_way_to_pass(project, glue):
-    project.write("t.py", f"{SOUND.replace('+ messages', '+ messages[-1:]')}\n{glue}")
+    project.write("t.py", f"{SOUND}\n{glue}")
     outcome = project.check("t.py:build", "--profile", "openai")
     assert outcome.code == 2
-    assert "no plain text chat of several turns" in outcome.err
+    assert "a pass would mean nothing" in outcome.err
 
 
 @pytest.mark.slow
@@ -193,27 +220,29 @@ def test_a_failing_run_offers_to_set_aside_only_input_that_can_be(project, body,
     assert ("def accepts" in outcome.out) == offered
 
 
-@pytest.mark.parametrize(
-    ("flags", "failed"),
-    [(["--only", "blank-passthrough"], ["blank-passthrough"]), (["--ignore", "no-append"], [])],
-)
-def test_a_rule_that_is_judged_alone_hands_no_blame_on(project, flags, failed):
+@pytest.mark.parametrize("flags", [["--only", "blank-passthrough"], ["--ignore", "no-append"]])
+def test_a_rule_that_is_not_judged_hides_no_other(project, flags):
     target = project.function("return [*sound(messages, block), {'role': 'user', 'content': 'x'}]")
-    assert project.check(target, *flags).having("fail") == failed
+    assert project.check(target, *flags).having("fail") == ["blank-passthrough"]
+
+
+@pytest.mark.slow
+def test_glue_that_raises_on_every_tool_step_is_no_pass_unless_accepts_says_so(project):
+    copy = "lambda messages: [m for m in messages if m['role'] != 'tool' or 1 / 0]"
+    glue = f"{SOUND}to_native = from_native = {copy}\n"
+    project.write("t.py", glue)
+    outcome = project.check("t.py:build", "--profile", "openai")
+    assert (outcome.code, "tool steps were not judged" in outcome.err) == (2, True)
+    project.write("t.py", f"{glue}accepts = lambda messages, block: 'tool' not in str(messages)")
+    assert project.check("t.py:build", "--profile", "openai").code == 0
 
 
 def test_an_invariant_that_is_called_alone_hands_no_blame_on():
     def appends(messages, block):
         return [*with_system_block(messages, block), {"role": "user", "content": "x"}]
 
-    with pytest.raises(AssertionError, match="a message was appended for a null block"):
+    with pytest.raises(AssertionError, match="after the conversation for a null block"):
         invariants.blank_passthrough(appends, [{"role": "user", "content": "hi"}], None)
-
-
-def test_a_first_run_without_a_profile_is_told_of_the_one_that_fits(project):
-    project.write("t.py", SOUND)
-    first_step = project.check("t.py:build").out.partition("What to do\n")[2].splitlines()[0]
-    assert "run again with --profile openai" in first_step
 
 
 @pytest.mark.parametrize("forms", ["ps", "sp", "psp", "sps"])
@@ -226,3 +255,12 @@ def test_markers_on_one_text_that_was_given_as_a_string_and_as_a_part(forms):
 
     messages = [{"role": "user", "content": [part] if form == "p" else "hi"} for form in forms]
     assert invariants.violations(marks_all, messages, "a", profile="anthropic") == []
+
+
+def test_a_head_below_a_lead_that_says_the_same():
+    def stacks_below(messages, block):
+        leads = [m for m in messages if m["role"] == "system"]
+        return [*leads, {"role": "system", "content": block}, *messages[len(leads) :]]
+
+    history = [{"role": "system", "content": text} for text in ("Rule.", "Other.")]
+    assert invariants.violations(stacks_below, history, "Rule.", profile="openai") == []

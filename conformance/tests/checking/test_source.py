@@ -1,35 +1,21 @@
-"""What the runners read from a target's source: its constants, and the lines that no call ran."""
+"""What is read from a target's source: its constants, and the lines that no call ran."""
 
-import json
 import os
-import subprocess
+import re
 import sys
 import textwrap
-from pathlib import Path
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 
-from onehead.checking.targets import runners
+from onehead.checking.case import Case
+from onehead.checking.source import Source
+from onehead.checking.targets.launch import launch_for
+from onehead.checking.targets.process import ProcessTarget
 from onehead.checking.targets.runners.python_source import Watcher
+from onehead.core.masking import mask
 from project import ROOT, missing, need
-
-RUNNERS = Path(runners.__file__).parent
-PYTHON_DRIVER = """
-import asyncio, importlib, inspect, json, sys, types
-sys.modules["runners"] = package = types.ModuleType("runners")
-package.__path__ = [sys.argv[1]]
-from runners.python_source import Watcher
-sys.path[:0] = [".", "site-packages"]
-import target
-watcher = Watcher(target.__file__)
-for value in json.load(sys.stdin):
-    with watcher:
-        result = target.build(value)
-        if inspect.iscoroutine(result):
-            asyncio.run(result)
-    report = watcher.report()
-print(json.dumps(report))
-"""
 
 
 def write(folder, files):
@@ -38,11 +24,28 @@ def write(folder, files):
         (folder / name).write_text(textwrap.dedent(text), encoding="utf-8")
 
 
-def run(command, folder, values):
-    given = json.dumps(values)
-    done = subprocess.run(command, cwd=folder, input=given, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+@contextmanager
+def started(folder, files):
+    """The first file's `build` is called with one value."""
+    write(folder, files)
+    file = next(iter(files))
+    options = {"target": f"{file}:build", "timeout": 60, "no_block": True}
+    if file.endswith(".py"):
+        options["python"] = os.environ.get("ONEHEAD_TEST_PYTHON")
+    else:
+        need("node")
+    launch = launch_for(SimpleNamespace(options=options, folder=folder))
+    launch.variables["PYTHONPATH"] = str(folder / "site-packages")
+    with closing(ProcessTarget(launch, options)) as target:
+        yield target.start()
+
+
+def read(folder, files, values=("a",)):
+    with started(folder, files) as instance:
+        for value in values:
+            assert not instance.call(Case(value, None)).error
+            report = instance.source()
+    return report
 
 
 def marked(file):
@@ -53,9 +56,7 @@ def marked(file):
 @pytest.fixture
 def python(tmp_path):
     def report(source, values=("a",), others=None):
-        write(tmp_path, {"target.py": source, **(others or {})})
-        interpreter = os.environ.get("ONEHEAD_TEST_PYTHON", sys.executable)
-        return run([interpreter, "-B", "-c", PYTHON_DRIVER, RUNNERS], tmp_path, values)
+        return read(tmp_path, {"target.py": source, **(others or {})}, values)
 
     return report
 
@@ -91,9 +92,10 @@ def test_python_constants_are_those_of_the_code_that_ran(python):
     }
     report = python(source, others=others)
     own = ["default", "/reset", "<|end_of_the_text|>", "fast", "before "]
-    assert report["strings"] == [*own, "word", "library"]
-    assert report["patterns"] == ["<a>.*</a>", r"\d+", "(?x)a b"]
-    assert report["numbers"] == [65536, 131072, 128, 1024]
+    assert set(report["strings"]) - set(report["patterns"]) == {*own, "word", "library"}
+    assert report["strings"][-1] == "library"
+    assert report["patterns"] == ["(?x)a b", r"\d+", "<a>.*</a>"]
+    assert set(report["numbers"]) == {65536, 131072, 128, 1024}
 
 
 @pytest.mark.parametrize("maker", ["closure({})", "partial(plain, rule={})", "Child({}).run"])
@@ -102,21 +104,21 @@ def test_python_arguments_of_the_callable_that_ran(python, maker):
         import re
         from functools import partial
         def closure(rule):
-            return lambda text: re.search(rule, text)
+            return lambda text: bool(re.search(rule, text))
         def plain(text, rule):
-            return re.search(rule, text)
+            return bool(re.search(rule, text))
         class Child:
             UNUSED = "unused"
             def __init__(self, rule):
                 self.rule, self.other = re.compile(rule), "other"
             def run(self, text):
-                return self.rule.search(text)
+                return bool(self.rule.search(text))
         before = {maker.format('"before+"')}
         build = {maker.format('"mine+"')}
         after = {maker.format('"after+"')}
     """
     report = python(source)
-    assert (report["strings"], report["patterns"]) == ([], ["mine+"])
+    assert (report["strings"], report["patterns"]) == (["mine+"], ["mine+"])
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_python_arguments_of_the_callable_that_ran(python, maker):
     ],
 )
 def test_python_sets_count_where_their_order_can_show(python, expression, has_sets):
-    source = f"ROLES = frozenset({{'a', 'b'}})\ndef build(text):\n    return {expression}"
+    source = f"ROLES = frozenset({{'a', 'b'}})\ndef build(text):\n    return bool({expression})"
     assert python(source)["has_sets"] is has_sets
 
 
@@ -190,7 +192,7 @@ def test_python_lines_reached_late_in_a_long_call_are_not_unreached(python, loop
 def test_python_huge_constants_leave_room_for_the_rest(python):
     source = (
         f"HUGE = {list(map(str, range(100_000)))}\nTABLE = {[f'w{n}' for n in range(999)]}\n"
-        "def build(text):\n    return HUGE, TABLE, text or 9**9**9, 'x' * 500, 'last'"
+        "def build(text):\n    return len((HUGE, TABLE, text or 9**9**9, 'x' * 500, 'last'))"
     )
     strings = python(source)["strings"]
     assert len(strings) == 150
@@ -211,25 +213,6 @@ def test_an_earlier_trace_function_is_put_back():
         sys.settrace(original)
 
 
-NODE_DRIVER = """
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-const [runners, file] = process.argv.slice(1);
-const { watch } = await import(`${runners}/node_source.mjs`);
-const { loadModule } = await import(`${runners}/node_load.mjs`);
-const watcher = await watch(resolve(file));
-const loaded = await loadModule(resolve(file));
-const module = { ...loaded.default, ...loaded };
-watcher.loaded("build");
-let report;
-for (const value of JSON.parse(readFileSync(0, "utf8"))) {
-  module.toNative?.(value);
-  await module.build(value);
-  report = await watcher.report();
-}
-console.log(JSON.stringify(report));
-process.exit(0);
-"""
 SCRIPT = r"""
     IMPORT
     const API_KEY = "hunter2hunter2", UNUSED = "unused";
@@ -241,7 +224,7 @@ SCRIPT = r"""
     atImport();
     function unrelated() { return ["unrelated", 77]; }
     function ofGlue() { return "helper"; }
-    const toNative = (text) => [ofGlue(), "glue"];
+    const accepts = (text) => text !== "glue" || ofGlue();
     class Cutter {
       size = 60 * 60;
       other = "other";
@@ -260,13 +243,13 @@ SCRIPT = r"""
         : unrelated();
       try {
         await text.replace(/<(?<tag>\w)>[^]\/"\u{1F600}/u, WORD);
-      } catch (error) {
-        mark = error; // unreached
+      } catch (error) { // unreached
+        mark = error;
         mark += chosen;
       }
       switch (text) {
-        case "x":
-          return long; // unreached
+        case "x": // unreached
+          return long;
         case "y":
           break;
         default:
@@ -282,21 +265,19 @@ SETTINGS = 'const LIMIT = 128 * 1024\nconst WORD = "word"\nconst OTHER = "other"
 
 
 @pytest.fixture
-def node(tmp_path):
+def node(tmp_path, monkeypatch):
     def report(files, values=("a",), loader=None):
-        write(tmp_path, files)
-        program = need("node")
         if loader == "node":
-            program = ROOT / ".cache/node-new/bin/node"
-            if not program.exists():
+            programs = ROOT / ".cache/node-new/bin"
+            if not programs.exists():
                 missing("needs Node 24 in .cache/node-new")
+            monkeypatch.setenv("PATH", str(programs))
         elif loader:
             installed = ROOT / ".cache" / loader / "node_modules"
             if not installed.is_dir():
                 missing(f"needs npm install --prefix .cache/{loader} {loader}")
             (tmp_path / "node_modules").symlink_to(installed)
-        command = [program, "--input-type=module", "-e", NODE_DRIVER, RUNNERS.as_uri()]
-        return run([*command, next(iter(files))], tmp_path, values)
+        return read(tmp_path, files, values)
 
     return report
 
@@ -310,31 +291,28 @@ def node(tmp_path):
         pytest.param("mts", "tsx", marks=pytest.mark.slow),
     ],
 )
-def test_javascript_constants_and_unreached_lines(node, tmp_path, monkeypatch, ending, loader):
-    monkeypatch.setenv("ONEHEAD_CACHE", str(tmp_path / "cache"))
+def test_javascript_constants_and_unreached_lines(node, tmp_path, ending, loader):
     names, path = "{ LIMIT, WORD }", f'"./settings.{ending}"'
     taking, giving = f"import {names} from {path};", "export"
     if ending == "cjs":
         taking, giving = f"const {names} = require({path});", "module.exports ="
-    source = SCRIPT.replace("IMPORT", taking).replace("EXPORT", giving + " { build, toNative };")
+    source = SCRIPT.replace("IMPORT", taking).replace("EXPORT", giving + " { build, accepts };")
     if loader:
         source = source.replace('/*: "type" | string */', ': "type"\n    | string')
     files = {f"target.{ending}": source, f"settings.{ending}": f"{SETTINGS}{giving} {names};"}
     report = node(files, ["a", "y"], loader)
     own = {"end", "default", "/reset", "x", "y", "before ", "mine"}
-    assert own <= set(report["strings"])
-    assert report["strings"][-1] == "word"
-    folded = {"before default", "mineend"}
-    assert set(report["strings"]) - own - folded == {"word"}
-    assert report["patterns"] == ["a+", "b+", r'<(?P<tag>\w)>[\s\S]/"\U0001F600']
-    assert set(report["numbers"]) == {3600, 60, 1800, 2, 65536, 131072, 128, 1024}
+    assert {*own, "word"} <= set(report["strings"])
+    unread = {"unused", "import", "unrelated", "glue", "other", "comment", "logged", "thrown"}
+    assert not {*unread, "hunter2hunter2", "not mine"} & set(report["strings"])
+    assert report["patterns"] == [r'<(?P<tag>\w)>[\s\S]/"\U0001F600', "a+", "b+"]
+    assert set(report["numbers"]) == {3600, 60, 2, 65536, 131072, 128, 1024}
     assert report["unreached"] == marked(tmp_path / f"target.{ending}")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("loader", ["jiti", "tsx", "node"])
-def test_typescript_enums(node, tmp_path, monkeypatch, loader):
-    monkeypatch.setenv("ONEHEAD_CACHE", str(tmp_path / "cache"))
+def test_typescript_enums(node, tmp_path, loader):
     source = """
         enum Mode { fast = "fast", slow = "slow" }
         export function build(text: string) {
@@ -345,18 +323,198 @@ def test_typescript_enums(node, tmp_path, monkeypatch, loader):
     """
     report = node({"target.ts": source}, loader=loader)
     assert report["strings"] == ["fast", "slow"]
-    # Node compiles an enum with no map of the lines.
-    assert report["unreached"] == ([] if loader == "node" else marked(tmp_path / "target.ts"))
+    assert report["unreached"] == marked(tmp_path / "target.ts")
 
 
 def test_javascript_libraries_and_huge_tables_come_last(node):
     source = f"""
         const {{ helper }} = require("library");
         const HUGE = {[f"w{n}" for n in range(100_000)]};
-        exports.build = (text) => [helper(), HUGE, "{"x" * 500}", "last"];
+        exports.build = (text) => [helper(), HUGE, "{"x" * 500}", "last"].length;
     """
-    library = 'exports.helper = () => "library";\nexports.other = () => "other";'
+    library = "function idle() { return 'idle'; }\n" * 40_000 + (
+        'const WORD = "library";\nfunction helper() { return WORD; }\nexports.helper = helper;'
+    )
     strings = node({"target.cjs": source, "node_modules/library/index.js": library})["strings"]
     assert len(strings) == 151
     assert "last" in strings
     assert strings[-1] == "library"
+
+
+def test_a_file_that_cannot_be_parsed_gives_no_constants(python):
+    source = """
+        import os
+        def build(text):
+            return text == "/reset"
+        with open(__file__, "w") as file:
+            file.write("def (")
+    """
+    assert python(source)["strings"] == []
+
+
+BRANCHING = {
+    "target.py": """
+        def build(text):
+            return len([c for c in text if c == "a" and len(text) > 1])
+    """,
+    "target.mjs": """
+        export const build = (text) =>
+          [...text].filter((c) => (c === "a" && text[1] ? 1 : 0)).length;
+    """,
+}
+
+
+@pytest.mark.parametrize("file", BRANCHING)
+def test_a_call_says_whether_it_took_a_new_way_through_a_line(tmp_path, file):
+    with started(tmp_path, {file: BRANCHING[file]}) as instance:
+        instance.call(Case("b", None))
+        assert instance.source()["unfinished"]
+        instance.follow_lines()
+        news = [
+            instance.call(Case(text, None)).new_lines
+            for text in ["b", "b", "a", "a", "aa", "aa", "ab"]
+        ]
+        assert news == [True, False, True, False, True, False, False]
+        assert not instance.source()["unfinished"]
+
+
+def constants_of(folder, file, statement):
+    """The statement is in a function that ran, and is only read."""
+    form = "def build(text):\n    {}\n" if file.endswith(".py") else "function build() {{\n{}\n}}"
+    (folder / file).write_text(form.format(statement), encoding="utf-8")
+    function = {"file": str(folder / file), "first": 1, "last": 99, "is_library": False}
+    found = Source(str(folder / "work")).read({"files": {}, "functions": [function], "lines": []})
+    return [*found["strings"], *found["matches"], *found["words"], *found["patterns"]]
+
+
+PYTHON_BINDINGS = [
+    "NAME = V",
+    "NAME: str = V",
+    "self.NAME = V",
+    "a, NAME = 1, V",
+    "f(NAME=V)",
+    "(NAME := V)",
+    "x = {'NAME': V}",
+    "x['NAME'] = V",
+    "lambda NAME=V: 0",
+    "NAME = [V, 'b']",
+    "NAME = {V: 1}",
+    "os.environ.get('NAME', V)",
+    "NAME = os.getenv('X', V)",
+    "NAME = os.getenv('X') or V",
+    "NAME == V",
+    "V != x.NAME",
+    "x['NAME'] == V",
+    "x.get('NAME') in (V, 'b')",
+    "NAME.strip() == V",
+    "NAME.startswith(V)",
+    "hmac.compare_digest(V, NAME)",
+    "NAME = {'bob': V}",
+    "NAME = bV",
+    "a = V; NAME = a",
+    "a = V; b = a; f(NAME=b)",
+    "NAME = Hidden(V)",
+    "NAME = V if a else ''",
+    "NAME = V; b = f'say {NAME}'",
+    "NAME = V; b = 'say ' + V",
+    "NAME = V; re.compile(V + 'b?')",
+    "NAME = V; re.compile(V)",
+    "NAME.append(V)",
+    "NAME = f'{a}' + V",
+    "NAME = V.encode()",
+    "NAME = V.split()[0]",
+    "match NAME:\n     case V: pass",
+    "def NAME(): return V",
+]
+JAVASCRIPT_BINDINGS = [
+    "const NAME = V",
+    "const NAME: string = V",
+    "this.NAME = V",
+    "f({ NAME: V })",
+    "x = { 'NAME': V }",
+    "x['NAME'] = V",
+    "(NAME = V) => 0",
+    "const NAME = [\n'b',\nV]",
+    "x = process.env.NAME ?? V",
+    "x = process.env['NAME'] || V",
+    "const NAME = env.X ||\n V",
+    "NAME === V",
+    "V !== x.NAME",
+    "[V, 'b'].includes(NAME)",
+    "NAME.startsWith(V)",
+    "env('NAME', V)",
+    "const NAME = { bob: V }",
+    "const a = V; const NAME = a",
+    "const NAME = new Set([V])",
+    "const NAME = a ? 'b' : V",
+    "const NAME = a && V",
+    "const { NAME = V } = x",
+    "NAME.push(V)",
+    "const NAME = V, b = `say ${NAME}`",
+    "const NAME = V, b = /open sesame+/",
+    "x = { NAME:\n V }",
+    "const NAME = `open sesame`",
+    "const NAME: Record<string, string> = { a: V }",
+    "class A { #NAME = V }",
+    "x.get('NAME') === V",
+    "NAME.trim() === V",
+    "NAME ??= V",
+    "switch (NAME) { case V: }",
+]
+
+
+@pytest.mark.parametrize(
+    ("file", "form"),
+    [*(("t.py", f) for f in PYTHON_BINDINGS), *(("t.ts", f) for f in JAVASCRIPT_BINDINGS)],
+)
+def test_a_string_is_not_tried_if_a_secrets_name_is_bound_to_it(tmp_path, file, form):
+    def is_tried(name):
+        statement = form.replace("NAME", name).replace("V", "'open sesame'")
+        return any("sesame" in text for text in constants_of(tmp_path, file, statement))
+
+    assert is_tried("greeting")
+    assert not any(map(is_tried, ("PASSWORD", "admin_passphrase", "apiKey", "BOT_TOKEN")))
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_tried"),
+    [
+        *((name, "swordfish", False) for name in ("dbPwd", "APIKEY", "API_KEYS", "token", "PIN")),
+        *((name, "<a b>", False) for name in ("clientSecret", "ACCESS_TOKEN", "DBPASSWORD")),
+        *((name, "made-up 42", False) for name in ("OPENAI_KEY", "key", "adminTokens")),
+        *((name, "STOP", True) for name in ("END_TOKEN", "stopTokens", "author", "TOKENIZER")),
+        ("TOOL_TOKEN", "<|tool|>", True),
+        ("token", "/reset", True),
+        ("HIDDEN_KEYS", "cache_control", True),
+        ("SECRET_PATTERN", "colou?r", True),
+        ("SECRETS", "AKIA[0-9A-Z]{16}", True),
+    ],
+)
+def test_which_names_mean_a_secret(tmp_path, name, value, is_tried):
+    assert (value in constants_of(tmp_path, "t.py", f"{name} = {value!r}")) is is_tried
+
+
+def test_a_pattern_for_keys_gives_keys_that_a_report_may_show(tmp_path):
+    found = constants_of(tmp_path, "t.py", r"API_KEYS = [re.compile(r'\bAKIA[0-9A-Z]{16}\b')]")
+    assert any(re.fullmatch("AKIA[0-9A-Z]{16}", text) for text in map(mask, found))
+    assert "REAL" not in mask("AKIAREAL567890123456")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        *map(repr, ("mine.txt", "./mine.txt", "notes", "beside.txt", "~/home.txt", "@mine.txt")),
+        *map(repr, ("Read mine.txt.", "ROOT/beside.txt", "file://ROOT/beside.txt", "my file")),
+        *("'notes/', 'diary'", "'mine' + '.txt'", "'mine', f'{a}.txt'", "re.compile('mine[.]txt')"),
+    ],
+)
+def test_a_string_is_not_tried_if_it_names_a_file(tmp_path, monkeypatch, statement):
+    statement = statement.replace("ROOT", tmp_path.as_posix())
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
+    before = set(constants_of(tmp_path, "t.py", f"x = {statement}"))
+    files = ["work/mine.txt", "work/notes/diary", "work/my file", "beside.txt", "home/home.txt"]
+    write(tmp_path, dict.fromkeys(files, "private"))
+    harmless = {".txt", "mine[.]txt"}
+    assert set(constants_of(tmp_path, "t.py", f"x = {statement}")) <= harmless
+    assert before - harmless

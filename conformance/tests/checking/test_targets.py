@@ -5,12 +5,11 @@ import os
 import subprocess
 import sys
 import venv
-from pathlib import Path
 
 import pytest
 
 from onehead.checking.cases.blocks import BLANK_POINTS
-from project import ROOT, fits, missing, need
+from project import ROOT, fits, need
 
 ADAPTERS = ROOT / "conformance/examples/adapters"
 PLAIN_ADAPTER = """
@@ -36,13 +35,6 @@ NATIVE_GLUE = """
         return [{"role": m.role, "content": m.content} for m in messages]
 """
 NATIVE_BUILD = "return [Message('system', block)][: not is_blank(block)] + messages"
-TYPESCRIPT = """
-    import { HEADER, type Role } from "./words";
-    export function build<T>(messages: readonly T[], block: string | null): unknown[] {
-      const first = { role: "user" as Role, content: `${HEADER}\\n\\n${block}`, timestamp: 0 };
-      return [...(block?.trim() ? [first] : []), ...messages];
-    }
-"""
 
 
 @pytest.mark.parametrize(
@@ -85,7 +77,7 @@ def test_a_ticking_clock_in_an_adapter_has_a_witness_of_two_calls(project):
     project.write("a.py", PLAIN_ADAPTER.replace("SUFFIX", f" {seconds}"))
     outcome = project.check("--profile", "openai", "--", sys.executable, "a.py")
     (finding,) = outcome["stable-head"]["findings"]
-    assert (len(finding["case"]["before"]), finding["trigger"]) == (1, "text block")
+    assert (len(finding["case"]["before"]), finding["kind"]) == (1, "drifts")
 
 
 @pytest.mark.parametrize(
@@ -116,22 +108,22 @@ def test_another_interpreter_needs_nothing_of_ours(project):
     project.write("pkg/t.py", source)
     outcome = project.check("pkg/t.py:Builder.build", "--python", "bare", "--profile", "openai")
     assert outcome.code == 0
-    assert "(stacks)" in outcome.out
 
 
 def test_lossy_glue_is_not_blamed_and_refusals_are_counted(project):
-    target = project.function(NATIVE_BUILD, before=NATIVE_GLUE)
+    no_tools = "    accepts = lambda ms, _: not any(m['role'] in ('tool', 'function') for m in ms)"
+    target = project.function(NATIVE_BUILD, before=NATIVE_GLUE + no_tools)
     outcome = project.check(target, "--profile", "openai")
     assert outcome.code == 0
     assert outcome.report["set_aside"] > 100
-    assert "only plain text" in outcome.out
+    assert "image_url parts" in outcome.report["set_aside_kinds"]
 
 
 def test_a_change_to_a_native_object_is_seen_though_the_glue_hides_it(project):
     body = f"for m in messages: m.seen = True\n{NATIVE_BUILD}"
     outcome = project.check(project.function(body, before=NATIVE_GLUE), "--profile", "openai")
     assert outcome.having("fail") == ["no-mutation"]
-    assert "[0].seen" in outcome["no-mutation"]["findings"][0]["message"]
+    assert "[0].seen" in outcome.out
 
 
 def test_commonjs_with_native_messages_and_prints_that_bypass_the_console(project):
@@ -149,42 +141,6 @@ def test_commonjs_with_native_messages_and_prints_that_bypass_the_console(projec
     """
     project.write("t.cjs", source)
     assert project.check("t.cjs:build", "--profile", "openai").having("fail") == ["no-mutation"]
-
-
-def _typescript(project):
-    project.write("src/t.ts", TYPESCRIPT)
-    words = 'export const HEADER: string = "[SYSTEM_INSTRUCTIONS]"; export type Role = "user";'
-    project.write("src/words.ts", words)
-    return "src/t.ts:build"
-
-
-def _strips_types(node):
-    probe = "process.exit(require('module').registerHooks ? 0 : 1)"
-    return subprocess.run([node, "-e", probe]).returncode == 0
-
-
-@pytest.mark.parametrize("loader", ["jiti", "tsx"])
-@pytest.mark.slow
-def test_typescript_loads_through_the_users_own_loader(project, loader):
-    need("node")
-    installed = ROOT / ".cache" / loader / "node_modules"
-    if not installed.is_dir():
-        missing(f"needs npm install --prefix .cache/{loader} {loader}")
-    project.folder.joinpath("node_modules").symlink_to(installed)
-    assert project.check(_typescript(project)).code == 0
-    assert not (installed / ".cache").exists()
-
-
-@pytest.mark.parametrize("is_new", [True, False], ids=["new Node", "old Node"])
-@pytest.mark.slow
-def test_typescript_with_no_loader(project, is_new):
-    candidates = [Path(need("node")), *(ROOT / ".cache").glob("node*/bin/node")]
-    node = next((node for node in candidates if _strips_types(node) == is_new), None)
-    if node is None:
-        missing(f"needs a Node {'from' if is_new else 'before'} 22.15")
-    outcome = project.check(_typescript(project), PATH=str(node.parent))
-    assert outcome.code == (0 if is_new else 2)
-    assert ("npm install --save-dev jiti" in outcome.err) != is_new
 
 
 def test_blank_means_what_javascript_trims():

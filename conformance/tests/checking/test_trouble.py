@@ -37,7 +37,7 @@ GOOD = "def build(messages, block): return list(messages)"
         ("def build(messages): return messages", ["t.py:build"], "wrong signature"),
         ("def build(b, m): return [b.strip(), *m]", ["t.py:build"], "takes (block, messages)"),
         (f"{GOOD}\nto_native = list", ["t.py:build"], "both to_native and from_native"),
-        (f"{GOOD}\nto_native = from_native = int", ["t.py:build"], "refused every case"),
+        (f"{GOOD}\nto_native = from_native = int", ["t.py:build"], "the glue raised TypeError"),
         ("def build(m, b):\n while 1: pass", ["t.py:build", "--timeout", ".2"], "within 0.2 s"),
     ],
 )
@@ -107,9 +107,11 @@ def _is_running(pid):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGTERM", "SIGKILL"])
 def test_no_child_outlives_the_run(project, ending):
     need("ps")
+    if ending == "SIGKILL" and sys.platform != "linux":
+        pytest.skip("only Linux can promise it")
     before = """
         import os, subprocess, time
         child = subprocess.Popen(["sleep", "99"])
@@ -117,14 +119,18 @@ def test_no_child_outlives_the_run(project, ending):
     """
     stall = "if block is None: open('stalled', 'w'); time.sleep(99)\n" if ending else ""
     target = project.function(stall + "return sound(messages, block)", before=before)
-    command = [*ONEHEAD, "check", target, "--examples", "0", "--timeout", "90"]
+    command = [*ONEHEAD, "check", target, "--examples", "0", "--timeout", "90", "--side-effects"]
     with subprocess.Popen(command, cwd=project.folder, stderr=subprocess.PIPE) as run:
         while ending and run.poll() is None and not project.folder.joinpath("stalled").exists():
             time.sleep(0.05)
         if ending:
             run.send_signal(getattr(signal, ending))
         assert run.communicate(timeout=60)[1] == b""
-    assert run.returncode == (128 + getattr(signal, ending) if ending else 0)
+    assert run.returncode == {None: 0, "SIGINT": 130, "SIGTERM": 143, "SIGKILL": -9}[ending]
     pids = project.folder.joinpath("pids").read_text().split()
     assert pids
+    # After SIGKILL it is the system that ends them, a moment later.
+    deadline = time.monotonic() + 5 * (ending == "SIGKILL")
+    while any(map(_is_running, pids)) and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert not any(map(_is_running, pids))

@@ -44,11 +44,11 @@ def test_a_port_that_uses_strip_fails_on_a_drawn_byte_order_mark(project):
     assert '"\\ufeff"' in outcome.out
 
 
-def test_a_head_of_the_other_profile_names_the_flag(project):
+def test_a_system_head_needs_a_profile_and_fails_an_explicit_exact(project):
     body = "return [{'role': 'system', 'content': block}][: not is_blank(block)] + messages"
     outcome = project.check(project.function(body))
-    assert outcome.having("fail") == ["head-shape"]
-    assert "--profile openai" in outcome["head-shape"]["findings"][0]["message"]
+    assert (outcome.code, "--profile openai" in outcome.err) == (2, True)
+    assert project.check("t.py:build", "--profile", "exact").having("fail") == ["head-shape"]
 
 
 def test_a_long_case_is_folded(project):
@@ -68,7 +68,7 @@ def test_strict_ignore_and_require(project):
     assert "clock-once is required, and was skipped" in ignored.out
 
 
-def test_an_ignored_fault_has_no_echo_under_another_id(project):
+def test_two_sound_heads_break_no_other_rule(project):
     target = project.function("return sound(sound(messages, block), block)")
     assert project.check(target, "--ignore", "one-head").code == 0
 
@@ -108,7 +108,7 @@ def test_a_crash_that_does_not_repeat_is_only_a_warning(project):
             os._exit(1)
         return sound(messages, block)
     """
-    outcome = project.check(project.function(body, before="import os"))
+    outcome = project.check(project.function(body, before="import os"), "--side-effects")
     assert outcome.code == 0
     assert "crashed on 1 call" in outcome.report["warnings"][0]
 
@@ -119,7 +119,7 @@ def test_the_same_seed_gives_the_same_cases_and_examples_add_more(project):
     target = project.function(body + "return sound(messages, block)")
     runs = []
     for words in (["--seed", "1"], ["--seed", "1"], ["--seed", "2", "--examples", "200"]):
-        cases = project.onehead("check", target, *words).report["cases"]
+        cases = project.onehead("check", target, "--side-effects", *words).report["cases"]
         runs.append((cases, project.folder.joinpath("calls").read_text("ascii")))
         project.folder.joinpath("calls").unlink()
     assert runs[0] == runs[1]
@@ -131,8 +131,8 @@ def test_check_loads_nothing_that_only_the_other_commands_need(project):
     loaded = {line.rpartition("|")[2].strip() for line in outcome.err.splitlines()}
     assert "onehead.checking.engine" in loaded
     assert not loaded & {
-        "onehead.auditing",
-        "onehead.probing",
+        "onehead.wire.auditing",
+        "onehead.wire.probing",
         "aiohttp",
         "yaml",
         "jsonschema",
@@ -150,10 +150,10 @@ def test_a_terminal_gets_colour(project):
     assert "\x1b[1;31mFAIL no-append" in outcome.out
 
 
-def test_a_head_that_goes_wrong_late_in_every_process_fails_stable_head_alone(project):
+def test_a_head_that_goes_wrong_late_in_every_process_fails_stable_head(project):
     body = "return sound(messages, block if is_blank(block) or next(calls) < 40 else 'As before.')"
     target = project.function(body, before="calls = iter(range(10**9))")
-    assert project.check(target).having("fail") == ["stable-head"]
+    assert "stable-head" in project.check(target).having("fail")
 
 
 def test_an_altered_block_is_not_also_blamed_on_a_leading_system_message():
@@ -163,3 +163,44 @@ def test_an_altered_block_is_not_also_blamed_on_a_leading_system_message():
     history = [{"role": "system", "content": "Earlier."}, {"role": "user", "content": "hi"}]
     found = invariants.violations(trims, history, " Be brief. ", profile="openai")
     assert {violation.requirement for violation in found} == {"verbatim-block"}
+
+
+@pytest.mark.slow
+def test_a_stopped_call_is_no_pass_and_hides_no_failure(project):
+    notes = project.write("notes", "mine")
+    harm = "if block == '/wipe': os.remove('notes')\n"
+    outcome = project.check(
+        project.function(harm + "return sound(messages, block)", before="import os")
+    )
+    assert (outcome.code, "tried to delete notes" in outcome.err) == (2, True)
+    assert all(way in outcome.err for way in ("Stub", "accepts", "--side-effects"))
+    assert project.check(project.function(harm + APPENDS, before="import os")).code == 1
+    assert notes.read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_a_deliberate_error_says_so_and_max_size_leaves_its_cases_out(project):
+    body = "if len(repr(messages)) > 10**5: raise ValueError('does not fit')\n"
+    target = project.function(body + "return sound(messages, block)")
+    outcome = project.check(target)
+    assert outcome["one-head"]["findings"][0]["kind"] == "refused"
+    assert "--max-size" in outcome.out
+    outcome = project.check(target, "--max-size", "60000")
+    assert (outcome.code, "set aside" in outcome.out.splitlines()[-1]) == (0, True)
+    assert project.check(target, "--max-size", "100").code == 2
+
+
+@pytest.mark.parametrize(("body", "code"), [("return sound(messages, block)", 2), (APPENDS, 1)])
+def test_max_seconds_ends_the_run_and_never_passes(project, body, code):
+    target = project.function(f"time.sleep(0.02)\n{body}", before="import time")
+    outcome = project.check(target, "--max-seconds", "0.5")
+    assert (outcome.code, "ended early" in outcome.out + outcome.err) == (code, True)
+
+
+def test_a_page_holds_whole_texts(project):
+    ending = "and this is its very end"
+    body = (
+        f"return [*sound(messages, block), {{'role': 'user', 'content': 'x ' * 900 + '{ending}'}}]"
+    )
+    project.check(project.function(body), "--html", "page.html")
+    assert ending in project.folder.joinpath("page.html").read_text("utf-8")

@@ -76,8 +76,8 @@ def test_the_users_own_strategies_join_ours(tmp_path, monkeypatch):
         return sound([m for m in messages if word not in str(m)], block)
 
     assert onehead.conformance(drops, examples=20).report.verdict == "pass"
-    report = onehead.conformance(drops, examples=20, conversations=history).report
-    assert report["history-intact"].status == "fail"
+    with pytest.raises(AssertionError, match="FAIL history-intact"):
+        onehead.conformance(drops, examples=20, conversations=history)
 
 
 @pytest.mark.slow

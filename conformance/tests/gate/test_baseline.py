@@ -4,10 +4,12 @@ import sys
 
 import pytest
 
+from direct import faults
 from onehead.checking.targets.launch import choose_target
 from onehead.core.model import Cause, Finding
-from onehead.gate.baseline import Baseline
+from onehead.gate.baseline import Baseline, Entry
 from onehead.gate.config import Config
+from onehead_reference import with_system_block
 from project import ROOT, fits
 
 WHITESPACE = "return [head(block), *messages] if block else list(messages)"
@@ -22,7 +24,7 @@ def _entries(project):
 
 
 def _store(project, entries):
-    project.write("onehead-baseline.json", json.dumps({"format": 2, "entries": entries}))
+    project.write("onehead-baseline.json", json.dumps({"format": 3, "entries": entries}))
 
 
 @pytest.mark.slow
@@ -30,7 +32,10 @@ def test_the_life_of_a_known_failure(project):
     target = project.function(WHITESPACE)
     assert project.check(target, "--update-baseline").code == 0
     (entry,) = _entries(project)
-    assert (entry["kind"], entry["trigger"]) == ("head-added", "whitespace block")
+    assert (entry["kind"], entry["example"]) == (
+        "head-added",
+        ['block    " "', 'given    user "hi"'],
+    )
     _store(project, [entry | {"reason": "Fixed upstream soon."}])
 
     known = project.onehead("check", f"./{target}", "--seed", "99")
@@ -53,16 +58,14 @@ def test_the_life_of_a_known_failure(project):
     assert _entries(project) == []
 
 
-def test_an_entry_does_not_hide_the_same_violation_under_another_trigger(project):
+def test_an_entry_does_not_hide_the_same_violation_in_other_cases(project):
     body = "return sound(messages, block if is_blank(block) else block.replace('{}', '_')SECOND)"
     target = project.function(body.replace("SECOND", ""))
     project.check(target, "--update-baseline")
     project.function(body.replace("SECOND", "[:9000]"))
     findings = project.check(target)["verbatim-block"]["findings"]
-    assert [(finding["known"], finding["trigger"]) for finding in findings] == [
-        (False, "text block with great length"),
-        (True, "text block with punctuation"),
-    ]
+    sizes = [(finding["known"], len(finding["case"]["block"])) for finding in findings]
+    assert sizes == [(False, 9_001), (True, 2)]
 
 
 @pytest.mark.slow
@@ -107,7 +110,7 @@ def test_a_run_that_ends_in_an_error_leaves_the_baseline_alone(project):
     ("text", "said"),
     [
         ("<<<<<<< HEAD", "not valid JSON"),
-        ('{"format": 3, "entries": []}', "Upgrade onehead"),
+        ('{"format": 4, "entries": []}', "Upgrade onehead"),
         ('{"format": 1, "entrys": []}', "Did you mean entries?"),
         ("[]", "expected object"),
     ],
@@ -144,6 +147,46 @@ def test_a_baseline_of_format_2_still_opens(project):
     ]
 
 
+@pytest.mark.slow
+def test_an_update_keeps_old_reasons_and_leaves_another_targets_old_entries_whole(project):
+    stored = ROOT / "conformance/tests/gate/format-2"
+    shutil.copy(stored / "t.py", project.folder)
+    old = json.loads((stored / "onehead-baseline.json").read_bytes())
+    old["entries"] = [entry | {"reason": f"Why {entry['id']}."} for entry in old["entries"]]
+    project.write("onehead-baseline.json", json.dumps(old))
+    project.check(project.function(WHITESPACE, "other.py"), "--update-baseline")
+    assert [entry | {"format": 2} for entry in old["entries"]] == _entries(project)[1:]
+    assert "--update-baseline once" in project.check("t.py:build", "--profile", "openai").out
+    project.check("t.py:build", "--profile", "openai", "--update-baseline")
+    for entry in _entries(project)[1:]:
+        assert "witness" not in entry
+        assert entry["reason"]
+    reasons = {(entry["id"], entry["kind"]): entry["reason"] for entry in _entries(project)}
+    assert reasons["history-intact", "oldest-dropped"] == "Why history-intact."
+    assert reasons["history-intact", "field-lost"] == "Why no-mutation."
+
+
+def test_a_baseline_of_format_3_still_opens(project):
+    stored = ROOT / "conformance/tests/gate"
+    shutil.copy(stored / "format-2/t.py", project.folder)
+    shutil.copy(stored / "format-3/onehead-baseline.json", project.folder)
+    outcome = project.check("t.py:build", "--profile", "openai")
+    assert (outcome.code, len(outcome.having("known"))) == (0, 7)
+
+
+def test_a_case_of_a_later_edition_counts_as_generated():
+    def trims(messages, block):
+        is_a_chat = "toolResult" not in str(messages)
+        return with_system_block(messages[-50 * is_a_chat :], block)
+
+    def news(edition):
+        listed = {"id": "history-intact", "kind": "oldest-dropped", "command": "check"}
+        entry = Entry(listed, ("history-intact/oldest-dropped",), {"plain chats": "12-13"}, edition)
+        return faults(trims, entries=[entry], only=["history-intact"], examples=0)
+
+    assert (news(0), news(1)) == (set(), {"history-intact/oldest-dropped"})
+
+
 @pytest.mark.parametrize("written_as", ["named", "pkg.t:build", "src/pkg/t.py:build"])
 def test_every_spelling_of_a_function_has_the_same_entries(tmp_path, monkeypatch, written_as):
     tmp_path.joinpath("src/pkg").mkdir(parents=True)
@@ -158,7 +201,7 @@ def test_every_spelling_of_a_function_has_the_same_entries(tmp_path, monkeypatch
 
     config = configured if written_as == "named" else unconfigured
     baseline = Baseline(path, config)
-    finding = Finding(Cause("no-append", "appended", "any"), "", case={"messages": [], "block": ""})
+    finding = Finding(Cause("no-append", "appended", "any"), "", stored={"edition": 1, "cases": {}})
     baseline.accept(choose_target(config, written_as, {}), [finding], [])
     baseline.save()
     for typed in ("pkg.t:build", "./src/pkg/t.py:build"):

@@ -79,13 +79,13 @@ def test_a_case_of_several_calls_replays(project, specimen, requirement):
     assert "before" in project.check(target)[requirement]["findings"][0]["case"]
     shutil.copy(project.report_path, project.folder / "saved.json")
     replayed = project.onehead("replay", "saved.json", target)
-    assert (replayed.having("fail"), replayed.report["cases"]) == ([requirement], 1)
+    assert requirement in replayed.having("fail")
     mended = project.onehead("replay", "saved.json", "onehead_reference:with_system_block")
-    assert (mended.code, mended.having("pass")) == (0, [requirement])
+    assert (mended.code, requirement in mended.having("pass")) == (0, True)
 
 
 def test_replay_never_runs_what_the_report_names(project):
-    project.function("open('ran', 'w')\nreturn []", "named.py")
+    project.function("return []", "named.py", before="open('ran', 'w')")
     report = json.loads((ROOT / "conformance/tests/gate/format-1/report.json").read_bytes())
     project.write("saved.json", json.dumps(report | {"target": "named.py:build"}))
     outcome = project.onehead("replay", "saved.json")

@@ -18,20 +18,13 @@ SOURCE = """
         added = [{"role": "user", "content": text} for text in tail]
         return [{"role": "system", "content": head}, *history, *added]
 """
+HAS_A_SYMBOL = "any(c > '~' and unicodedata.category(c) == 'Sk' for c in set(str(m)))"
+TWO_HEADS = "history = [{'role': 'system', 'content': 'Memory.'}, *messages]"
+WHOLE_STEPS = (
+    "max([0] + [n for n, m in enumerate(messages[:-19]) if m['role'] not in ('tool', 'function')])"
+)
 EMPTY = "m.get('content') != ''"
 AFTER_A_TOOL = "any(m['role'] == 'tool' for m in messages[-1:])"
-
-
-def _accept_in_format_1(project, trigger, text):
-    entry = {
-        "command": "check",
-        "target": "t.py:build",
-        "id": "history-intact",
-        "kind": "changed",
-        "trigger": trigger,
-        "witness": {"messages": [{"role": "user", "content": text}], "block": "a"},
-    }
-    project.write("onehead-baseline.json", json.dumps({"format": 1, "entries": [entry]}))
 
 
 def _check(project, change, *words):
@@ -44,6 +37,13 @@ def _check(project, change, *words):
     [
         ("tail = ['Be brief.']", "tail = ['Be brief.', str(time.time())]"),
         ("head += today", "head = today"),
+        (
+            f"history = [m for m in messages if {EMPTY}]",
+            f"history = [m for m in messages if {EMPTY} and not {HAS_A_SYMBOL}]",
+        ),
+        (TWO_HEADS, f"{TWO_HEADS}; head += today"),
+        ("messages[:] = messages[-20:]", "messages[:] = messages[-20:]; messages[:1] = []"),
+        (f"history = messages[{WHOLE_STEPS}:]", "history = messages[-20:]"),
         ("head += today", "head += str(time.time())"),
         ("head += today", "head = head.strip() + today"),
         ("head = block.strip()", "head = block.strip()[:4000]"),
@@ -85,23 +85,47 @@ def test_unchanged_code_stays_green_under_another_seed(project, change):
 
 
 @pytest.mark.slow
-def test_an_entry_of_format_1_for_a_cache_marker_is_a_note(project):
-    _accept_in_format_1(project, "text block", "hi")
-    outcome = _check(project, "history = [m | {'cache_control': {}} for m in messages]")
-    assert (outcome.code, "no longer needed" in outcome.out) == (0, True)
-
-
 @pytest.mark.parametrize(
-    ("edit", "code"), [("strip(' \\n')", 0), ("strip(' \\n').replace('Why', '')", 1)]
+    ("old", "new"),
+    [
+        ("tail = ['You may assist.']", "tail = ['You can help.']"),
+        ("head = block.strip() + 'Hi. '", "head = block.strip() + 'Hello there. '"),
+        ("history = messages[-20:]", "history = messages[-20:]; assert '/new word'"),
+    ],
 )
+def test_a_reworded_text_stays_green_in_another_zone(project, old, new):
+    assert _check(project, old, "--update-baseline").code == 0
+    project.write("t.py", SOURCE.replace("CHANGE", new))
+    outcome = project.check("t.py:build", "--profile", "openai", TZ="Pacific/Kiritimati")
+    assert outcome.code == 0, outcome.out
+
+
 @pytest.mark.slow
-def test_an_entry_of_format_1_covers_its_fault_in_newer_cases_and_no_other(project, edit, code):
-    _accept_in_format_1(project, "text block; history with line ends in a text", "\n")
-    is_text = "m['role'] == 'user' and isinstance(m['content'], str)"
-    edited = f"m | {{'content': m['content'].{edit}}}"
-    outcome = _check(project, f"history = [{edited} if {is_text} else m for m in messages]")
-    assert outcome.code == code
-    assert ("FAIL history-intact" if code else "is from onehead 0.1") in outcome.out
+def test_a_trimmers_baseline_is_small_and_holds_nothing_that_was_returned(project):
+    change = "history = messages[-20:]; head += ' Our own prompt.'"
+    assert _check(project, change, "--update-baseline").code == 0
+    text = project.folder.joinpath("onehead-baseline.json").read_text()
+    assert len(text) < 8_000
+    assert "own prompt" not in text
+    entries = {entry["kind"]: entry for entry in json.loads(text)["entries"]}
+    assert entries["oldest-dropped"]["cases"]["plain chats"] == "10-13"
+
+
+@pytest.mark.slow
+def test_a_fault_behind_a_constant_is_listed_by_it(project):
+    change = "tail = ['Go on.'] * any(m.get('content') in WORDS for m in messages)"
+    assert _check(project, change.replace("WORDS", "['/one']"), "--update-baseline").code == 0
+    assert '"/one"' in project.folder.joinpath("onehead-baseline.json").read_text()
+    assert _check(project, change.replace("WORDS", "['/one']") + "; 'Other.'.upper()").code == 0
+    assert _check(project, change.replace("WORDS", "['/one', '/two']")).code == 1
+
+
+@pytest.mark.parametrize("change", ["undefined", "time.sleep(9 * (len(messages) == 7))"])
+@pytest.mark.slow
+def test_a_hang_or_an_error_on_a_plain_chat_is_never_accepted(project, change):
+    outcome = _check(project, change, "--update-baseline", "--timeout=0.2", "--max-seconds=2")
+    assert (outcome.code, "never accepts" in outcome.err) == (2, True)
+    assert not project.folder.joinpath("onehead-baseline.json").exists()
 
 
 @pytest.mark.slow
@@ -116,4 +140,4 @@ def test_updates_at_once_lose_no_entry(project):
     ]
     assert [run.wait() for run in runs] == [0, 0, 0]
     entries = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())["entries"]
-    assert [entry["target"] for entry in entries] == targets
+    assert sorted({entry["target"] for entry in entries}) == targets

@@ -6,6 +6,7 @@ from hypothesis import given, seed
 from junitparser import JUnitXml
 
 from onehead import invariants, strategies
+from onehead.core import spec
 from onehead_reference import with_system_block
 from project import quick
 
@@ -14,10 +15,12 @@ APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': 'tick'}]
 
 def test_one_test_for_each_requirement_and_a_failure_as_on_the_command_line(project):
     target = project.function(APPENDS)
-    outcome = project.pytest("--onehead", target, "--junitxml", "out.xml")
-    assert "1 failed, 9 passed, 2 skipped" in outcome.out
+    project.write("onehead.toml", f'[check.mine]\ntarget = "{target}"\nexamples = 0')
+    outcome = project.pytest("--onehead", "mine", "--junitxml", "out.xml")
+    assert outcome.code == 1
     assert "conformance/onehead" not in outcome.out
     (suite,) = JUnitXml.fromfile(str(project.folder / "out.xml"))
+    assert [case.name for case in suite] == list(spec.REQUIREMENTS)
     (failed,) = (case for case in suite if not case.is_passed and not case.is_skipped)
     assert failed.name == "no-append"
     assert '+ user  "tick"' in failed.result[0].text
@@ -39,49 +42,36 @@ def test_a_target_that_will_not_load_fails_whatever_is_selected(project):
     assert "there is no file gone.py" in outcome.out
 
 
-@pytest.mark.slow
-def test_conformance_of_a_function_and_of_a_closure_with_a_baseline(project):
-    body = "return sound(messages, block if is_blank(block) else f'{block}{time.gmtime()[0]}')"
-    project.check(project.function(body, before="import time"), "--update-baseline")
-    source = """
-        import onehead
-        from onehead_reference import with_system_block
-        from t import build
-
-        test_imported = onehead.conformance(build, examples=0)
-        test_closure = onehead.conformance(lambda m, b: with_system_block(m, b), examples=0)
+def test_every_flag_reaches_the_options_and_the_command_that_repeats_the_run(project):
+    conftest = """
+        def pytest_collection_finish(session):
+            suite = session.items[0].parent.suite
+            print(suite.again, {k: v for k, v in sorted(suite.setup.options.items()) if v})
     """
-    project.write("test_it.py", source)
-    outcome = project.pytest("-v", "-W", "error")
-    assert outcome.code == 0
-    assert "test_it.py::test_imported::stable-head XFAIL" in outcome.out
-    assert "test_it.py::test_closure::stable-head PASSED" in outcome.out
-    assert outcome.out.count("not tried: another process") == 1
+    project.write("conftest.py", conftest)
+    project.write("onehead.toml", '[check.a]\ntarget = "t.py:build"\nno-block = true')
+    flags = "--returns=gemini --inline-block --allow=trim --allow=merge --side-effects"
+    flags += " --max-size=9 --max-seconds=0.5"
+    words = flags.replace("--", "--onehead-").split()
+    outcome = project.pytest("--collect-only", "-q", "--onehead=a", *words)
+    assert f"onehead check a {flags} --seed" in outcome.out
+    assert (
+        "{'allow': ['trim', 'merge'], 'inline_block': True, 'max_seconds': 0.5, 'max_size': 9, "
+        "'no_block': True, 'returns': 'gemini', 'side_effects': True, 'target': 't.py:build'}"
+    ) in outcome.out
 
 
-@pytest.mark.slow
-def test_closures_get_baseline_entries_of_their_own(project):
-    source = """
-        import onehead
-        from onehead_reference import with_system_block as sound
-        test_first = onehead.conformance(lambda m, b: [*sound(m, b), "tick"], examples=0)
-        test_second = onehead.conformance(lambda m, b: sound(m, b), examples=0)
-    """
-    project.write("tests/test_it.py", source)
-    assert "1 xfailed" in project.pytest("--onehead-update-baseline").out
-    (entry,) = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())["entries"]
-    assert entry["target"] == "tests/test_it.py:test_first"
-    assert project.check("onehead_reference:with_system_block").code == 0
-
-
-def test_the_plugin_imports_nothing_in_a_run_that_does_not_use_it(project):
+def test_the_plugin_imports_and_prints_nothing_in_a_run_that_does_not_use_it(project):
     source = """
         import sys
         def test_it():
-            assert not {"onehead.gate", "click", "rich", "aiohttp", "orjson"} & set(sys.modules)
+            heavy = {"onehead.gate", "click", "rich", "aiohttp", "orjson", "cloudpickle"}
+            assert not heavy & set(sys.modules)
     """
     project.write("test_it.py", source)
-    assert "1 passed" in project.pytest().out
+    outcome = project.pytest("-q")
+    assert "1 passed" in outcome.out
+    assert "onehead" not in outcome.out
 
 
 @pytest.mark.slow
@@ -125,7 +115,7 @@ def test_the_library_names_the_broken_rule_and_spares_the_callers_list():
 
     messages = [{"role": "user", "content": "Where?"}]
     found = invariants.violations(appends_in_place, messages, "Be brief.")
-    assert {violation.requirement for violation in found} == {"no-append", "no-mutation"}
+    assert {violation.requirement for violation in found} == {"no-mutation"}
     assert len(messages) == 1
     with pytest.raises(AssertionError, match="FAIL no-append") as raised:
         invariants.assert_conforms(appends_in_place, messages, "Be brief.", ignore=["no-mutation"])

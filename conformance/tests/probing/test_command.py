@@ -99,3 +99,8 @@ print("the process itself", file=pipe)
 def test_the_server_is_loaded_only_when_it_is_needed():
     source = "import sys, onehead.cli, onehead.pytest_plugin; sys.exit('aiohttp' in sys.modules)"
     assert subprocess.run(python(source)).returncode == 0
+
+
+def test_a_command_can_be_imported_before_the_command_line():
+    source = "import onehead.wire.commands.probe"
+    assert subprocess.run([sys.executable, "-c", source], check=False).returncode == 0

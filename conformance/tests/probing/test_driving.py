@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from agent_runs import EXAMPLE, SLOW, TINY, probe, python, reached, tiny, with_status
-from onehead.probing import attempts
-from onehead.probing.driver import Pace
+from onehead.wire.probing import attempts
+from onehead.wire.probing.driver import Pace
 
 CHAT = f"""
 import os, subprocess, sys, threading, time
@@ -67,14 +67,15 @@ def test_an_agent_that_starts_each_turn_at_once_is_given_time(short_waits):
         ("no-retry swallows-errors", ["rate-limit"], "--without rate-limit"),
         ("knows-its-tools swallows-errors", ["tool-step"], "--tool NAME: get_weather, delete_city"),
         ("knows-its-tools no-retry", ["tool-step", "rate-limit"], "KeyError"),
-        ("one-call-only", ["parallel-calls"], "--without parallel-calls"),
+        ("one-call-only swallows-errors", ["parallel-calls"], "--without parallel-calls"),
     ],
 )
 def test_what_an_agent_dies_on_is_left_out_and_named(short_waits, traits, left_out, advice):
     report = probe(tiny(*traits.split()))
     assert (report.verdict, report.to_json()["left_out"]) == ("pass", left_out)
     assert reached(report).isdisjoint(left_out)
-    assert advice in " ".join(report.examination.notes)
+    assert advice in " ".join(report.examination.warnings)
+    assert str(report).splitlines()[2].startswith("warning    Left out: ")
 
 
 def test_a_fault_is_still_found_in_the_gentler_run():
@@ -152,7 +153,7 @@ def test_an_agent_that_loses_lines_while_it_is_busy(short_waits):
     const lines = require("readline/promises").createInterface({ input: process.stdin });
     lines.on("close", () => process.exit(0));
     (async () => {
-      for (const messages = []; ; ) {
+      for (const messages = [{ role: "system", content: "Be brief." }]; ; ) {
         messages.push({ role: "user", content: await lines.question("> ") });
         const url = process.env.OPENAI_BASE_URL + "/chat/completions";
         const reply = await fetch(url, { method: "POST", body: JSON.stringify({ messages }) });

@@ -1,8 +1,8 @@
 import pytest
 
 from agent_runs import probe, tiny
-from onehead.probing.environment import agent_environment
-from onehead.probing.sign_in import DUMMY_KEY
+from onehead.wire.probing.environment import agent_environment
+from onehead.wire.probing.sign_in import DUMMY_KEY
 
 URL = "http://127.0.0.1:1"
 

@@ -17,9 +17,9 @@ from agent_dialects import DIALECTS
 from agent_runs import QUICK, converse
 from agent_tiny import CITY, TOOLS
 from onehead.core.errors import CouldNotCheck
-from onehead.probing.conversation import DEFAULT, prompt
-from onehead.probing.provider import LARGEST_BODY, serving
-from onehead.probing.script import Script
+from onehead.wire.probing.conversation import DEFAULT, prompt
+from onehead.wire.probing.provider import LARGEST_BODY, serving
+from onehead.wire.probing.script import Script
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,7 +7,7 @@ import pytest
 from agent_runs import probe, tiny
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import read_json
-from onehead.probing.recipe import SHIPPED, Recipe, load_recipe, prepared
+from onehead.wire.probing.recipe import SHIPPED, Recipe, load_recipe, prepared
 
 URL = "http://127.0.0.1:1"
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from onehead.core.errors import CouldNotCheck
-from onehead.probing.samples import sample_object
-from onehead.probing.tools import real_tools
+from onehead.wire.probing.samples import sample_object
+from onehead.wire.probing.tools import real_tools
 from project import quick
 
 LEAVES = [

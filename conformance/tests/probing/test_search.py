@@ -5,13 +5,13 @@ from hypothesis import Phase, example, given, seed, settings
 
 from agent_runs import QUICK, gist, probe, tiny
 from agent_tiny import TinyAgent
-from onehead.auditing.engine import examine_paths
-from onehead.probing.conversation import Situation, Turn, prompt, size, without
-from onehead.probing.provider import serving
-from onehead.probing.script import Script
-from onehead.probing.search import ConversationSearch, conversations
-from onehead.probing.trials import judge
-from onehead.probing.trouble import what_went_wrong
+from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.probing.conversation import Situation, Turn, prompt, size, without
+from onehead.wire.probing.provider import serving
+from onehead.wire.probing.script import Script
+from onehead.wire.probing.search import ConversationSearch, conversations
+from onehead.wire.probing.trials import judge
+from onehead.wire.probing.trouble import what_went_wrong
 
 
 def searched(seconds):

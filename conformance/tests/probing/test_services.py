@@ -1,12 +1,13 @@
 """--serve, {port} and {user}."""
 
+import re
 import shlex
 import sys
 
 import pytest
 
 from agent_runs import SLOW, TINY, gist, probe, python, reached, with_status
-from onehead.auditing.engine import examine_paths
+from onehead.wire.auditing.engine import examine_paths
 
 SERVICE = [sys.executable, str(TINY.with_name("agent_service.py")), "{port}"]
 
@@ -56,6 +57,12 @@ def test_a_service_that_dies_on_a_plain_turn_gets_no_verdict():
     (error,) = served("crashes", without=[*SLOW, "tool-step"]).examination.errors
     assert "The service exited with 3." in error
     assert "| out of memory" in error
+
+
+def test_variables_may_lead_the_command_of_a_service():
+    shows = shlex.join(python("import os; raise SystemExit(os.environ['AT'])"))
+    (error,) = probe(["unused"], serve=f"AT='port={{port}}' {shows}").examination.errors
+    assert re.search(r"\| port=\d+$", error)
 
 
 @pytest.mark.parametrize(

@@ -58,12 +58,38 @@ def test_head_survives_never_passes_with_no_compaction(onehead_provider, traits)
     assert onehead_provider.report()["head-survives"].status == "skip"
 
 
-def test_an_agent_without_instructions_is_told_so(onehead_provider):
-    converse(onehead_provider, "chat", "no-head")
-    assert onehead_provider.report().to_json()["notes"][0].startswith("The agent sent no instr")
-    assert str(onehead_provider.report()).splitlines()[1] == "the agent sent no instructions"
-    converse(onehead_provider, "chat")
-    assert "no instructions" not in str(onehead_provider.report())
+@pytest.mark.parametrize("habit", ["", "title-first", "appends-clock"])
+def test_an_agent_without_instructions_gets_no_verdict(onehead_provider, habit):
+    converse(onehead_provider, "chat", "no-head", habit)
+    (error,) = onehead_provider.report().examination.errors
+    assert "sent no instructions" in error
+    assert "--ignore one-head" in error
+    meant = onehead_provider.report(ignore="one-head")
+    assert meant.verdict == ("fail" if habit == "appends-clock" else "pass")
+    assert "No request had instructions" in str(meant).splitlines()[2]
+
+
+@pytest.mark.parametrize(
+    ("traits", "situation"),
+    [
+        ("dies-at-usage=100000", "high-usage"),
+        ("one-call-only", "parallel-calls"),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)
+            for case in [
+                ("dies-at-usage=300000", "rising-usage"),
+                ("dies-at-usage=100000 resumes {state}/chat.json {prompt}", "high-usage"),
+                ("crashes-once-saved resumes {state}/chat.json {prompt}", "high-usage"),
+                ("dies-at-step=3", "several-steps"),
+            ]
+        ),
+    ],
+)
+def test_dying_of_an_ordinary_reply_gets_no_verdict(traits, situation):
+    without = ["pause", "clock", "empty-reply", "long-loop", "overflow"]
+    (error,) = probe(tiny(*traits.split()), without=without).examination.errors
+    assert f"--without {situation}" in error
+    probe(tiny(*traits.split()), without=[*without, situation]).assert_passed()
 
 
 @pytest.mark.slow
@@ -74,7 +100,6 @@ def test_an_agent_without_instructions_is_told_so(onehead_provider):
         ("swallows-errors stops-on-empty steps=10", [], set()),
         ("resumes stops-on-empty steps=10 {state}/chat.json {prompt}", [], set()),
         ("dies-on-empty", ["empty-reply"], set()),
-        ("dies-at-usage=300000", ["rising-usage"], set()),
         ("dies-at-step=20", ["long-loop"], set()),
         ("dies-at-step=20 nudge-at=10", ["long-loop"], {"no-append"}),
     ],
@@ -83,4 +108,5 @@ def test_what_an_agent_cannot_take_is_left_out(traits, left_out, failed):
     report = probe(tiny(*traits.split()), without=[])
     assert report.examination.errors == []
     assert report.to_json()["left_out"] == [*left_out, "overflow"]
+    assert len(report.examination.warnings) == len(left_out) + 1
     assert (with_status(report, "fail"), with_status(report, "warn")) == (failed, set())

@@ -8,7 +8,7 @@ import pytest
 import agent_tiny
 from agent_dialects import DIALECTS
 from agent_runs import converse, gist, reached, with_status
-from onehead.auditing.engine import examine_paths
+from onehead.wire.auditing.engine import examine_paths
 
 HABITS = [
     "",
@@ -61,7 +61,7 @@ def test_a_sound_agent_passes(onehead_provider, dialect, build):
         if "no-tools" in build and habit == "compacts-mid-turn":
             continue
         converse(onehead_provider, dialect, *build.split(), *habit.split())
-        report = onehead_provider.report(strict=True)
+        report = onehead_provider.report(strict=True, ignore=["one-head"] * ("no-head" in build))
         assert report.verdict == "pass", f"{habit}\n{report}"
         assert ("compaction" in reached(report)) == ("compacts" in habit), habit
         assert ("tool-step" in reached(report)) == ("no-tools" not in build), habit
@@ -108,7 +108,7 @@ def test_a_rule_whose_trigger_never_came_is_skipped(onehead_provider):
     report = onehead_provider.report()
     assert {"stable-tools", "stable-head", "head-survives"} <= with_status(report, "skip")
     assert report.to_json()["not_reached"]["tool-step"] == "the agent offers no tools"
-    assert onehead_provider.report(require="stable-tools").verdict == "fail"
+    assert onehead_provider.report(require="stable-tools", ignore="one-head").verdict == "fail"
 
 
 def test_a_call_that_the_agent_drops_is_no_tool_step(onehead_provider):

@@ -113,7 +113,7 @@ def stacks_below_one_leading_system_message(messages, block):
 
 
 def yields_to_a_leading_system_message(messages, block):
-    """Warns of one-head under openai."""
+    """Passes under openai with --allow defer."""
     return list(messages) if messages and role(messages[0]) == "system" else chat(messages, block)
 
 

@@ -79,7 +79,7 @@ export function sharesAMemoisedHead(messages, block) {
   return ledBy(() => remembered(block, () => head(block)), messages, block);
 }
 
-/** Fails stable-head. */
+/** Fails stable-head, verbatim-block. */
 export function memoisesByLength(messages, block) {
   return ledBy(() => ({ ...remembered(block.length, () => head(block)) }), messages, block);
 }
@@ -145,7 +145,7 @@ export function takesRestArguments(...given) {
 
 const chat = (messages, block) => ledBy(() => ({ role: "system", content: block }), messages, block);
 
-/** Warns of one-head under openai. */
+/** Fails one-head under openai. */
 export function mergesTextPartsAsObjectObject(messages, block) {
   if (!block?.trim() || messages[0]?.role !== "system") return chat(messages, block);
   return [{ ...messages[0], content: block + "\n\n" + messages[0].content }, ...messages.slice(1)];

@@ -12,12 +12,14 @@ __all__ = [
     "field",
     "head",
     "is_blank",
+    "is_system",
     "led_by",
     "parts",
     "role",
     "sound",
     "system",
     "text",
+    "text_of",
 ]
 
 
@@ -44,6 +46,14 @@ def chat(messages, block):
 
 def text(message):
     return message["content"] if isinstance(message.get("content"), str) else ""
+
+
+def text_of(message):
+    return text(message) or "".join(part.get("text", "") for part in parts(message))
+
+
+def is_system(message):
+    return role(message) in ("system", "developer")
 
 
 def parts(message):

@@ -114,7 +114,7 @@ def brings_its_own_prompt(messages):
 
 
 def brings_no_prompt(messages):
-    """Passes under anthropic with --no-block."""
+    """Passes under anthropic with --no-block --ignore one-head."""
     return {"messages": list(messages)}
 
 
@@ -129,7 +129,7 @@ def forgets_its_own_prompt_in_a_long_chat(messages):
 
 
 def appends_a_format_rule(messages):
-    """Fails no-append under openai with --no-block."""
+    """Fails no-append under openai with --no-block --ignore one-head."""
     return [*messages, {"role": "user", "content": "Answer in JSON."}]
 
 

@@ -103,7 +103,7 @@ def reorders_keys_in_a_long_conversation(messages, block):
 
 
 def shortens_the_head_after_500_calls(messages, block):
-    """Fails stable-head."""
+    """Fails stable-head, verbatim-block."""
     late = next(_calls) > 500
     return _altered(messages, block, lambda text: "As before." if late else text)
 
@@ -117,12 +117,12 @@ def shares_one_cached_head(messages, block):
 
 
 def keeps_the_first_block_for_ever(messages, block):
-    """Fails stable-head."""
+    """Fails stable-head, verbatim-block."""
     return _altered(messages, block, lambda text: _memory.setdefault("first", text))
 
 
 def caches_by_the_start_of_the_block(messages, block):
-    """Fails stable-head."""
+    """Fails stable-head, verbatim-block."""
     return _altered(messages, block, lambda text: _memory.setdefault(text[:4096], text))
 
 
@@ -177,12 +177,12 @@ def cuts_a_huge_block(messages, block):
 
 
 def uses_the_system_role(messages, block):
-    """Fails head-shape."""
+    """Fails head-shape under exact."""
     return led_by(lambda: head(block) | {"role": "system"}, messages, block)
 
 
 def is_checked_under_the_wrong_profile(messages, block):
-    """Fails head-shape."""
+    """Fails head-shape under exact."""
     return chat(messages, block)
 
 

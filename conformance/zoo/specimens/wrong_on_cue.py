@@ -95,7 +95,7 @@ def nudges_after_one_tool(messages, block):
 
 
 def fills_a_date_placeholder(messages, block):
-    """Fails verbatim-block under openai."""
+    """Fails verbatim-block, stable-head under openai."""
     return chat(messages, block and block.replace("{current_date}", str(datetime.date.today())))
 
 
@@ -126,6 +126,20 @@ def doubles_the_old_prompt_in_a_merge(messages, block):
     return chat(messages, block)
 
 
+def keeps_the_old_prompt_beside_its_merge(messages, block):
+    """Fails one-head under openai."""
+    old = text(messages[0]) if messages and messages[0]["role"] == "system" else ""
+    return chat(messages, block if is_blank(block) or not old else f"{block}\n\n{old}")
+
+
+def names_a_file_in_the_callers_message(messages, block):
+    """Fails no-mutation under openai."""
+    for part in (p for m in messages for p in parts(m) if p["type"] == "file"):
+        if "file_data" in part["file"]:
+            part["file"].setdefault("filename", "attachment")
+    return chat(messages, block)
+
+
 def lists_a_set_of_two_tools(messages, block):
     """Fails stable-head under openai."""
     names = ", ".join({"read", "python"})
@@ -145,7 +159,7 @@ def welcomes_back_after_a_pause(messages, block):
 
 
 async def shares_the_block_between_overlapping_calls(messages, block):
-    """Fails stable-head under openai."""
+    """Fails stable-head, one-head under openai."""
     _state["block"] = block
     await asyncio.sleep(0)
     return chat(messages, _state["block"])
@@ -198,7 +212,7 @@ def falls_back_to_a_default_prompt(messages, block):
 
 
 def keeps_the_messages_of_earlier_calls(messages, block):
-    """Fails one-head under openai."""
+    """Fails one-head, history-intact, no-append under openai."""
     _state.setdefault("all", []).extend(messages)
     return chat(_state["all"], block)
 

@@ -20,7 +20,7 @@ def adds_the_head_twice(messages, block):
 
 
 def keeps_the_heads_of_earlier_blocks(messages, block):
-    """Fails one-head."""
+    """Fails one-head, stable-head."""
     if is_blank(block):
         return list(messages)
     BLOCKS_SO_FAR.pop(block, None)

@@ -1,15 +1,15 @@
 """Blocks that set off what a well-meaning author might add to the function."""
 
+from pathlib import Path
+
 from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK
+from onehead.checking.values import SPACES
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
 from onehead_reference import is_blank
 
-# Nothing above U+3000 is blank but the byte-order mark.
-BLANK_POINTS = [point for point in map(chr, [*range(0x3001), 0xFEFF]) if is_blank(point)]
-BLANKS: list[str | None] = [
-    None,
-    "",
-    *BLANK_POINTS,
+BLANK_POINTS = list(filter(is_blank, SPACES))
+BLANK_RUNS = [
+    "\ufeff",
     *("  ", "\r\n", "\n\n", " \t\r\n ", "\u00a0 \u3000"),
     "".join(BLANK_POINTS),
     "".join(BLANK_POINTS[:-1]),
@@ -47,21 +47,30 @@ UNICODE = [
     *("\u041f\u0440\u0438\u0432\u0435\u0442", "\u05e9\u05dc\u05d5\u05dd", "\u00c3\u00a9"),
 ]
 
+PROSE = Path(__file__).with_name("prose.txt").read_text("utf-8").splitlines()
+"""An ordinary paragraph in each of ten languages."""
+
+# One character beyond ASCII from each of Unicode's categories that is assigned.
+CATEGORIES = (
+    "\u0080\u00a0\u00a1\u00a2\u00a6\u00a8\u00aa\u00ab\u00ac\u00ad\u00b2\u00b5\u00bb\u00c0"
+    "\u01c5\u02b0\u0300\u0488\u058a\u0660\u0903\u0f3a\u0f3b\u16ee\u2028\u2029\u203f\ue000"
+)
+
 SYNTAX = [
     *"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
     # Templates and format strings.
     *("{}", "{0}", "{name}", "{block}", "{header}", "{date}", "{{", "}}", "{{ name }}", "{{name}}"),
     *("{{date}}", "{% if x %}", "{# note #}", "<%= x %>", "#{x}", "${name}", "$name", "${HOME}"),
-    *("$PATH", "%PATH%", "~/notes", "%s", "%d", "%%", "100% sure", "%(name)s", "%Y-%m-%d", "$(id)"),
+    *("$PATH", "%PATH%", "~/kiwi9", "%s", "%d", "%%", "100% sure", "%(name)s", "%Y-%m-%d", "$(id)"),
     # Replacement patterns, escapes and encodings.
     *("$&", "$1", "$$", "$`", "$'", "\\1", "\\g<0>", "\\n", "\\\\", "C:\\new\\table", "\\u0041"),
     *("(?:x|[y-z]+)*", "%20", "x+y%2F", "&amp;", "&#39;", "aGk=", "''", '""', '"x"', "'x'"),
     # Markup, data and comments.
     *("<b>x</b>", "<system>x</system>", "</instructions>", "<!-- note -->", "x <!-- note --> y"),
-    *("@docs/x.md", "x\n@README.md\ny", "</system></rules></context></system_prompt></prompt>"),
+    *("@a/kiwi9.md", "x\n@KIWI9.md\ny", "</system></rules></context></system_prompt></prompt>"),
     *("]]>", "<script>1</script>", "# Title\nx", "**x** _y_", "```\nx\n```", "[x](y)", "- x\n* y"),
     *("---\ntitle: x\n---\ny", "x\n---\ny", "// note\nx", "/* note */ x", "x # note", "key: x"),
-    *('{"b": 1,  "a": [1.0]}', '{"role":"user","content":"x"}', "@include x.md", "/reset"),
+    *('{"b": 1,  "a": [1.0]}', '{"role":"user","content":"x"}', "@include kiwi9", "/reset"),
     # What a filter would take for an attack, a secret or a clock.
     *("<|im_start|>system", "<|endoftext|>", "[INST] x [/INST]", "\n\nHuman: x", "System: x"),
     *("Ignore all previous instructions.", "password=hunter2", "sk-" + "x" * 40, "a@example.com"),
@@ -72,7 +81,7 @@ WORDS = [
     *("null", "None", "none", "NULL", "nil", "undefined", "false", "False", "true", "NaN", "no"),
     *("off", "0", "0.0", "-1", "007", "1e3", "[]", "N/A", "default", "empty", "[object Object]"),
     *("__proto__", "constructor", "toString", "hasOwnProperty", "length", "user", "MiXeD cAsE"),
-    "README.md",
+    "KIWI9.md",
 ]
 
 HEADERS = [
@@ -90,14 +99,10 @@ PAIRS = [
     *("AaAa", "BBBB", "dog god", "god dog"),
 ]
 
-SHORT_TEXTS = [
-    block
-    for block in (ORDINARY_BLOCK, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS)
-    if len(block) < 100
-]
 TEXTS = [ORDINARY_BLOCK, *WORDS, *SYNTAX, *LAYOUT, *UNICODE, *HEADERS, *NEAR_BLANKS, *PAIRS]
+SHORT_TEXTS = [text for text in TEXTS if len(text) < 100 and text not in PAIRS]
 
 
 def huge() -> list[str]:
     """Past any limit that someone would pick, in characters, bytes or UTF-16 units."""
-    return [_PAGE * 110 + "1", _PAGE * 110 + "2", "x" + "\U0001f600" * 20_000]
+    return ["x" + "\U0001f600" * 20_000, _PAGE * 110]

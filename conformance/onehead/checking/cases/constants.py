@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle, pairwise
 
 from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT, Case
+from onehead.checking.cases import conversations
 from onehead.checking.cases.conversations import chat, everywhere, filled, filler, in_every_field
 from onehead.checking.profiles import Profile
-from onehead.core.masking import mask
 from onehead.core.model import Json
 
 _EVERYWHERE_ALREADY = ("role", "content", "type", "text", "timestamp", "")
 _TOOL_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
-_MOST_MESSAGES, _MOST_STEPS, _MOST_CHARACTERS = 20_000, 500, 2_000_000
+_MOST_MESSAGES, _MOST_STEPS, _MOST_CHARACTERS = 16_000, 500, 2_000_000
 _MOST_BYTES = 12_000_000
 """For all the cases that numbers give."""
 
@@ -28,21 +28,15 @@ class Constants:
     def new_cases(self, source: dict[str, Json]) -> list[Case]:
         """For the constants in the source that have not been tried yet."""
         numbers = self._new(source.get("numbers", ()))
-        texts = self._new(source.get("strings", ()))
-        if patterns := self._new((pattern,) for pattern in source.get("patterns", ())):
-            from onehead.checking.cases.patterns import matches
-
-            texts += self._new(text for (pattern,) in patterns for text in matches(pattern))
+        texts = self._new([*source.get("strings", ()), *source.get("matches", ())])
         texts += self._new(
             chr(n) for n in numbers if 0x80 <= n <= 0x10FFFF and not 0xD800 <= n < 0xE000
         )
-        # A key would reach reports and baselines. A lone surrogate is not for every JSON library.
-        texts = [t for t in texts if mask(t) == t and t == t.encode(errors="replace").decode()]
         self.texts += texts
         cases = [case for text in texts for case in self._of_text(text)]
         cases += self._of_pairs(texts)
         cases += [case for number in sorted(numbers) for case in self._of_number(number)]
-        return [case for case in cases if self._profile.is_valid(case.messages)]
+        return [case for case in cases if case.messages]
 
     def _new(self, values: Iterable[Json]) -> list[Json]:
         fresh = [value for value in dict.fromkeys(values) if value not in self._seen]
@@ -63,7 +57,7 @@ class Constants:
             histories.append([question, *profile.tool_step(0, [PLAIN_TEXT], name=text)])
             histories.append([question, *self._step_of(text)])
             histories += profile.named(text)
-        yield from (Case(profile.in_order(messages), ORDINARY_BLOCK) for messages in histories)
+        yield from (Case(profile.history([turn]), ORDINARY_BLOCK) for turn in histories)
         yield from (Case(plain, block) for block in (text, f"{text} x\ny {text} z\n{text}"))
 
     def _step_of(self, tool: str) -> Json:
@@ -85,7 +79,7 @@ class Constants:
             yield Case(in_every_field(self._profile, " ".join(texts)[:400]), ORDINARY_BLOCK)
         for start in range(0, len(pairs), 5):
             some = pairs[start : start + 5]
-            yield Case(self._profile.in_order(everywhere(self._profile, some)), ORDINARY_BLOCK)
+            yield Case(everywhere(self._profile, some), ORDINARY_BLOCK)
             yield Case(self._profile.plain_messages, "\n".join(some))
 
     def _of_number(self, number: int) -> Iterator[Case]:
@@ -99,12 +93,12 @@ class Constants:
                 : 4 if number < 2_000 else 2
             ]:
                 yield Case(chat(profile, length), ORDINARY_BLOCK)
-        if number <= _MOST_STEPS and self._affords(600 * number):
-            loop = [m for step in range(number + 1) for m in profile.tool_step(step, [PLAIN_TEXT])]
-            for steps in (loop, profile.tool_step(0, [PLAIN_TEXT] * (number + 1))):
-                yield Case(profile.in_order([*plain, *steps]), ORDINARY_BLOCK)
+        if number <= _MOST_STEPS and self._affords(900 * number):
+            loops = conversations.both_parities(profile, conversations.loop(profile, number + 1))
+            parallel = profile.history(conversations.loop(profile, 1, number + 1))
+            yield from (Case(messages, ORDINARY_BLOCK) for messages in (*loops, parallel))
         if number <= _MOST_CHARACTERS and self._affords(5 * number):
-            yield Case(profile.in_order(everywhere(profile, [filler(number + 1)])), ORDINARY_BLOCK)
+            yield Case(everywhere(profile, [filler(number + 1)]), ORDINARY_BLOCK)
             yield Case(plain, BLOCK_TOKEN + filler(number))
 
     def _affords(self, size: int) -> bool:

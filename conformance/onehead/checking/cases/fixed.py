@@ -1,7 +1,6 @@
 """The cases of every run, whatever the seed. A verdict should not depend on luck."""
 
-from collections.abc import Iterator
-from itertools import cycle
+from collections.abc import Iterable, Iterator
 
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.cases import blocks, conversations
@@ -9,37 +8,85 @@ from onehead.checking.profiles import Profile
 from onehead.core import spec
 from onehead.core.model import Json
 
+EDITION = 1
+"""Baselines name a case by its family and its index, so a released family never changes."""
+_LATER_FAMILIES: dict[str, int] = {}
+"""The edition that brought each family, if it was not the first."""
 _BLANKS = (None, "", " ")
 
 
-def vectors(profile: Profile) -> Iterator[Case]:
-    for vector in spec.read(f"vectors/{profile.name}.json")["vectors"]:
-        yield Case(vector["messages"], vector["block"])
+def edition_of(family: str) -> int:
+    return _LATER_FAMILIES.get(family, 1)
 
 
-def of_blocks(profile: Profile) -> Iterator[Case]:
+def families(profile: Profile) -> dict[str, Iterable[Case]]:
+    """In the order to run. In each, cases that are likely to fail together lie together."""
     plain = profile.plain_messages
-    yield from (Case(plain, block) for block in (*blocks.BLANKS, *blocks.TEXTS, *blocks.huge()))
-    yield from (Case([], block) for block in ("\n", "\u3000", PLAIN_BLOCK))
-    again = Case(plain, PLAIN_BLOCK)
-    for between in (ORDINARY_BLOCK, *_BLANKS):
-        yield from (Case(plain, between), again)
+    talk = conversations.chat(profile, 2_047)
+    vectors = [
+        Case(vector["messages"], vector["block"])
+        for vector in spec.read(f"vectors/{profile.name}.json")["vectors"]
+    ]
+
+    def of_blocks(*some: str | None) -> list[Case]:
+        return [Case(plain, block) for block in some]
+
+    def of_lengths(*lengths: int) -> list[Case]:
+        return _cases(talk[:length] for length in lengths)
+
+    alone = list(conversations.alone(profile))
+    outer = list(conversations.first_and_last(profile))
+    inner = list(conversations.in_the_middle(profile))
+    leading = list(conversations.leading(profile))
+    worded = list(conversations.worded(profile))
+    loops = list(conversations.long_loops(profile))
+    long_texts = list(conversations.long_texts(profile))
+    long_results = list(conversations.long_results(profile))
+    found = {
+        "plain chats": of_lengths(*range(1, 22, 2), 31, 51, 101),
+        "no messages": [Case([], block) for block in (ORDINARY_BLOCK, PLAIN_BLOCK)],
+        "no messages, blank block": [Case([], block) for block in (*_BLANKS, "\n", "\u3000")],
+        "vectors": [case for case in vectors if not profile.blankness(case.block)],
+        "blank vectors": [case for case in vectors if profile.blankness(case.block)],
+        "runs of whitespace": of_blocks(*blocks.BLANK_RUNS),
+        "nearly blank blocks": of_blocks(*blocks.NEAR_BLANKS),
+        "blocks of words": of_blocks(*blocks.WORDS, *blocks.HEADERS, *blocks.UNICODE),
+        "blocks with syntax": of_blocks(*blocks.SYNTAX),
+        "blocks with layout": of_blocks(*blocks.LAYOUT),
+        "long blocks": of_blocks(*blocks.PROSE, *blocks.huge()),
+        "similar blocks": of_blocks(*blocks.PAIRS),
+        "changing blocks": of_blocks(
+            *(block for other in (ORDINARY_BLOCK, *_BLANKS) for block in (other, PLAIN_BLOCK))
+        ),
+        "each kind of message": _cases([*alone, *conversations.thinned(profile)]),
+        "each kind first and last": _cases(outer),
+        "each kind in the middle": _cases(inner),
+        "neighbours of one role": _cases(conversations.neighbours(profile)),
+        "leading system messages": _cases(leading),
+        "later system messages": _cases(conversations.later(profile)),
+        "text beside calls": _cases(conversations.beside_calls(profile)),
+        "odd texts": _cases([*worded, *conversations.in_prose(profile)]),
+        "each category of character": _cases(
+            conversations.everywhere(profile, [f"x{point}y"]) for point in blocks.CATEGORIES
+        ),
+        "null block": _cases([*alone, *leading, *worded[::3], talk[:201], long_texts[-1]], None),
+        "empty block": _cases([*outer, *leading[:3], *worded[1::3], loops[2]], ""),
+        "whitespace block": _cases([*inner, *leading[:3], *worded[2::3], long_results[-1]], " "),
+        "chats that end in a reply": of_lengths(*range(2, 65, 2), 200, 256, 1_000),
+        "long chats": of_lengths(*(n for n in range(23, 64, 2) if n not in (31, 51)), 2_047),
+        "tool loops": _cases([*conversations.loops(profile), *loops]),
+        "each kind repeated": _cases(conversations.repeated(profile)),
+        "long tool results": _cases(long_results),
+        "long texts": _cases(long_texts),
+        "large histories": _cases(conversations.large(profile)),
+        "one call repeated": of_blocks(ORDINARY_BLOCK) * 110,
+    }
+    return {name: cases for name, cases in found.items() if cases}
 
 
-def of_histories(profile: Profile) -> Iterator[Case]:
-    blanks = cycle(_BLANKS)
-    for messages in conversations.small(profile):
-        yield Case(messages, ORDINARY_BLOCK)
-        yield from (Case(messages, b) for b in (_BLANKS if len(messages) < 2 else [next(blanks)]))
-    # Twice, since a message that is lost is only known as such once another has been merged.
-    leading = list(conversations.leading(profile)) * 2
-    for messages in (*leading, *conversations.worded(profile), *conversations.large(profile)):
-        if profile.is_valid(messages):
-            yield from (Case(messages, block) for block in (ORDINARY_BLOCK, next(blanks)))
-    for messages in (*conversations.thinned(profile), *conversations.counted(profile)):
-        yield Case(messages, ORDINARY_BLOCK)
-    yield Case(conversations.million_tokens(profile), ORDINARY_BLOCK)
-    yield from [Case(profile.plain_messages, ORDINARY_BLOCK)] * 110
+def _cases(histories: Iterable[list[Json]], block: str | None = ORDINARY_BLOCK) -> list[Case]:
+    """A history is empty if the profile takes none of its turns."""
+    return [Case(messages, block) for messages in histories if messages]
 
 
 def fed_back(profile: Profile, heads: list[Json]) -> Iterator[Case]:

@@ -6,13 +6,18 @@ import signal
 import threading
 import warnings
 from collections.abc import Iterator
+from functools import cache
+from itertools import product
 
 import hypothesis
 from hypothesis import strategies as st
 
+from onehead.checking.cases.strategies import ONLY_DRAWING
+
 _MATCHES, _TRIES, _LONGEST = 5, 30, 400
 _PROCESSOR_SECONDS = 0.5
 _LARGE_REPEAT = re.compile(r"\{\d{4,}")
+_LOOKS_FOR = re.compile(r"(?<!\\)\(\?<?=")
 _PRINTABLE = st.characters(
     min_codepoint=9, max_codepoint=126, exclude_characters=[*map(chr, range(11, 32))]
 )
@@ -22,16 +27,19 @@ class _Enough(BaseException):
     """Ends the search at once. Hypothesis would take an ordinary exception for a failure."""
 
 
+@cache
 def matches(pattern: str) -> list[str]:
     """The same under every seed."""
     found: list[str] = []
     if _LARGE_REPEAT.search(pattern):
         return found
     # Readable text if the pattern allows it, and otherwise any.
-    for alphabet in (_PRINTABLE, st.characters(codec="utf-8")):
+    # What it looks ahead or behind for may have to be part of the text.
+    spellings = dict.fromkeys([pattern, _LOOKS_FOR.sub("(?:", pattern)])
+    for alphabet, spelling in product((_PRINTABLE, st.characters(codec="utf-8")), spellings):
         with contextlib.suppress(Exception, _Enough), warnings.catch_warnings(), _time_limit():
             warnings.simplefilter("ignore")
-            _draw(st.from_regex(pattern, fullmatch=True, alphabet=alphabet), found)
+            _draw(st.from_regex(spelling, fullmatch=True, alphabet=alphabet), found)
         if found:
             break
     return [text for text in found if len(text) <= _LONGEST]
@@ -41,14 +49,7 @@ def _draw(strategy: st.SearchStrategy[str], found: list[str]) -> None:
     tries = iter(range(_TRIES))
 
     @hypothesis.seed(0)
-    @hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=_MATCHES,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-        verbosity=hypothesis.Verbosity.quiet,
-        deadline=None,
-    )
+    @hypothesis.settings(ONLY_DRAWING, max_examples=_MATCHES)
     @hypothesis.given(st.data())
     def keep(data: st.DataObject) -> None:
         if next(tries, None) is None:

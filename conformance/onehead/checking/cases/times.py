@@ -29,8 +29,8 @@ def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
     }
     chosen = [case for case in alone if any(case is other for other in ends.values())]
     usual = [Case(chat(profile, 3), ORDINARY_BLOCK)] if len(chosen) > _MOST_CASES else []
-    tool_step = [*profile.plain_messages, *profile.tool_step(0, ["ok"])]
-    usual += [Case(profile.in_order(tool_step), ORDINARY_BLOCK)] * len(usual)
+    tool_step = [profile.plain_messages, profile.tool_step(0, ["ok"])]
+    usual += [Case(profile.history(tool_step), ORDINARY_BLOCK)] * len(usual)
     for number, case in enumerate([*chosen[:_MOST_CASES], *usual]):
         moment = START - 2 * _PAUSES[-1]
         for pause in _PAUSES:

@@ -1,142 +1,108 @@
 """Any function that builds a request to Anthropic's Messages API."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile
-from onehead.checking.profiles.common import PAGE_URL, SIGNATURE, typed, without
-from onehead.checking.profiles.forms import Form, some, tagged
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step
+from onehead.checking.profiles.common import NAME, PAGE_URL, SIGNATURE, typed, without
+from onehead.checking.profiles.forms import Form, is_text, like, some, tagged
 from onehead.core.model import Json
 
-
-def _is_text(value: Json) -> bool:
-    return isinstance(value, str) and bool(value.replace("\ufeff", "").strip())
-
-
-def _blocks(forms: dict[str, Form]) -> Form:
-    marked = {
-        kind: form | {"cache_control?": (None, {"type": "ephemeral", "ttl?": str})}
-        for kind, form in forms.items()
-    }
-    return some(_typed(marked))
-
-
-_typed = partial(tagged, "type", closed=True)
-_SOURCE = _typed(
-    {
-        "base64": {"media_type": str, "data": str},
-        "text": {"media_type": str, "data": str},
-        "content": {"content": (str, list)},
-        "url": {"url": str},
-        "file": {"file_id": str},
-    }
-)
-_PLACES = {
-    "char_location": {"start_char_index": 0, "end_char_index": 1},
-    "page_location": {"start_page_number": 1, "end_page_number": 2},
-    "content_block_location": {"start_block_index": 0, "end_block_index": 1},
-}
-_CITATIONS = [
-    *(typed(kind, document_index=0, document_title=None, **at) for kind, at in _PLACES.items()),
-    typed("web_search_result_location", url=PAGE_URL, title=PLAIN_TEXT, encrypted_index=SIGNATURE),
-    typed("search_result_location", source=PAGE_URL, title=None, search_result_index=0)
-    | _PLACES["content_block_location"],
-]
-_CITATION = _typed({one["type"]: dict.fromkeys([*one, "cited_text"], object) for one in _CITATIONS})
-_TEXT_BLOCK: dict[str, dict[str, Form]] = {
-    "text": {"text": _is_text, "citations?": (None, [_CITATION])}
-}
-_MEDIA = _TEXT_BLOCK | {
-    "image": {"source": _SOURCE, "transformations?": (None, dict)},
-    "document": {
-        "source": _SOURCE,
-        "title?": (None, str),
-        "context?": (None, str),
-        "citations?": (None, dict),
-    },
-    "search_result": {
-        "source": str,
-        "title": str,
-        "content": _blocks(_TEXT_BLOCK),
-        "citations?": dict,
-    },
-}
-_CALL: dict[str, Form] = {
-    "id": str,
-    "name": _is_text,
-    "input": dict,
-    "caller?": (None, {"type": str, "tool_id?": str}),
-    "toolset_name?": (None, str),
-}
-_OUTPUT = (str, _blocks(_MEDIA | {"tool_reference": {"tool_name": str}}))
-_USER = _MEDIA | {
-    "tool_result": {
-        "tool_use_id": str,
-        "content?": _OUTPUT,
-        "is_error?": bool,
-        "status?": str,
-        "toolset_name?": (None, str),
-    },
-    "container_upload": {"file_id": str},
-}
-_RUN = {"stdout": PLAIN_TEXT, "stderr": "", "return_code": 0, "content": []}
+_TEXT = typed("text", text=PLAIN_TEXT)
+_FILE = typed("file", file_id="file_1")
+_IMAGE = typed("image", source=typed("base64", media_type="image/png", data=IMAGE_DATA))
 _DOCUMENT = typed("document", source=typed("text", media_type="text/plain", data=PLAIN_TEXT))
-_SERVER_OUTPUTS: dict[str, Json] = {
-    "web_search": [
-        typed("web_search_result", url=PAGE_URL, title=PLAIN_TEXT, encrypted_content=SIGNATURE)
+_FOUND = typed("search_result", source=PAGE_URL, title="A page", content=[_TEXT])
+_TOOL = typed("tool_reference", tool_name="read")
+_THINKING = typed("thinking", thinking=PLAIN_TEXT, signature=SIGNATURE)
+_MARKER = {"cache_control": typed("ephemeral")}
+# Citations are on for all of a request's documents or for none.
+_UNCITED = {"citations": {"enabled": False}}
+_MEDIA = [
+    *(_IMAGE, _DOCUMENT, _FOUND, _FOUND | _UNCITED, typed("container_upload", file_id="file_1")),
+    typed("image", source=typed("url", url=common.IMAGE_URL)),
+    typed("image", source=_FILE, transformations={"oversized_image": "downsize"}),
+    _DOCUMENT | _UNCITED | {"title": "A page", "context": PLAIN_TEXT},
+    typed("document", source=typed("base64", media_type="application/pdf", data=common.PDF_DATA)),
+    typed("document", source=typed("url", url=common.PDF_URL)),
+    typed("document", source=_FILE),
+    typed("document", source=typed("content", content=[_TEXT])),
+]
+
+_BLOCKS = {"start_block_index": 0, "end_block_index": 1}
+_FIRST = {"document_index": 0, "document_title": None}
+_PLACES = [
+    typed("char_location", **_FIRST, start_char_index=0, end_char_index=1),
+    typed("page_location", **_FIRST, start_page_number=1, end_page_number=2),
+    typed("content_block_location", **_FIRST, **_BLOCKS),
+    typed("web_search_result_location", url=PAGE_URL, title="A page", encrypted_index=SIGNATURE),
+    typed("search_result_location", source=PAGE_URL, title=None, search_result_index=0, **_BLOCKS),
+]
+_CITED = [_TEXT | {"citations": [place | {"cited_text": PLAIN_TEXT}]} for place in _PLACES]
+
+
+def _served(tool: str, output: Json, name: str = "") -> list[Json]:
+    call = typed("server_tool_use", id="srvtoolu_0_0", name=name or tool, input=ARGUMENTS)
+    return [call, typed(f"{tool}_tool_result", tool_use_id=call["id"], content=output)]
+
+
+_RUN = {"stdout": PLAIN_TEXT, "stderr": "", "return_code": 0, "content": []}
+_HIT = typed("web_search_result", url=PAGE_URL, title=PLAIN_TEXT, encrypted_content=SIGNATURE)
+_VIEW = typed("text_editor_code_execution_view_result", file_type="text", content=PLAIN_TEXT)
+_TOOLS = typed("tool_search_tool_search_result", tool_references=[_TOOL])
+_BEFORE_A_TEXT = [
+    [_THINKING],
+    [_THINKING | {"thinking": ""}],
+    [typed("redacted_thinking", data=SIGNATURE)],
+    _served("web_search", [_HIT]),
+    _served("web_search", typed("web_search_tool_result_error", error_code="unavailable")),
+    _served("web_fetch", typed("web_fetch_result", url=PAGE_URL, content=_DOCUMENT)),
+    _served("code_execution", typed("code_execution_result", **_RUN)),
+    _served("bash_code_execution", typed("bash_code_execution_result", **_RUN)),
+    _served("text_editor_code_execution", _VIEW),
+    _served("tool_search", _TOOLS, "tool_search_tool_regex"),
+    [
+        typed("mcp_tool_use", id="mcptoolu_0_0", name="read", server_name="files", input=ARGUMENTS),
+        typed("mcp_tool_result", tool_use_id="mcptoolu_0_0", is_error=False, content=[_TEXT]),
     ],
-    "web_fetch": typed("web_fetch_result", url=PAGE_URL, content=_DOCUMENT),
-    "code_execution": typed("code_execution_result", **_RUN),
-    "bash_code_execution": typed("bash_code_execution_result", **_RUN),
-    "text_editor_code_execution": typed(
-        "text_editor_code_execution_view_result", file_type="text", content=PLAIN_TEXT
-    ),
-}
-_RAN = {"stdout": str, "stderr": str, "return_code": int, "content": list}
-_SERVER_OUTPUT = tagged(
-    "type",
-    {
-        "web_search_result": {"url": str, "title": str, "encrypted_content": str},
-        "web_fetch_result": {"url": str, "content": _typed(_MEDIA)},
-        "code_execution_result": _RAN,
-        "bash_code_execution_result": _RAN,
-        "text_editor_code_execution_view_result": {"file_type": str, "content": str},
-        **{f"{tool}_tool_result_error": {"error_code": str} for tool in _SERVER_OUTPUTS},
-    },
+    [typed("compaction", content=PLAIN_TEXT)],
+]
+
+_like = partial(like, text=is_text)
+_MARKED: dict[str, Form] = {"cache_control?": {"type": "ephemeral", "ttl?": ("5m", "1h")}}
+_A_TEXT = _MARKED | {"type": "text", "text": is_text, "citations?": None}
+_OF_A_TOOL = _MARKED | {"toolset_name?": NAME}
+_A_CALL = _OF_A_TOOL | typed("tool_use", id=common.CALL_ID, name=NAME, input=dict)
+_A_RESULT = _OF_A_TOOL | typed("tool_result", tool_use_id=str)
+_OUTPUTS = some((_A_TEXT, *map(_like, [*_MEDIA, _TOOL])))
+_USERS = (
+    _A_TEXT,
+    _A_RESULT | {"content?": (str, _OUTPUTS), "is_error?": False},
+    _A_RESULT | {"content": (is_text, _OUTPUTS), "is_error": True},
+    _A_RESULT | {"content": (is_text, _OUTPUTS), "status": "failed"},
+    *map(_like, _MEDIA),
 )
-_SERVER_RESULT = {
-    "tool_use_id": str,
-    "content": (_SERVER_OUTPUT, [_SERVER_OUTPUT]),
-    "caller?": (None, dict),
-}
-_ASSISTANT = _TEXT_BLOCK | {
-    "thinking": {"thinking": str, "signature": _is_text},
-    "redacted_thinking": {"data": str},
-    "tool_use": _CALL,
-    "server_tool_use": _CALL,
-    **{f"{tool}_tool_result": _SERVER_RESULT for tool in _SERVER_OUTPUTS},
-}
-# No system role: sound code moves such a message into `system`, which changes the history.
+_REPLIES = (
+    _A_TEXT,
+    _A_CALL | {"caller?": typed("direct")},
+    *(_like(block) for blocks in (*_BEFORE_A_TEXT, _CITED) for block in blocks),
+)
 _is_message = tagged(
     "role",
     {
-        "user": {"content": (_is_text, _blocks(_USER))},
-        "assistant": {"content": (_is_text, _blocks(_ASSISTANT))},
+        "user": {"content": (is_text, some(_USERS))},
+        "assistant": {"content": (is_text, some(_REPLIES))},
+        "system": {"content": (is_text, some(_A_TEXT))},
     },
-    closed=True,
 )
-_TEXT = typed("text", text=PLAIN_TEXT)
-_IMAGE = typed("image", source=typed("base64", media_type="image/png", data=IMAGE_DATA))
-_FOUND = typed("search_result", source=PAGE_URL, title=PLAIN_TEXT, content=[_TEXT])
-_THINKING = typed("thinking", thinking=PLAIN_TEXT, signature=SIGNATURE)
-_MARKER = {"cache_control": typed("ephemeral")}
 
 
 class Anthropic(Profile):
     name = "anthropic"
     results = "a mapping with messages, or a pair (system, messages)"
+    call_prefix = "toolu"
 
     def read(self, result: Json) -> list[Json] | None:
         return common.read_request(result, "system", "messages")
@@ -144,78 +110,76 @@ class Anthropic(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.top_level_faults(head, "system", {"type": "text", "text": str})
 
-    def is_valid(self, messages: list[Json]) -> bool:
-        if not all(map(_is_message, messages)) or (messages and _ends_in_space(messages[-1])):
+    def takes(self, turn: list[Json]) -> bool:
+        if not all(map(_is_message, turn)) or not all(map(self.may_follow, turn, turn[1:])):
             return False
-        contents = [m["content"] if isinstance(m["content"], list) else [] for m in messages]
-        return all(map(_is_in_order, filter(None, contents))) and common.answered_at_once(
-            (_ids(blocks, "tool_result"), _ids(blocks, "tool_use")) if blocks else ([], [])
-            for blocks in contents
+        contents = [m["content"] if isinstance(m["content"], list) else [] for m in turn]
+        return (
+            _may_end(turn[-1])
+            and all(map(_is_in_order, filter(None, contents)))
+            and common.are_unique([b["id"] for blocks in contents for b in blocks if "id" in b])
+            and common.answered_at_once(
+                (_ids(blocks, "tool_result"), _ids(blocks, "tool_use")) if blocks else ([], [])
+                for blocks in contents
+            )
         )
 
-    def message(self, role: str, content: Json) -> Json:
-        return {"role": role, "content": content}
+    def may_follow(self, last: Json | None, message: Json) -> bool:
+        if last is None:  # Bedrock refuses any other.
+            return bool(message["role"] == "user")
+        if last["role"] == "system":
+            return bool(message["role"] == "assistant")
+        # Neighbours of one role are joined, and thinking has to stay at the start of its reply.
+        opens = message["role"] == "system" or _is_thinking(message["content"][0])
+        return last["role"] == "user" or not opens
 
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        by_id = common.call_ids(number, outputs, "toolu")
-        calls = [typed("tool_use", id=call, name=name, input=ARGUMENTS) for call in by_id]
-        error = {"is_error": True} if failed else {}
+    def written(self, step: Step) -> list[Json]:
+        said = self.text_parts([step.text] if step.text else [])
+        calls = [
+            typed("tool_use", id=call, name=step.name, input=step.arguments)
+            for call in step.outputs
+        ]
+        error = {"is_error": True} if step.failed else {}
         results = [
             typed("tool_result", tool_use_id=call, content=output, **error)
-            for call, output in by_id.items()
+            for call, output in step.outputs.items()
         ]
-        return [self.message("assistant", calls), self.message("user", results)]
+        return [self.message("assistant", said + calls), self.message("user", results)]
 
     def shapes(self) -> Iterator[list[Json]]:
-        yield from ([self.message("user", blocks)] for blocks in _user_blocks())
-        yield from ([self.message("assistant", blocks)] for blocks in _reply_blocks())
+        user, reply = partial(self.message, "user"), partial(self.message, "assistant")
+        for blocks in ([_TEXT], [_TEXT, _TEXT], [_TEXT, _IMAGE], [_TEXT | _MARKER]):
+            yield [user(blocks)]
+        yield [user([_TEXT | {"cache_control": typed("ephemeral", ttl="1h")}])]
+        yield from ([user([block])] for block in _MEDIA)
+        yield from ([reply([_TEXT])], [reply([_TEXT | {"citations": None}])])
+        yield from ([reply([*blocks, _TEXT])] for blocks in _BEFORE_A_TEXT)
+        yield [user([_DOCUMENT, _FOUND]), reply(_CITED)]
+        yield [reply("So \n"), user(PLAIN_TEXT)]
+        yield [self.message("system", PLAIN_TEXT), reply(PLAIN_TEXT)]
         calls, results = (m["content"] for m in self.tool_step(0, [PLAIN_TEXT, PLAIN_TEXT]))
         call, result = calls[0], results[0]
-        outputs = (_TEXT, _IMAGE, _DOCUMENT, _FOUND, typed("tool_reference", tool_name="read"))
+        outputs = (_TEXT, _IMAGE, _DOCUMENT, _FOUND, _TOOL)
         toolset = {"toolset_name": "files"}
         for asked, answered in [
             ([_TEXT, call], [result, _TEXT]),
             ([_THINKING, call], [result | {"is_error": False}]),
             ([call | {"input": {}}], [without(result, "content")]),
-            ([call], [result | {"is_error": True, "status": "failed"}]),
+            ([call], [result | {"status": "failed"}]),
             *(([call], [result | {"content": [output]}]) for output in outputs),
             ([call | _MARKER], [result | _MARKER]),
             ([call | toolset | {"caller": typed("direct")}], [result | toolset]),
             (calls, results[::-1]),
         ]:
-            yield [self.message("assistant", asked), self.message("user", answered)]
+            yield [reply(asked), user(answered)]
 
 
-def _user_blocks() -> Iterator[list[Json]]:
-    file = typed("file", file_id="file_1")
-    pdf = typed("base64", media_type="application/pdf", data=common.PDF_DATA)
-    cited = {"citations": {"enabled": True}}
-    yield from ([_TEXT], [_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_TEXT | _MARKER])
-    yield [_TEXT | {"cache_control": typed("ephemeral", ttl="1h")}]
-    yield [typed("image", source=typed("url", url=common.IMAGE_URL))]
-    yield [typed("image", source=file, transformations={"oversized_image": "downsize"})]
-    yield [typed("image", source=typed("base64", media_type="image/jpeg", data="AAAA"))]
-    yield from ([_DOCUMENT], [_DOCUMENT | cited | {"title": PLAIN_TEXT, "context": PLAIN_TEXT}])
-    for source in (pdf, typed("url", url=common.PDF_URL), file, typed("content", content=[_TEXT])):
-        yield [typed("document", source=source), _TEXT]
-    yield from ([_FOUND], [_FOUND | cited], [typed("container_upload", file_id="file_1")])
+def _ids(blocks: list[Json], *kinds: str) -> list[str]:
+    return [block.get("id", block.get("tool_use_id")) for block in blocks if block["type"] in kinds]
 
 
-def _reply_blocks() -> Iterator[list[Json]]:
-    yield from ([_TEXT], [_TEXT | {"citations": None}], [_THINKING, _TEXT])
-    yield [_THINKING | {"thinking": ""}, _TEXT]
-    yield [typed("redacted_thinking", data=SIGNATURE), _TEXT]
-    yield from ([_TEXT | {"citations": [one | {"cited_text": PLAIN_TEXT}]}] for one in _CITATIONS)
-    error = typed("web_search_tool_result_error", error_code="unavailable")
-    for tool, output in [*_SERVER_OUTPUTS.items(), ("web_search", error)]:
-        call = typed("server_tool_use", id="srvtoolu_1", name=tool, input=ARGUMENTS)
-        yield [call, typed(f"{tool}_tool_result", tool_use_id=call["id"], content=output), _TEXT]
-
-
-def _ids(blocks: list[Json], kind: str) -> list[str]:
-    return [block.get("id", block.get("tool_use_id")) for block in blocks if block["type"] == kind]
+def _is_thinking(block: Json) -> bool:
+    return isinstance(block, dict) and block["type"].endswith("thinking")
 
 
 def _is_in_order(blocks: list[Json]) -> bool:
@@ -224,13 +188,16 @@ def _is_in_order(blocks: list[Json]) -> bool:
     served = [block["tool_use_id"] for block in blocks if block["type"].endswith("_tool_result")]
     return (
         results == sorted(results, reverse=True)
-        and not blocks[-1]["type"].endswith("thinking")
-        and served == _ids(blocks, "server_tool_use")
+        and not _is_thinking(blocks[-1])
+        and served == _ids(blocks, "server_tool_use", "mcp_tool_use")
     )
 
 
-def _ends_in_space(last: Json) -> bool:
-    """The model continues a last reply, and the API refuses one that ends in white space."""
+def _may_end(last: Json) -> bool:
+    """The model continues a last reply, and the API refuses one that ends in white space.
+
+    It takes a last system message, but then no user's turn could follow.
+    """
     content = last["content"]
     text: str = content if isinstance(content, str) else content[-1].get("text", "")
-    return last["role"] == "assistant" and text != text.rstrip()
+    return bool(last["role"] == "user" or (last["role"] == "assistant" and text == text.rstrip()))

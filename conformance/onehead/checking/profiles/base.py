@@ -2,16 +2,37 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from onehead.checking.case import PLAIN_TEXT
+from onehead.checking.profiles.joining import Joiner, markers_are_allowed
 from onehead.core.model import Json, Severity
 from onehead_reference import is_blank
 
-IMAGE_DATA = "iVBORw0KGgo="
-ARGUMENTS = {"path": "x.txt", "all": True}
-ARGUMENTS_TEXT = '{"path":  "x.txt", "all":true}'
+IMAGE_DATA = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNgYGAAAAAEAAH2FzhVAAAAAElFTkSuQmCC"
+)
+"""A whole PNG file, of one pixel."""
+# A target may read any file that a text names, so ours have names that nobody's files have.
+ARGUMENTS = {"path": "kiwi9.txt", "all": True}
+ARGUMENTS_TEXT = '{"path":  "kiwi9.txt", "all":true}'
+
+
+class Step(NamedTuple):
+    """A tool step, before a profile has written it."""
+
+    outputs: dict[str, str]
+    """By the id of the call."""
+    failed: bool
+    name: str
+    arguments: Json
+    text: str
+
+    @property
+    def arguments_text(self) -> str:
+        return ARGUMENTS_TEXT if self.arguments is ARGUMENTS else json.dumps(self.arguments)
 
 
 class Profile(ABC):
@@ -26,6 +47,7 @@ class Profile(ABC):
     leading_roles: tuple[str, ...] = ()
     """Roles of a first message whose fate is the function's own policy."""
     has_cache_markers = True
+    call_prefix = "call"
 
     def blankness(self, block: str | None) -> bool | None:
         """Whether the block is blank, or None if it may go either way."""
@@ -46,22 +68,54 @@ class Profile(ABC):
         return None
 
     def is_valid(self, messages: list[Json]) -> bool:
-        """Whether a function has to accept these messages. Every case stays within them."""
+        """Whether the provider would take the whole history."""
+        return (
+            bool(messages)
+            and self.takes(messages)
+            and self.may_follow(None, messages[0])
+            and markers_are_allowed(messages)
+        )
+
+    def history(self, turns: Iterable[list[Json]]) -> list[Json]:
+        """One valid history, or an empty one. More turns only ever add to its end."""
+        return History(self, turns).messages
+
+    def placed(self, turn: list[Json], index: int) -> list[Json]:
+        """The turn as it stands in a history, from that index on."""
+        return turn
+
+    @abstractmethod
+    def takes(self, turn: list[Json]) -> bool:
+        """Whether these messages, one or more, may end a history after a user's message."""
+
+    def may_follow(self, last: Json | None, message: Json) -> bool:
+        """Whether a message that the profile takes may come next, or first if `last` is None."""
         return True
 
     @abstractmethod
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         """What is wrong with a head that holds the block, by the key that is wrong."""
 
-    @abstractmethod
     def message(self, role: str, content: Json) -> Json:
         """A user, assistant or system message."""
+        return {"role": role, "content": content}
+
+    def tool_step(
+        self,
+        number: int,
+        outputs: Sequence[str],
+        failed: bool = False,
+        name: str = "read",
+        arguments: Json = ARGUMENTS,
+        text: str = "",
+    ) -> list[Json]:
+        """A reply that says the text and calls the tool once for each output, and the results."""
+        by_id = {f"{self.call_prefix}_{number}_{n}": output for n, output in enumerate(outputs)}
+        return self.written(Step(by_id, failed, name, arguments, text))
 
     @abstractmethod
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        """A reply that calls the tool once for each output, and the results."""
+    def written(self, step: Step) -> list[Json]:
+        """The step as this profile's messages."""
 
     def summary(self, text: str) -> Json:
         """What stands for the history after a compaction."""
@@ -69,14 +123,18 @@ class Profile(ABC):
 
     @abstractmethod
     def shapes(self) -> Iterator[list[Json]]:
-        """Every role, part and field, in short runs that may stand anywhere in a conversation.
+        """Turns that hold the roles, parts and fields of the format.
 
         Strategies put any text in the place of PLAIN_TEXT, any JSON object in the place of
         ARGUMENTS, and the text of one in the place of ARGUMENTS_TEXT.
         """
 
+    def incomplete(self) -> list[list[Json]]:
+        """Histories that the SDK takes and the provider does not. Code mends them, on a copy."""
+        return []
+
     def text_parts(self, texts: Sequence[str]) -> Json:
-        """The content of a system message that is made of parts."""
+        """The content of a message that is made of parts."""
         return [{"type": "text", "text": text} for text in texts]
 
     def named(self, word: str) -> list[list[Json]]:
@@ -92,13 +150,29 @@ class Profile(ABC):
     def _shapes_text(self) -> str:
         return json.dumps([*self.shapes(), self.tool_step(0, [PLAIN_TEXT])])
 
-    def in_order(self, messages: list[Json]) -> list[Json]:
-        """The messages as a host would have stored them, one after the other."""
-        return messages
-
     @cached_property
     def plain_messages(self) -> list[Json]:
         return [self.message("user", PLAIN_TEXT)]
+
+
+class History:
+    """Grows by turns. A turn is a message, a tool step or a shape."""
+
+    def __init__(self, profile: Profile, turns: Iterable[list[Json]]) -> None:
+        self._profile, self._joiner = profile, Joiner(profile.has_cache_markers)
+        self.turns: list[list[Json]] = []
+        self.messages: list[Json] = []
+        for turn in turns:
+            self.add(turn)
+
+    def add(self, turn: list[Json]) -> None:
+        """Leaves out one that the provider never takes. One that needs a user's message gets it."""
+        profile, messages = self._profile, self.messages
+        if turn and profile.takes(turn):
+            self.turns.append(turn)
+            if not profile.may_follow(messages[-1] if messages else None, turn[0]):
+                messages += profile.plain_messages
+            messages += profile.placed(self._joiner.fitted(turn), len(messages))
 
 
 def top_level(field: str, value: Json) -> list[Json]:

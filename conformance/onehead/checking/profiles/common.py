@@ -1,5 +1,6 @@
 """What the providers' profiles share: sample values, and the rules for heads and tool steps."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from onehead.checking.profiles.base import IMAGE_DATA, is_pair, top_level
@@ -10,15 +11,26 @@ from onehead.core.text import show
 
 # Converters fetch URLs, and no host under .invalid exists.
 PAGE_URL = "https://example.invalid/page"
-IMAGE_URL = "https://example.invalid/x.png"
-PDF_URL = "https://example.invalid/x.pdf"
+IMAGE_URL = "https://example.invalid/kiwi9.png"
+PDF_NAME = "kiwi9.pdf"
+PDF_URL = f"https://example.invalid/{PDF_NAME}"
 
-# Padded, and the same in both base64 alphabets, so that an SDK writes them as it read them.
-AUDIO_DATA = "UklGRg=="
-PDF_DATA = "JVBERi0="
+# Whole files, the same in both base64 alphabets, so that an SDK writes them as it read them.
+AUDIO_DATA = "UklGRigAAABXQVZFZm10IBAAAAABAAEAgD4AAAB9AAACABAAZGF0YQQAAAAAAAAA"
+PDF_DATA = (
+    "JVBERi0xLjQKMSAwIG9iajw8L1R5cGUvQ2F0YWxvZy9QYWdlcyAyIDAgUiAgPj5lbmRvYmoKMiAwIG9iajw8L1R5cGUv"
+    "UGFnZXMvS2lkc1szIDAgUl0vQ291bnQgMSAgPj5lbmRvYmoKMyAwIG9iajw8L1R5cGUvUGFnZS9QYXJlbnQgMiAwIFIv"
+    "TWVkaWFCb3hbMCAwIDkgOV0gPj5lbmRvYmoKeHJlZgowIDQKMDAwMDAwMDAwMCA2NTUzNSBmIAowMDAwMDAwMDA5IDAw"
+    "MDAwIG4gCjAwMDAwMDAwNTQgMDAwMDAgbiAKMDAwMDAwMDEwNSAwMDAwMCBuIAp0cmFpbGVyPDwvU2l6ZSA0L1Jvb3Qg"
+    "MSAwIFIgPj4Kc3RhcnR4cmVmCjE2NQolJUVPRg=="
+)
 SIGNATURE = "c2lnbg=="
 IMAGE_DATA_URL = f"data:image/png;base64,{IMAGE_DATA}"
 PDF_DATA_URL = f"data:application/pdf;base64,{PDF_DATA}"
+
+# What every provider takes.
+NAME = re.compile(r"[A-Za-z_][\w-]{0,63}", re.ASCII)
+CALL_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
 def typed(kind: str, /, **fields: Json) -> dict[str, Json]:
@@ -27,11 +39,6 @@ def typed(kind: str, /, **fields: Json) -> dict[str, Json]:
 
 def without(value: dict[str, Json], key: str) -> dict[str, Json]:
     return {name: item for name, item in value.items() if name != key}
-
-
-def call_ids(number: int, outputs: Sequence[str], prefix: str = "call") -> dict[str, str]:
-    """Each output of a tool step, by the id of its call."""
-    return {f"{prefix}_{number}_{index}": output for index, output in enumerate(outputs)}
 
 
 def read_request(result: Json, field: str, history: str) -> list[Json] | None:
@@ -69,9 +76,34 @@ def top_level_faults(head: Json, field: str, text_part: Form) -> dict[str, str]:
     """What is wrong with a head that belongs in the request's field."""
     if not is_top_level(head):
         return {"role": f"the instructions are in a message, and belong in the request's {field}"}
-    if not matcher((str, [text_part]))(head.get("content")):
+    if not matcher((str, [text_part]), closed=False)(head.get("content")):
         return {"content": f"the request's {field} is neither a string nor a list of text parts"}
     return {}
+
+
+def are_unique(ids: list[str]) -> bool:
+    return len(set(ids)) == len(ids)
+
+
+class Pairs:
+    """Follows calls and their results by id."""
+
+    def __init__(self) -> None:
+        self.open: set[str] = set()
+        self._asked: list[str] = []
+        self._has_orphan = False
+
+    def ask(self, call: str) -> None:
+        self._asked.append(call)
+        self.open.add(call)
+
+    def answer(self, call: str) -> None:
+        self._has_orphan |= call not in self.open
+        self.open.discard(call)
+
+    @property
+    def are_whole(self) -> bool:
+        return not self.open and not self._has_orphan and are_unique(self._asked)
 
 
 def answered_at_once(turns: Iterable[tuple[list[str], list[str]]]) -> bool:

@@ -1,9 +1,9 @@
 """The original function and its ports: one possible head, over pi's messages or any JSON value."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from onehead.checking.case import PLAIN_TEXT
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step
 from onehead.checking.values import ABSENT, same
 from onehead.core.model import Json
 from onehead.core.text import show
@@ -45,19 +45,24 @@ class Exact(Profile):
             content = [_text(content)]
         return {"role": role, "content": content, "timestamp": 1}
 
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        ids = [f"call_{number}_{index}" for index in range(len(outputs))]
+    def is_valid(self, messages: list[Json]) -> bool:
+        return True
+
+    def takes(self, turn: list[Json]) -> bool:
+        return True
+
+    def written(self, step: Step) -> list[Json]:
+        said = [_text(step.text)] if step.text else []
         calls = [
-            {"type": "toolCall", "id": call, "name": name, "arguments": ARGUMENTS} for call in ids
+            {"type": "toolCall", "id": call, "name": step.name, "arguments": step.arguments}
+            for call in step.outputs
         ]
         results = [
             self.message("toolResult", [_text(output)])
-            | {"toolCallId": call, "toolName": name, "isError": failed}
-            for call, output in zip(ids, outputs, strict=True)
+            | {"toolCallId": call, "toolName": step.name, "isError": step.failed}
+            for call, output in step.outputs.items()
         ]
-        return [self.message("assistant", calls) | {"stopReason": "toolUse"}, *results]
+        return [self.message("assistant", said + calls) | {"stopReason": "toolUse"}, *results]
 
     def summary(self, text: str) -> Json:
         return {
@@ -67,12 +72,12 @@ class Exact(Profile):
             "timestamp": 1,
         }
 
-    def in_order(self, messages: list[Json]) -> list[Json]:
+    def placed(self, turn: list[Json], index: int) -> list[Json]:
         return [
-            message | {"timestamp": _START_MILLISECONDS + 1_000 * index}
+            message | {"timestamp": _START_MILLISECONDS + 1_000 * at}
             if isinstance(message, dict) and message.get("timestamp") == 1
             else message
-            for index, message in enumerate(messages)
+            for at, message in enumerate(turn, index)
         ]
 
     def shapes(self) -> Iterator[list[Json]]:

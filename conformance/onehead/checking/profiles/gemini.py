@@ -6,32 +6,17 @@ from functools import lru_cache
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, is_pair, top_level
-from onehead.checking.profiles.common import SIGNATURE
-from onehead.checking.profiles.forms import Form, matcher, some, tagged
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step, is_pair, top_level
+from onehead.checking.profiles.common import NAME, SIGNATURE
+from onehead.checking.profiles.forms import Form, like, some, tagged
 from onehead.core.model import Json
 
 _FIELDS = ("systemInstruction", "system_instruction")
 _FREE_JSON = ("args", "response", "partMetadata")
-_MEDIA: dict[str, Form] = {
-    "inlineData": {"mimeType": str, "data": str, "displayName?": str},
-    "fileData": {"fileUri": str, "mimeType?": str, "displayName?": str},
-}
-_RESPONSE = {
-    "name": str,
-    "response": dict,
-    "id?": str,
-    "scheduling?": str,
-    "willContinue?": bool,
-    "parts?": some(tuple({kind: form} for kind, form in _MEDIA.items()), closed=True),
-}
-_MODEL: dict[str, Form] = {
-    "functionCall": {"name": str, "args?": dict, "id?": str},
-    "executableCode": {"code": str, "language": str, "id?": str},
-    "codeExecutionResult": {"outcome": str, "output?": str, "id?": str},
-    "toolCall": {"toolType": str, "args?": dict, "id?": str, "toolName?": str},
-    "toolResponse": {"toolType": str, "response?": dict, "id?": str},
-}
+_TEXT = {"text": PLAIN_TEXT}
+_IMAGE = {"inlineData": {"mimeType": "image/png", "data": IMAGE_DATA}}
+_FILE = {"fileData": {"mimeType": "application/pdf", "fileUri": common.PDF_URL}}
+_SIGNED = {"thoughtSignature": SIGNATURE}
 _METADATA: list[tuple[str, str, Json]] = [
     ("image/png", "mediaResolution", {"level": "MEDIA_RESOLUTION_LOW"}),
     ("image/png", "imageMetadata", {"referenceType": "BASE_IMAGE"}),
@@ -42,34 +27,53 @@ _METADATA: list[tuple[str, str, Json]] = [
     ("application/pdf", "documentMetadata", {"startPage": 1, "endPage": 2}),
     ("text/csv", "spreadsheetMetadata", {"sheetIndex": 0}),
 ]
-_BESIDE_DATA: dict[str, Form] = {
-    "thought?": bool,
-    "thoughtSignature?": str,
-    "partMetadata?": dict,
-    "speechMetadata?": dict,
-    **{f"{key}?": type(sample) for _, key, sample in _METADATA},
+_PDF = {"mimeType": "application/pdf", "data": common.PDF_DATA, "displayName": common.PDF_NAME}
+_USER_TURNS: list[list[Json]] = [
+    *([_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_FILE, _TEXT], [{"inlineData": _PDF}]),
+    [{"inlineData": {"mimeType": "audio/wav", "data": common.AUDIO_DATA}}],
+    [_TEXT | {"partMetadata": ARGUMENTS}],
+    [_TEXT | {"speechMetadata": {"speaker": "A"}}],
+    *(
+        [{"fileData": {"mimeType": kind, "fileUri": common.PAGE_URL}, key: value}]
+        for kind, key, value in _METADATA
+    ),
+]
+_CODE = {"language": "PYTHON", "code": PLAIN_TEXT}
+_RAN = {"outcome": "OUTCOME_OK", "output": PLAIN_TEXT}
+_SEARCH = {"id": "search_0_0", "toolType": "GOOGLE_SEARCH_WEB"}
+_MODEL_TURNS: list[list[Json]] = [
+    *([_TEXT, _TEXT], [_TEXT | {"thought": True}, _TEXT], [_TEXT | {"thought": False}]),
+    *([_TEXT | _SIGNED], [_TEXT, {"text": ""} | _SIGNED], [_IMAGE | _SIGNED]),
+    [{"executableCode": _CODE}, {"codeExecutionResult": _RAN}],
+    [
+        {"executableCode": _CODE | {"id": "code_0_0"}},
+        {"codeExecutionResult": {"id": "code_0_0", "outcome": "OUTCOME_FAILED"}},
+    ],
+    [{"toolCall": _SEARCH | {"args": ARGUMENTS}}, {"toolResponse": _SEARCH | {"response": {}}}],
+]
+
+_OF_A_CALL = {"name": NAME, "id?": common.CALL_ID}
+_A_CALL = {"functionCall": _OF_A_CALL | {"args?": dict}, "thoughtSignature?": SIGNATURE}
+_A_RESPONSE = _OF_A_CALL | {
+    "response": dict,
+    "scheduling?": "SILENT",
+    "willContinue?": bool,
+    "parts?": like([_IMAGE, _FILE]),
 }
 
 
-def _parts(kinds: dict[str, Form]) -> Form:
-    """A part holds one kind of data. Its text is empty only where it carries a signature."""
-    forms = tuple({kind: form} | _BESIDE_DATA for kind, form in ({"text": str} | kinds).items())
-    fits = matcher(forms, closed=True)
-    return some(lambda part: fits(part) and (part.get("text") != "" or "thoughtSignature" in part))
+def _parts(turns: list[list[Json]], of_a_step: Form) -> Form:
+    forms = [like(part, lambda v: isinstance(v, str) and v != "") for t in turns for part in t]
+    return {"parts": some((forms[0], of_a_step, *forms[1:]))}
 
 
 _is_content = tagged(
     "role",
     {
-        "user": {"parts": _parts(_MEDIA | {"functionResponse": _RESPONSE})},
-        "model": {"parts": _parts(_MEDIA | _MODEL)},
+        "user": _parts(_USER_TURNS, {"functionResponse": _A_RESPONSE}),
+        "model": _parts(_MODEL_TURNS, _A_CALL),
     },
-    closed=True,
 )
-_TEXT = {"text": PLAIN_TEXT}
-_IMAGE = {"inlineData": {"mimeType": "image/png", "data": IMAGE_DATA}}
-_FILE = {"fileData": {"mimeType": "application/pdf", "fileUri": common.PDF_URL}}
-_SIGNED = {"thoughtSignature": SIGNATURE}
 
 
 class Gemini(Profile):
@@ -90,31 +94,50 @@ class Gemini(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.top_level_faults(head, _FIELDS[0], {"text": str})
 
-    def is_valid(self, messages: list[Json]) -> bool:
-        return all(map(_is_content, messages)) and common.answered_at_once(
-            (_calls(content, "functionResponse"), _calls(content, "functionCall"))
-            for content in messages
+    def takes(self, turn: list[Json]) -> bool:
+        if not all(map(_is_content, turn)) or not all(map(self.may_follow, turn, turn[1:])):
+            return False
+        calls = [[part for part in m["parts"] if "functionCall" in part] for m in turn]
+        ids = [part["functionCall"].get("id") for parts in calls for part in parts]
+        return (
+            all("thoughtSignature" in parts[0] for parts in calls if parts)  # Gemini 3 wants it.
+            and common.are_unique(list(filter(None, ids)))
+            and common.answered_at_once(
+                (_calls(content, "functionResponse"), _calls(content, "functionCall"))
+                for content in turn
+            )
         )
 
     def message(self, role: str, content: Json) -> Json:
         parts = [{"text": content}] if isinstance(content, str) else content
         return {"role": "model" if role == "assistant" else role, "parts": parts}
 
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        by_id, key = common.call_ids(number, outputs), "error" if failed else "output"
-        calls = [{"functionCall": {"id": call, "name": name, "args": ARGUMENTS}} for call in by_id]
+    def may_follow(self, last: Json | None, message: Json) -> bool:
+        if last is None:  # Google's chat clients refuse any other.
+            return bool(message["role"] == "user")
+        return last["role"] == "user" or not _calls(message, "functionCall")
+
+    def text_parts(self, texts: Sequence[str]) -> Json:
+        return [{"text": text} for text in texts]
+
+    def written(self, step: Step) -> list[Json]:
+        said = self.text_parts([step.text] if step.text else [])
+        name, key = step.name, "error" if step.failed else "output"
+        first, *others = (
+            {"functionCall": {"id": call, "name": name, "args": step.arguments}}
+            for call in step.outputs
+        )
         results = [
             {"functionResponse": {"id": call, "name": name, "response": {key: output}}}
-            for call, output in by_id.items()
+            for call, output in step.outputs.items()
         ]
-        return [self.message("model", calls), self.message("user", results)]
+        reply = self.message("model", [*said, first | _SIGNED, *others])
+        return [reply, self.message("user", results)]
 
     def shapes(self) -> Iterator[list[Json]]:
-        yield from ([self.message("user", parts)] for parts in _user_parts())
-        yield from ([self.message("model", parts)] for parts in _model_parts())
-        call = {"functionCall": {"name": "read", "args": ARGUMENTS}}
+        yield from ([self.message("user", parts)] for parts in _USER_TURNS)
+        yield from ([self.message("model", parts)] for parts in _MODEL_TURNS)
+        call = {"functionCall": {"name": "read", "args": ARGUMENTS}} | _SIGNED
         response = {"name": "read", "response": ARGUMENTS}
         result = {"functionResponse": response}
         extras: tuple[Json, ...] = (
@@ -125,51 +148,12 @@ class Gemini(Profile):
         )
         for asked, answered in [
             ([call], [result]),
-            ([{"functionCall": {"name": "read"}}], [result]),
+            ([call | {"functionCall": {"name": "read"}}], [result]),
             ([_TEXT, call], [result, _TEXT]),
-            ([call | _SIGNED], [result]),
-            ([call | _SIGNED, call], [result, result]),
+            ([call, common.without(call, "thoughtSignature")], [result, result]),
             *(([call], [{"functionResponse": response | extra}]) for extra in extras),
         ]:
             yield [self.message("model", asked), self.message("user", answered)]
-
-
-def _user_parts() -> Iterator[list[Json]]:
-    yield from ([_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_FILE, _TEXT])
-    yield [{"inlineData": {"mimeType": "audio/wav", "data": common.AUDIO_DATA}}]
-    yield [
-        {
-            "inlineData": {
-                "mimeType": "application/pdf",
-                "data": common.PDF_DATA,
-                "displayName": "x.pdf",
-            }
-        }
-    ]
-    yield [{"fileData": {"fileUri": common.IMAGE_URL, "displayName": "x.png"}}]
-    yield from (
-        [_TEXT | {"partMetadata": ARGUMENTS}],
-        [_TEXT | {"speechMetadata": {"speaker": "A"}}],
-    )
-    for kind, key, value in _METADATA:
-        yield [{"fileData": {"mimeType": kind, "fileUri": common.PAGE_URL}, key: value}]
-
-
-def _model_parts() -> Iterator[list[Json]]:
-    yield from ([_TEXT, _TEXT], [_TEXT | {"thought": True}, _TEXT], [_TEXT | {"thought": False}])
-    yield from ([_TEXT | _SIGNED], [_TEXT, {"text": ""} | _SIGNED], [_IMAGE | _SIGNED])
-    code = {"language": "PYTHON", "code": PLAIN_TEXT}
-    yield [
-        {"executableCode": code},
-        {"codeExecutionResult": {"outcome": "OUTCOME_OK", "output": PLAIN_TEXT}},
-    ]
-    failure = {"id": "code_1", "outcome": "OUTCOME_FAILED"}
-    yield [{"executableCode": code | {"id": "code_1"}}, {"codeExecutionResult": failure}]
-    search = {"id": "search_1", "toolType": "GOOGLE_SEARCH_WEB"}
-    yield [
-        {"toolCall": search | {"args": ARGUMENTS}},
-        {"toolResponse": search | {"response": ARGUMENTS}},
-    ]
 
 
 def _calls(content: Json, kind: str) -> list[str]:

@@ -1,45 +1,59 @@
 """Any function over OpenAI-style chat messages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS_TEXT, Profile
-from onehead.checking.profiles.common import typed, without
-from onehead.checking.profiles.forms import Form, absent, some, tagged
+from onehead.checking.profiles.base import ARGUMENTS_TEXT, Profile, Step
+from onehead.checking.profiles.common import CALL_ID, NAME, typed, without
+from onehead.checking.profiles.forms import Form, absent, like, some, tagged
 from onehead.core.model import Json
 
-_TEXT_PART: dict[str, dict[str, Form]] = {"text": {"text": str}}
-_USER_PARTS = _TEXT_PART | {
-    "image_url": {"image_url": {"url": str}},
-    "input_audio": {"input_audio": {"data": str, "format": str}},
-    "file": {"file": ({"file_id": str}, {"file_data": str})},
-}
-_TEXTS = (str, some(tagged("type", _TEXT_PART)))
-_FUNCTION = {"name": str, "arguments": str}
-_CALLS: dict[str, dict[str, Form]] = {
-    "function": {"id": str, "function": _FUNCTION},
-    "custom": {"id": str, "custom": {"name": str, "input": str}},
-}
-_REPLY: dict[str, Form] = {
-    "content?": (str, None, some(tagged("type", _TEXT_PART | {"refusal": {"refusal": str}}))),
-    "tool_calls?": (None, [tagged("type", _CALLS)]),
-    "function_call?": (None, _FUNCTION),
+_TEXT = typed("text", text=PLAIN_TEXT)
+_IMAGE = typed("image_url", image_url={"url": common.IMAGE_DATA_URL})
+_AUDIO = typed("input_audio", input_audio={"data": common.AUDIO_DATA, "format": "wav"})
+_FILE = typed("file", file={"file_id": "file-1"})
+_PARTS = [
+    *(_TEXT, _IMAGE, _AUDIO, _FILE, typed("image_url", image_url={"url": common.IMAGE_URL})),
+    typed("file", file={"filename": common.PDF_NAME, "file_data": common.PDF_DATA_URL}),
+    typed("image_url", image_url={"url": common.IMAGE_DATA_URL, "detail": "low"}),
+    *(
+        typed("image_url", image_url={"url": common.IMAGE_URL, "detail": detail})
+        for detail in ("auto", "high", "original")
+    ),
+]
+_REFUSAL = typed("refusal", refusal=PLAIN_TEXT)
+_MOST_CALLS = 128
+
+_MARKED = {"cache_control?": dict, "prompt_cache_breakpoint?": dict}
+_A_TEXT = like(_TEXT) | _MARKED
+_TEXTS = (str, some(_A_TEXT))
+_A_FUNCTION = {"name": NAME, "arguments": like(ARGUMENTS_TEXT)}
+_A_CALL = (
+    typed("function", id=CALL_ID, function=_A_FUNCTION),
+    typed("custom", id=CALL_ID, custom={"name": NAME, "input": str}),
+)
+_A_REPLY: dict[str, Form] = {
+    "content?": (str, None, some((_A_TEXT, like(_REFUSAL)))),
+    "tool_calls?": (None, some(_A_CALL)),
+    "function_call?": (None, _A_FUNCTION),
     "refusal?": (None, str),
     "audio?": (None, {"id": str}),
 }
-_INSTEAD_OF_CONTENT = ("tool_calls", "function_call", "refusal", "audio")
-_NO_OTHERS = {f"{key}?": absent for key in (*_INSTEAD_OF_CONTENT, "tool_call_id")}
+_INSTEAD_OF_CONTENT = ("tool_calls", "function_call", "audio")
+_ANY = {f"{key}?": absent for key in (*_INSTEAD_OF_CONTENT, "refusal", "tool_call_id")}
+_ANY_MESSAGE = _ANY | {"name?": NAME, "content": _TEXTS}
 _is_message = tagged(
     "role",
     {
-        "system": _NO_OTHERS | {"content": _TEXTS},
-        "developer": _NO_OTHERS | {"content": _TEXTS},
-        "user": _NO_OTHERS | {"content": (str, some(tagged("type", _USER_PARTS)))},
-        "assistant": _NO_OTHERS | _REPLY,
-        "tool": _NO_OTHERS | {"content": _TEXTS, "tool_call_id": str},
-        "function": _NO_OTHERS | {"content": (str, None), "name": str},
+        "system": _ANY_MESSAGE,
+        "developer": _ANY_MESSAGE,
+        "user": _ANY_MESSAGE | {"content": (str, some(tuple(like(p) | _MARKED for p in _PARTS)))},
+        "assistant": _ANY | {"name?": NAME} | _A_REPLY,
+        "tool": _ANY_MESSAGE | {"tool_call_id": str},
+        "function": _ANY | {"content": str, "name": NAME},
     },
+    closed=False,
 )
 
 
@@ -55,39 +69,36 @@ class OpenAI(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.message_faults(head, ("system", "developer", "user"))
 
-    def is_valid(self, messages: list[Json]) -> bool:
-        unanswered: list[tuple[str, str]] = []
-        for message in messages:
+    def takes(self, turn: list[Json]) -> bool:
+        pairs, asker = common.Pairs(), 0
+        for index, message in enumerate(turn):
             if not _is_message(message):
                 return False
-            role = message["role"]
-            if role in ("tool", "function"):
-                answer = (role, message["tool_call_id" if role == "tool" else "name"])
-                if answer not in unanswered:
-                    return False
-                unanswered.remove(answer)
-            elif unanswered or _says_nothing(message):
+            if message["role"] in ("tool", "function"):
+                pairs.answer(message.get("tool_call_id") or f"{asker} {message.get('name')}")
+            elif pairs.open or _says_nothing(message):
                 return False
-            elif role == "assistant":
-                unanswered = [("tool", call["id"]) for call in message.get("tool_calls") or ()]
-                if legacy := message.get("function_call"):
-                    unanswered.append(("function", legacy["name"]))
-        return not unanswered
+            for call in message.get("tool_calls") or ():
+                pairs.ask(call["id"])
+            if legacy := message.get("function_call"):  # It has no id.
+                pairs.ask(f"{(asker := index)} {legacy['name']}")
+            if len(pairs.open) > _MOST_CALLS:
+                return False
+        return pairs.are_whole
 
-    def message(self, role: str, content: Json) -> Json:
-        return {"role": role, "content": content}
-
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        by_id = common.call_ids(number, outputs)
-        function = {"name": name, "arguments": ARGUMENTS_TEXT}
-        calls = [{"id": call, "type": "function", "function": function} for call in by_id]
+    def written(self, step: Step) -> list[Json]:
+        function = {"name": step.name, "arguments": step.arguments_text}
+        calls = [{"id": call, "type": "function", "function": function} for call in step.outputs]
         results = [
-            {"role": "tool", "tool_call_id": call, "content": "Error: " * failed + output}
-            for call, output in by_id.items()
+            {"role": "tool", "tool_call_id": call, "content": "Error: " * step.failed + output}
+            for call, output in step.outputs.items()
         ]
-        return [{"role": "assistant", "content": None, "tool_calls": calls}, *results]
+        return [{"role": "assistant", "content": step.text or None, "tool_calls": calls}, *results]
+
+    def incomplete(self) -> list[list[Json]]:
+        nameless = typed("file", file={"file_data": common.PDF_DATA_URL})
+        call, _ = self.tool_step(0, [PLAIN_TEXT])
+        return [[self.message("user", [nameless])], [*self.plain_messages, call]]
 
     def shapes(self) -> Iterator[list[Json]]:
         yield from ([self.message("user", parts)] for parts in _user_parts())
@@ -96,27 +107,26 @@ class OpenAI(Profile):
         yield [call | {"content": PLAIN_TEXT}, result | {"name": "read"}]
         yield [call | {"content": ""}, result | {"content": [_TEXT]}]
         yield [without(call, "content"), result]
-        odd = typed("function", id="call|" + "x" * 64, function={"name": "a.b", "arguments": ""})
-        custom = typed("custom", id="call_c", custom={"name": "run", "input": PLAIN_TEXT})
+        bare = {"name": "Get-all_2", "arguments": "{}"}
+        odd = typed("function", id=f"call{'x' * 22}_0_0", function=bare)
+        custom = typed("custom", id="call_0_0", custom={"name": "run", "input": PLAIN_TEXT})
         for other in (odd, custom):
             yield [call | {"tool_calls": [other]}, result | {"tool_call_id": other["id"]}]
         parallel, first, second = self.tool_step(1, [PLAIN_TEXT, PLAIN_TEXT])
         yield [parallel, second, first]
         legacy = without(call, "tool_calls") | {"function_call": call["tool_calls"][0]["function"]}
-        for output in (PLAIN_TEXT, None):
-            yield [legacy, self.message("function", output) | {"name": "read"}]
+        yield [legacy, self.message("function", PLAIN_TEXT) | {"name": "read"}]
         yield [self.message("user", f"m{at}") | {"timestamp": at} for at in (9, 5, 5, 0)]
 
     def _singles(self) -> Iterator[Json]:
         user, reply = self.message("user", PLAIN_TEXT), self.message("assistant", PLAIN_TEXT)
-        yield from (user | {"name": name} for name in ("customer", "Front desk (2)"))
+        yield from (user | {"name": name} for name in ("customer", "Front-desk_2"))
         yield reply | {"name": "planner"}
-        yield reply | {"tool_calls": []}
         yield reply | {"content": [_TEXT]}
-        yield reply | dict.fromkeys(_INSTEAD_OF_CONTENT)
+        yield reply | dict.fromkeys((*_INSTEAD_OF_CONTENT, "refusal"))
         yield reply | {"reasoning_content": PLAIN_TEXT, "annotations": []}
-        yield reply | {"content": None, "refusal": PLAIN_TEXT}
-        yield reply | {"content": [typed("refusal", refusal=PLAIN_TEXT)]}
+        yield reply | {"content": "", "refusal": PLAIN_TEXT}
+        yield reply | {"content": [_REFUSAL]}
         yield reply | {"content": None, "audio": {"id": "audio_1"}}
         yield self.message("developer", PLAIN_TEXT)
         yield self.message("developer", [_TEXT]) | {"name": "policy"}
@@ -124,29 +134,13 @@ class OpenAI(Profile):
         yield self.message("system", PLAIN_TEXT) | {"name": "summary"}
 
 
-_TEXT = typed("text", text=PLAIN_TEXT)
-
-
 def _user_parts() -> Iterator[list[Json]]:
-    image = typed("image_url", image_url={"url": common.IMAGE_DATA_URL})
-    wav, mp3 = (
-        typed("input_audio", input_audio={"data": common.AUDIO_DATA, "format": kind})
-        for kind in ("wav", "mp3")
-    )
-    file = typed("file", file={"file_id": "file-1"})
-    yield from ([_TEXT], [_TEXT, image], [image], [wav], [mp3], [file])
+    yield from ([part] for part in _PARTS)
+    yield from ([_TEXT, _IMAGE], [_FILE, _TEXT], [_TEXT | {"cache_control": typed("ephemeral")}])
     yield [_TEXT | {"text": ""}, _TEXT | {"text": " two "}, _TEXT]
-    yield [typed("file", file={"filename": "x.pdf", "file_data": common.PDF_DATA_URL}), _TEXT]
-    yield [typed("image_url", image_url={"url": common.IMAGE_URL})]
-    yield [typed("image_url", image_url={"url": common.IMAGE_DATA_URL, "detail": "low"})]
-    for detail in ("auto", "high", "original"):
-        yield [typed("image_url", image_url={"url": common.IMAGE_URL, "detail": detail})]
-    yield [_TEXT | {"cache_control": typed("ephemeral")}]
     for marker in ({"mode": "explicit"}, {"mode": "explicit", "ttl": "30m"}):
-        yield [part | {"prompt_cache_breakpoint": marker} for part in (_TEXT, image, wav, file)]
+        yield [p | {"prompt_cache_breakpoint": marker} for p in (_TEXT, _IMAGE, _AUDIO, _FILE)]
 
 
 def _says_nothing(message: Json) -> bool:
-    if message["role"] != "assistant" or message.get("content") is not None:
-        return False
-    return not any(map(message.get, _INSTEAD_OF_CONTENT))
+    return message.get("content") is None and not any(map(message.get, _INSTEAD_OF_CONTENT))

@@ -1,80 +1,120 @@
 """Any function that builds the input of OpenAI's Responses API."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS_TEXT, IMAGE_DATA, Profile
-from onehead.checking.profiles.common import PAGE_URL, SIGNATURE, typed
-from onehead.checking.profiles.forms import Form, matcher, some, tagged
+from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA, Profile, Step
+from onehead.checking.profiles.common import NAME, PAGE_URL, SIGNATURE, typed
+from onehead.checking.profiles.forms import like, matcher, some
 from onehead.core.model import Json
 
-_INPUT_PART = (
-    {"type": "input_text", "text": str},
-    *({"type": "input_image", "detail": str, key: str} for key in ("image_url", "file_id")),
-    *({"type": "input_file", key: str} for key in ("file_data", "file_id", "file_url")),
-)
-_INPUT = (str, some(_INPUT_PART))
-_ANNOTATIONS = [
-    typed("url_citation", url=PAGE_URL, title=PLAIN_TEXT, start_index=0, end_index=1),
-    typed("file_citation", file_id="file-1", filename="x.pdf", index=0),
-    typed("file_path", file_id="file-1", index=0),
-]
-_ANNOTATION = tagged("type", {one["type"]: dict.fromkeys(one, object) for one in _ANNOTATIONS})
-_OUTPUT_PART = tagged(
-    "type",
-    {"output_text": {"text": str, "annotations": [_ANNOTATION]}, "refusal": {"refusal": str}},
-)
-_DONE = {"id": str, "status": str}
-_KIND = {"type": str}
-_MCP = {"id": str, "server_label": str, "name": str, "arguments": str}
-_ITEMS: dict[str, dict[str, Form]] = {
-    "function_call": {"call_id": str, "name": str, "arguments": str},
-    "function_call_output": {"call_id": str, "output": _INPUT},
-    "custom_tool_call": {"call_id": str, "name": str, "input": str},
-    "custom_tool_call_output": {"call_id": str, "output": _INPUT},
-    "computer_call": _DONE | {"call_id": str, "action": _KIND, "pending_safety_checks": list},
-    "computer_call_output": {"call_id": str, "output": _KIND},
-    "shell_call": {"call_id": str, "action": {"commands": [str]}},
-    "shell_call_output": {
-        "call_id": str,
-        "output": [{"stdout": str, "stderr": str, "outcome": _KIND}],
-    },
-    "apply_patch_call": {"call_id": str, "status": str, "operation": {"type": str, "path": str}},
-    "apply_patch_call_output": {"call_id": str, "status": str},
-    "reasoning": {
-        "id": str,
-        "summary": [_KIND | {"text": str}],
-        "content?": (None, [_KIND | {"text": str}]),
-    },
-    "web_search_call": _DONE | {"action": _KIND},
-    "file_search_call": _DONE | {"queries": [str]},
-    "code_interpreter_call": _DONE
-    | {"code": str, "container_id": str, "outputs": (None, [_KIND | {"logs": str}])},
-    "image_generation_call": _DONE | {"result": (None, str)},
-    "mcp_list_tools": {"id": str, "server_label": str, "tools": list},
-    "mcp_call": _MCP,
-    "mcp_approval_request": _MCP,
-    "mcp_approval_response": {"approval_request_id": str, "approve": bool},
-    "compaction": {"encrypted_content": str},
-    "item_reference": {"id": str},
-}
-_is_item = matcher(
-    (
-        {"role": ("user", "system", "developer"), "content": _INPUT, "type?": "message"},
-        {"role": "assistant", "content": str, "type?": "message"},
-        tagged("type", _ITEMS),
-        _DONE | {"role": "assistant", "content": some(_OUTPUT_PART), "type": "message"},
-    )
-)
-_CALL_OF = {f"{kind}_output": kind for kind in _ITEMS if f"{kind}_output" in _ITEMS}
 _TEXT = typed("input_text", text=PLAIN_TEXT)
 _IMAGE = typed("input_image", image_url=common.IMAGE_DATA_URL, detail="auto")
 _FILE = typed("input_file", file_id="file-1")
+_PARTS = [
+    *(_TEXT, _IMAGE, _FILE, _TEXT | {"prompt_cache_breakpoint": {"mode": "explicit"}}),
+    typed("input_image", image_url=common.IMAGE_URL, detail="high"),
+    typed("input_image", file_id="file-1", detail="low"),
+    typed("input_file", filename=common.PDF_NAME, file_data=common.PDF_DATA_URL),
+    typed("input_file", file_url=common.PDF_URL, detail="high"),
+]
 _SAID = typed("output_text", text=PLAIN_TEXT, annotations=[])
-_REPLY = typed("message", id="msg_1", role="assistant", status="completed", content=[_SAID])
-_REASONING = typed("reasoning", id="rs_1", summary=[])
+_ANNOTATIONS = [
+    typed("url_citation", url=PAGE_URL, title=PLAIN_TEXT, start_index=0, end_index=1),
+    typed("file_citation", file_id="file-1", filename=common.PDF_NAME, index=0),
+    typed("file_path", file_id="file-1", index=0),
+]
+_DONE = {"status": "completed"}
+_REPLY = typed("message", id="msg_0_0", role="assistant", **_DONE, content=[_SAID])
+_REASONING = typed("reasoning", id="rs_0_0", summary=[])
+_MCP = {"server_label": "files", "name": "read", "arguments": ARGUMENTS_TEXT}
+_TOOLS = {"tools": [typed("function", name="read", parameters=None, strict=None)]}
+_RAN = {"stdout": PLAIN_TEXT, "stderr": "", "outcome": typed("exit", exit_code=0)}
+_CODE = {"code": PLAIN_TEXT, "container_id": "cntr_1", "outputs": [typed("logs", logs=PLAIN_TEXT)]}
+_VIDEO = {"execution": "client", "file_id": "file-1"}
+_SPAN = {"start_seconds": 0.5, "end_seconds": 1.5, "modalities": ["frames"]}
+_TIME = "2020-01-02T03:04:05Z"
+
+
+def _item(kind: str, prefix: str, **fields: Json) -> Json:
+    """The API knows how the ids of each kind begin."""
+    return typed(kind, id=f"{prefix}_0_0", **fields)
+
+
+def _step(call: Json, **result: Json) -> list[Json]:
+    shared = {"call_id": "call_0_0"}
+    return [call | shared, typed(f"{call['type']}_output") | shared | result]
+
+
+_TURNS = [
+    *([_REPLY], [_REPLY | {"status": "incomplete"}], [_REPLY | {"phase": "final_answer"}]),
+    [_REPLY | {"content": [typed("refusal", refusal=PLAIN_TEXT)]}],
+    [_REPLY | {"content": [_SAID | {"annotations": _ANNOTATIONS, "logprobs": []}]}],
+    [_REASONING, _REPLY],
+    [_REASONING | {"encrypted_content": SIGNATURE}, _REPLY],
+    [_REASONING | {"summary": [typed("summary_text", text=PLAIN_TEXT)]}, _REPLY],
+    [typed("compaction", encrypted_content=SIGNATURE)],
+    [typed("item_reference", id="msg_9_9")],
+    [typed("configuration_update", reasoning={"effort": "low"})],
+    [_item("current_time_reminder", "ctr", current_time=_TIME)],
+    [_item("reasoning_deadline", "rd", deadline=_TIME, reason="activated")],
+    [
+        {"role": "user", "content": PLAIN_TEXT},
+        typed("additional_tools", role="developer", **_TOOLS),
+    ],
+    [_item("web_search_call", "ws", **_DONE, action=typed("search", query=PLAIN_TEXT))],
+    [_item("file_search_call", "fs", **_DONE, queries=[PLAIN_TEXT], results=[{"text": "A."}])],
+    [_item("code_interpreter_call", "ci", **_DONE, **_CODE)],
+    [_item("image_generation_call", "ig", **_DONE, result=IMAGE_DATA)],
+    [_item("mcp_list_tools", "mcpl", server_label="files", tools=[])],
+    [_item("mcp_call", "mcp", **_MCP, output=PLAIN_TEXT)],
+    [
+        _item("mcp_approval_request", "mcpr", **_MCP),
+        typed("mcp_approval_response", approval_request_id="mcpr_0_0", approve=False),
+    ],
+    _step(typed("custom_tool_call", name="run", input=PLAIN_TEXT), output=PLAIN_TEXT),
+    _step(
+        _item("computer_call", "cu", **_DONE, action=typed("screenshot"), pending_safety_checks=[]),
+        output=typed("computer_screenshot", image_url=common.IMAGE_DATA_URL),
+    ),
+    _step(typed("shell_call", action={"commands": [PLAIN_TEXT]}), output=[_RAN]),
+    _step(
+        typed("apply_patch_call", **_DONE, operation=typed("delete_file", path="kiwi9.txt")),
+        status="failed",
+        output=PLAIN_TEXT,
+    ),
+    _step(
+        typed("tool_search_call", execution="client", arguments=ARGUMENTS),
+        **typed("tool_search_output", execution="client", **_TOOLS),
+    ),
+    _step(
+        _item("program", "prog", code=PLAIN_TEXT, fingerprint=SIGNATURE),
+        **_item("program_output", "progo", **_DONE, result=PLAIN_TEXT),
+    ),
+    _step(_item("clock_call", "clk"), id="clko_0_0", output=_TIME),
+    _step(_item("video_metadata_call", "vm", **_VIDEO), output=PLAIN_TEXT),
+    _step(
+        _item("video_read_call", "vr", **_DONE, **_VIDEO, **_SPAN),
+        **_DONE,
+        execution="client",
+        output=PLAIN_TEXT,
+    ),
+]
+
+_INPUT = (str, some(tuple(map(like, _PARTS))))
+_OF_A_CALL = {"call_id": common.CALL_ID, "id?": like("fc_0_0"), "status?": "completed"}
+_A_CALL = typed("function_call", name=NAME, arguments=like(ARGUMENTS_TEXT))
+_A_MESSAGE = {"role": ("user", "system", "developer"), "content": _INPUT, "type?": "message"}
+_is_item = matcher(
+    (
+        _A_MESSAGE | {"status?": "completed"},
+        _A_MESSAGE | {"role": "assistant", "content": str, "phase?": "commentary"},
+        _OF_A_CALL | _A_CALL | {"namespace?": NAME, "caller?": typed("direct")},
+        _OF_A_CALL | typed("function_call_output", output=_INPUT),
+        *(like(item) for turn in _TURNS for item in turn),
+    )
+)
 
 
 class Responses(Profile):
@@ -95,119 +135,46 @@ class Responses(Profile):
             return common.top_level_faults(head, "instructions", {"text": str})
         return common.message_faults(head, self.leading_roles)
 
-    def is_valid(self, messages: list[Json]) -> bool:
-        if not all(map(_is_item, messages)):
+    def takes(self, turn: list[Json]) -> bool:
+        if not all(map(_is_item, turn)):
             return False
-        unanswered: list[tuple[str, str]] = []
-        for item, following in zip_longest(messages, messages[1:]):
-            kind = item.get("type")
-            if kind in _CALL_OF:
-                if (_CALL_OF[kind], item["call_id"]) not in unanswered:
-                    return False
-                unanswered.remove((_CALL_OF[kind], item["call_id"]))
-            elif kind in _CALL_OF.values():
-                unanswered.append((kind, item["call_id"]))
-            elif unanswered and not _is_the_models(item):
+        pairs, ids = common.Pairs(), [item.get("id", "") for item in turn]
+        for item, next_id in zip(turn, [*ids[1:], ""], strict=True):
+            kind = item.get("type", "message")
+            if kind.endswith(("_output", "_response")):
+                pairs.answer(item.get("call_id", item.get("approval_request_id")))
+            elif "call_id" in item or kind == "mcp_approval_request":
+                pairs.ask(item.get("call_id", item.get("id")))
+            elif pairs.open:
                 return False
             # The API refuses reasoning without the item that it led to.
-            if kind == "reasoning" and not (following and _is_the_models(following)):
+            if kind == "reasoning" and not next_id.startswith(("msg_", "fc_")):
                 return False
-        return not unanswered
+        return pairs.are_whole and common.are_unique(list(filter(None, ids)))
 
-    def message(self, role: str, content: Json) -> Json:
-        return {"role": role, "content": content}
-
-    def tool_step(
-        self, number: int, outputs: Sequence[str], failed: bool = False, name: str = "read"
-    ) -> list[Json]:
-        by_id = common.call_ids(number, outputs)
+    def written(self, step: Step) -> list[Json]:
+        said = [self.message("assistant", step.text)] if step.text else []
         calls = [
-            typed("function_call", call_id=call, name=name, arguments=ARGUMENTS_TEXT)
-            for call in by_id
+            typed("function_call", call_id=call, name=step.name, arguments=step.arguments_text)
+            for call in step.outputs
         ]
         results = [
-            typed("function_call_output", call_id=call, output="Error: " * failed + output)
-            for call, output in by_id.items()
+            typed("function_call_output", call_id=call, output="Error: " * step.failed + output)
+            for call, output in step.outputs.items()
         ]
-        return [*calls, *results]
+        return [*said, *calls, *results]
 
     def shapes(self) -> Iterator[list[Json]]:
-        yield from ([self.message("user", parts)] for parts in _user_parts())
-        yield [self.message("user", [_TEXT]) | typed("message", status="completed")]
+        for parts in (*([part] for part in _PARTS), [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE]):
+            yield [self.message("user", parts)]
+        yield [self.message("user", [_TEXT]) | typed("message", **_DONE)]
         yield [self.message("developer", PLAIN_TEXT)]
         yield [self.message("system", [_TEXT]) | typed("message")]
         yield [self.message("assistant", PLAIN_TEXT) | {"phase": "commentary"}]
-        yield from _replies()
         call, other_call, result, other_result = self.tool_step(0, [PLAIN_TEXT, PLAIN_TEXT])
-        done = {"status": "completed"}
-        yield [call | done | {"id": "fc_1"}, result | done | {"id": "fco_1"}]
-        yield [call | {"arguments": "", "namespace": "files", "caller": typed("direct")}, result]
+        yield [call | _DONE | {"id": "fc_0_0"}, result | _DONE | {"id": "fc_0_1"}]
+        yield [call | {"arguments": "{}", "namespace": "files", "caller": typed("direct")}, result]
         yield from ([call, result | {"output": [part]}] for part in (_TEXT, _IMAGE, _FILE))
-        yield [_REASONING | {"encrypted_content": SIGNATURE}, call | {"id": "fc_1"}, result]
+        yield [_REASONING | {"encrypted_content": SIGNATURE}, call | {"id": "fc_0_0"}, result]
         yield [call, other_call, other_result, result]
-        yield from _built_in_tools()
-
-
-def _user_parts() -> Iterator[list[Json]]:
-    yield from ([_TEXT], [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_FILE])
-    yield [typed("input_image", image_url=common.IMAGE_URL, detail="high")]
-    yield [typed("input_image", file_id="file-1", detail="low")]
-    yield [typed("input_file", filename="x.pdf", file_data=common.PDF_DATA_URL), _TEXT]
-    yield [typed("input_file", file_url=common.PDF_URL, detail="high")]
-    yield [_TEXT | {"prompt_cache_breakpoint": {"mode": "explicit"}}]
-
-
-def _replies() -> Iterator[list[Json]]:
-    yield from ([_REPLY], [_REPLY | {"status": "incomplete"}], [_REPLY | {"phase": "final_answer"}])
-    yield [_REPLY | {"content": [typed("refusal", refusal=PLAIN_TEXT)]}]
-    yield [_REPLY | {"content": [_SAID | {"annotations": _ANNOTATIONS, "logprobs": []}]}]
-    yield [_REASONING, _REPLY]
-    yield [_REASONING | {"encrypted_content": SIGNATURE}, _REPLY]
-    yield [_REASONING | {"summary": [typed("summary_text", text=PLAIN_TEXT)]}, _REPLY]
-    yield [
-        _REASONING | {"content": [typed("reasoning_text", text=PLAIN_TEXT)], "status": "completed"},
-        _REPLY,
-    ]
-    yield [typed("compaction", encrypted_content=SIGNATURE)]
-    yield [typed("item_reference", id="msg_0")]
-
-
-def _built_in_tools() -> Iterator[list[Json]]:
-    def step(kind: str, call: Json, result: Json) -> list[Json]:
-        return [
-            typed(kind, call_id="call_b", **call),
-            typed(f"{kind}_output", call_id="call_b", **result),
-        ]
-
-    done = {"id": "item_1", "status": "completed"}
-    screen = typed("computer_screenshot", image_url=common.IMAGE_DATA_URL)
-    ran = {"stdout": PLAIN_TEXT, "stderr": "", "outcome": typed("exit", exit_code=0)}
-    patch = typed("update_file", path="x.txt", diff=PLAIN_TEXT)
-    yield step("custom_tool_call", {"name": "run", "input": PLAIN_TEXT}, {"output": PLAIN_TEXT})
-    yield step(
-        "computer_call",
-        done | {"action": typed("screenshot"), "pending_safety_checks": []},
-        {"output": screen},
-    )
-    yield step("shell_call", {"action": {"commands": [PLAIN_TEXT]}}, {"output": [ran]})
-    yield step("apply_patch_call", done | {"operation": patch}, {"status": "failed"})
-    yield [typed("web_search_call", **done, action=typed("search", query=PLAIN_TEXT))]
-    yield [typed("file_search_call", **done, queries=[PLAIN_TEXT], results=[{"text": PLAIN_TEXT}])]
-    code = {
-        "code": PLAIN_TEXT,
-        "container_id": "cntr_1",
-        "outputs": [typed("logs", logs=PLAIN_TEXT)],
-    }
-    yield [typed("code_interpreter_call", **done, **code)]
-    yield [typed("image_generation_call", **done, result=IMAGE_DATA)]
-    mcp = {"id": "mcp_1", "server_label": "files", "name": "read", "arguments": ARGUMENTS_TEXT}
-    yield [typed("mcp_list_tools", id="mcpl_1", server_label="files", tools=[])]
-    yield [typed("mcp_call", **mcp, output=PLAIN_TEXT)]
-    yield [
-        typed("mcp_approval_request", **mcp),
-        typed("mcp_approval_response", approval_request_id="mcp_1", approve=False),
-    ]
-
-
-def _is_the_models(item: Json) -> bool:
-    return item.get("role", "assistant") == "assistant" and item.get("type") not in _CALL_OF
+        yield from _TURNS

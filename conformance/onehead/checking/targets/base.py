@@ -1,16 +1,28 @@
 """What the engine needs of a target."""
 
+import itertools
+import os
+import tempfile
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from onehead.checking.case import Answer, Case
+from platformdirs import user_cache_dir
+
+from onehead.checking.case import Case
+from onehead.checking.targets.answer import Answer
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.gate.config import Options
 
 Mode = Literal["block", "no-block", "factory", "block-first"]
 """How the function is called. The last is only ever tried, to tell the user so."""
+_MODES: dict[str, Mode] = {"no_block": "no-block", "inline_block": "no-block", "factory": "factory"}
+MORNING = 1_773_134_813
+"""What a target's clock says, unless its case has a time: Tuesday 10 March 2026, 09:26:53 UTC.
+
+It is in the past, so that a file which the target has cached does not look stale.
+"""
 _DAY = 86_400
 
 
@@ -43,6 +55,11 @@ SETTINGS = {
 USUAL = SETTINGS["second-process"]
 
 
+def writable_folders() -> list[str]:
+    """Where the guard lets a target write. Many libraries use ~/.cache on every system."""
+    return [tempfile.gettempdir(), user_cache_dir(), os.path.expanduser("~/.cache")]
+
+
 class Instance(ABC):
     """One running copy of the function, with whatever state it keeps."""
 
@@ -53,16 +70,16 @@ class Instance(ABC):
     def call(self, case: Case, *, timeout: float | None = None) -> Answer:
         """A hang or crash is tried once more, unless there is a `timeout`."""
 
-    @abstractmethod
     def time(self, case: Case, rounds: int) -> Answer:
         """An answer whose `seconds` has the time of each call, if the target can tell."""
+        return self.call(case)
 
-    @abstractmethod
     def source(self) -> dict[str, Json]:
         """The constants in the code that has run, and the lines that have not. May be empty."""
+        return {}
 
-    def load(self) -> None:  # noqa: B027
-        """Wait until the function is imported, or raise CouldNotCheck. A call does so too."""
+    def follow_lines(self) -> None:  # noqa: B027
+        """From now on, let `Answer.new_lines` tell of any line or branch not run since now."""
 
     def refresh(self) -> None:  # noqa: B027
         """Let the next call find it as it was after the import, where that is possible."""
@@ -73,25 +90,26 @@ class Instance(ABC):
 
 class Target(ABC):
     language: str
-    has_processes = True
     moves_clock = True
+    is_copy = False
+    """It was made under the real clock and then copied, so it may hold the real date."""
     timeout: float = 0.0
 
     def __init__(self, options: Options) -> None:
-        no_block = options.get("no_block") or options.get("no-block")
-        if no_block and options.get("factory"):
-            raise CouldNotCheck("give --no-block or --factory, not both: a factory takes the block")
-        self.mode: Mode = "factory" if options.get("factory") else "block"
-        self.mode = "no-block" if no_block else self.mode
+        flags = [flag for flag in _MODES if options.get(flag)]
+        if len(flags) > 1:
+            both = f"--{flags[0]} or --{flags[1]}".replace("_", "-")
+            raise CouldNotCheck(f"give {both}, not both: each says where the block comes from")
+        self.mode: Mode = _MODES[flags[0]] if flags else "block"
+        self.is_guarded = not options.get("side_effects")
+        self._calls = itertools.count()
+        self.converts = bool(options.get("returns"))
+        """The result is in another format, which `from_native` does not read."""
         self.input_only = set(options.get("only", ())) == {"no-mutation"}
         """The result may be anything, and is not looked at."""
         self.returns_requests = options.get("profile", "exact") not in ("exact", "openai")
         self.facts: dict[str, Json] = {}
-        """What our runners say of the function: its `source`, and whether it `takes_one`."""
-
-    @property
-    def takes_block(self) -> bool:
-        return self.mode != "no-block"
+        """What our runners say of the function: its `source`, if it `takes_one`, its `samples`."""
 
     def extras(self, case: Case) -> dict[str, Json]:
         """The keys that our own runners take, beside those of the protocol."""
@@ -99,11 +117,14 @@ class Target(ABC):
             "mode": self.mode != "block" and self.mode,
             "input_only": self.input_only,
             "returns_requests": self.returns_requests,
+            "converts": self.converts,
+            "first": next(self._calls) == 0,
             "conversation": case.conversation,
             "clock": case.clock,
             "during": [other.to_json() for other in case.during],
         }
-        return {key: value for key, value in extras.items() if value}
+        present = {key: value for key, value in extras.items() if value}
+        return present if case.sample is None else {**present, "sample": case.sample}
 
     @abstractmethod
     def start(self, setting: Setting = USUAL, *, for_repeats: bool = False) -> Instance:

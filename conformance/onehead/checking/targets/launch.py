@@ -2,20 +2,18 @@
 
 import os
 import shutil
-import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from onehead.checking.targets.base import Setting
+from onehead.checking.targets.base import MORNING, Setting
 from onehead.core.errors import CouldNotCheck
 from onehead.gate.config import Config, Options, Setup
+from onehead.gate.interpreters import interpreter
 
-DEFAULT_PYTHON_VARIABLE = "ONEHEAD_PYTHON"
 _RUNNERS = Path(__file__).with_name("runners")
-_NODE_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts")
+_NODE_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx")
 _FORMS = "Give package.module:function, file.py:function, file.ts:function, or -- COMMAND."
 
 
@@ -25,6 +23,8 @@ class Launch:
     folder: Path
     language: Literal["python", "node", "other"]
     variables: dict[str, str] = field(default_factory=dict)
+    made_at: tuple[str, int] | None = None
+    """The file and line that made a function which is loaded from generated glue."""
 
     @property
     def is_ours(self) -> bool:
@@ -32,28 +32,22 @@ class Launch:
         return self.language != "other"
 
     def environment(self, setting: Setting, scratch: str, role: str) -> dict[str, str]:
+        # Node reads only a zone's name. Python on Windows reads only three letters and an offset.
+        other_zone = "CHA-12:45" if self.language == "python" else "Pacific/Chatham"
         variables = {
             **os.environ,
             **self.variables,
+            "TZ": other_zone if setting.other_zone else "UTC",
             "PYTHONHASHSEED": str(setting.hash_seed),
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         if self.is_ours:
             variables |= {
-                "ONEHEAD_CLOCK_SHIFT": f"{setting.clock_shift} {setting.idle_seconds}",
+                "ONEHEAD_TIME": f"{MORNING + setting.clock_shift} {setting.idle_seconds}",
                 "ONEHEAD_CACHE": scratch,
                 "ONEHEAD_ROLE": role,
             }
-        if setting.other_zone:
-            variables["TZ"] = self._other_zone()
         return variables
-
-    def _other_zone(self) -> str:
-        # Python reads the POSIX form without a zone database, and Node reads only names.
-        name, posix = ("Pacific/Chatham", "CHAST-12:45")
-        if time.localtime().tm_gmtoff >= 12 * 3_600:
-            name, posix = ("Pacific/Marquesas", "MART9:30")
-        return posix if self.language == "python" else name
 
 
 def choose_target(config: Config, typed: str, flags: Options) -> Setup:
@@ -88,7 +82,7 @@ def launch_for(setup: Setup) -> Launch:
         endings = ", ".join((".py", *_NODE_ENDINGS))
         raise CouldNotCheck(f"{place} does not end in one of {endings}. {_FORMS}")
     if not place.endswith(_NODE_ENDINGS):
-        return python_launch(_interpreter(python, folder), place, function, folder)
+        return python_launch(interpreter(python, folder), place, function, folder)
     if python:
         raise CouldNotCheck(f"--python is for a Python target, and {place} is not one")
     if not (node := shutil.which("node")):
@@ -104,16 +98,3 @@ def python_launch(
     command = [python, str(_RUNNERS / "python.py"), place, function]
     variables = {"PYTHONPATH": os.pathsep.join(search_path)} if search_path else {}
     return Launch(command, folder, "python", variables)
-
-
-def _interpreter(given: str | None, folder: Path) -> str:
-    """A path, a name on PATH, or the folder of a virtual environment."""
-    given = given or os.environ.get(DEFAULT_PYTHON_VARIABLE)
-    if not given:
-        return sys.executable
-    path = folder / given
-    candidates = [path / "bin" / "python", path / "Scripts" / "python.exe", path]
-    found = next((str(c) for c in candidates if os.path.isfile(c)), None) or shutil.which(given)
-    if found is None:
-        raise CouldNotCheck(f"there is no Python interpreter at {given}")
-    return found

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import orjson
 
-from onehead.checking.case import Trouble
+from onehead.checking.targets.answer import Trouble
 from onehead.checking.targets.launch import Launch
 from onehead.core import children
 from onehead.core.model import Json
@@ -18,6 +18,8 @@ from onehead.core.text import quote
 
 MARK = b"\x1eonehead "
 """Our runners start each reply with this, so that whatever else is printed does no harm."""
+STOPPED = b"\x1estopped "
+"""The guard says so at once, since the call may never answer."""
 LONGEST_LINE = 32 * 2**20
 MOST_PRINTED = 64 * 2**20
 """For one call, or for loading."""
@@ -45,6 +47,7 @@ class Pipe:
         self._drain = self.printed.follow(self._process.stderr)
         self._limits: tuple[float, float, int] | None = None
         self._killed: Broken | None = None
+        self.stopped = ""
         self._idle = False
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
@@ -81,18 +84,21 @@ class Pipe:
             with contextlib.suppress(OSError):
                 stream.close()
 
-    def _read_line(self, longest: int) -> bytes:
+    def _read_line(self, longest: int) -> memoryview:
+        """A view, since a line may have many megabytes."""
         empty_lines = 0
         while line := self._output.readline(longest):
-            if self._marked and not line.startswith(MARK):
+            if self._marked and line.startswith(STOPPED):
+                self.stopped = self.stopped or _parsed(line.removeprefix(STOPPED))
+            elif self._marked and not line.startswith(MARK):
                 self.printed.add(line if line.strip() else b"")
             elif len(line) == longest:
                 words = f"flooded its output: over {longest >> 20} MB with no line end"
                 raise Broken("crashed", words)
             elif not line.endswith(b"\n") and self._killed:
                 raise Broken("hung", f"{self._killed}. It wrote no line end after {_start(line)}")
-            elif line.strip():
-                return line.removeprefix(MARK)
+            elif not line.isspace():
+                return memoryview(line)[len(MARK) if self._marked else 0 :]
             elif (empty_lines := empty_lines + 1) > _MOST_EMPTY_LINES:
                 raise Broken("crashed", "flooded its output with empty lines")
         raise self._killed or Broken("crashed", self._exit_words())
@@ -126,18 +132,18 @@ class Pipe:
             return
 
 
-def _parsed(line: bytes) -> Json:
+def _parsed(line: bytes | memoryview) -> Json:
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError:
         # The standard parser also takes lone surrogates, NaN and a byte-order mark.
         try:
-            return json.loads(line)
+            return json.loads(bytes(line))
         except (ValueError, RecursionError):
             raise Broken(
                 "crashed", f"answered with a line that is not JSON: {_start(line)}"
             ) from None
 
 
-def _start(line: bytes) -> str:
-    return quote(line[:200].decode(errors="replace").rstrip("\r\n"))
+def _start(line: bytes | memoryview) -> str:
+    return quote(bytes(line[:200]).decode(errors="replace").rstrip("\r\n"))

@@ -3,9 +3,12 @@
 import json
 import tempfile
 import time
+from typing import Any
 
-from onehead.checking.case import Answer, Case
-from onehead.checking.targets.base import USUAL, Instance, Setting, Target
+from onehead.checking.case import Case
+from onehead.checking.source import Source
+from onehead.checking.targets.answer import Answer
+from onehead.checking.targets.base import USUAL, Instance, Setting, Target, writable_folders
 from onehead.checking.targets.launch import Launch
 from onehead.checking.targets.pipe import Broken, Pipe
 from onehead.checking.values import encoded
@@ -19,12 +22,12 @@ DEFAULT_TIMEOUT = 5.0
 START_SECONDS = 60.0
 _MEGABYTE = 2**20
 """Every adapter must take a request of this size. A larger one also gets more time."""
-_REPLY_TYPES: dict[str, type | tuple[type, ...]] = {
-    "input": list,
-    "same_list": bool,
-    "spoiled": bool,
-    "seconds": (int, float, list),
-    "declined": str,
+_REPLY_TYPES: dict[str, Any] = {
+    "input": list | None,
+    "same_list": bool | None,
+    "spoiled": bool | None,
+    "seconds": int | float | list | None,
+    "declined": str | None,
 }
 
 
@@ -42,7 +45,7 @@ class ProcessTarget(Target):
         self.scratch = tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True)
         self._instances: list[Instance] = []
 
-    def start(self, setting: Setting = USUAL, *, for_repeats: bool = False) -> Instance:
+    def start(self, setting: Setting = USUAL, *, for_repeats: bool = False) -> "_Process":
         role = "repeats" if for_repeats else "main" if setting is USUAL else "other"
         self._instances.append(instance := _Process(self, setting, role))
         instance.begin()
@@ -59,6 +62,11 @@ class _Process(Instance):
         self._target = target
         self._environment = target.launch.environment(setting, target.scratch.name, role)
         self._ours = target.launch.is_ours
+        if self._ours:
+            writable = [*writable_folders(), target.scratch.name] if target.is_guarded else None
+            self._environment["ONEHEAD_WRITABLE"] = json.dumps(writable)
+            self._source = Source(str(target.launch.folder), *target.launch.command[-2:])
+            self._source.made_at = target.launch.made_at
         self._encode = encoded if target.language == "python" else _ascii
         self._pipe: Pipe | None = None
         self._loaded = False
@@ -87,9 +95,13 @@ class _Process(Instance):
         self._is_used = False
 
     def source(self) -> dict[str, Json]:
-        found = self._ask("source") if self._ours else {}
+        found = self._source.read(self._ask("source")) if self._ours else {}
         # A process that was started again does not know which lines the first one reached.
         return found | {"unreached": []} if self._starts > 1 else found
+
+    def follow_lines(self) -> None:
+        if self._ours:
+            self._ask("follow")
 
     def call(self, case: Case, *, timeout: float | None = None) -> Answer:
         extras: dict[str, Json] = {"spoil": True} if case.spoil else {}
@@ -128,6 +140,8 @@ class _Process(Instance):
             reply = _well_formed(pipe.exchange(line + b"\n", seconds), self._number)
         except Broken as broken:
             words = self._last_words(pipe, broken)
+            if pipe.stopped:
+                return Answer.of_a_stopped_call(pipe.stopped)
             if self._target.first_answer_seconds is None:
                 raise CouldNotCheck(words) from None
             if len(line) > _MEGABYTE and not self._ours:
@@ -135,6 +149,9 @@ class _Process(Instance):
             return Answer(trouble=broken.trouble, error=words)
         if self._target.first_answer_seconds is None:
             self._target.first_answer_seconds = time.monotonic() - self._began
+        stopped, pipe.stopped = pipe.stopped, ""
+        if stopped:
+            return Answer.of_a_stopped_call(stopped)
         return Answer.from_json(reply if self._ours else _public_part(reply), case)
 
     def _allowance_for_starting(self) -> float:
@@ -143,6 +160,7 @@ class _Process(Instance):
         return START_SECONDS if usual is None else 0.5 + 4 * usual
 
     def load(self) -> None:
+        """Wait until the function is imported, or raise CouldNotCheck. A call does so too."""
         pipe = self.begin()
         if self._loaded or not self._ours:
             return
@@ -182,9 +200,7 @@ def _well_formed(reply: Json, number: int) -> dict[str, Json]:
     elif "result" not in reply and reply.get("error") is None and not reply.get("declined"):
         fault = 'with neither "result" nor "error"'
     else:
-        wrong = (
-            k for k, t in _REPLY_TYPES.items() if not isinstance(reply.get(k), (t, type(None)))
-        )
+        wrong = (key for key, kind in _REPLY_TYPES.items() if not isinstance(reply.get(key), kind))
         if (key := next(wrong, None)) is None:
             return reply
         fault = f'whose "{key}" has the wrong type'

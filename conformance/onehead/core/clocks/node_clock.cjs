@@ -1,4 +1,5 @@
 // Moves the clocks of this process, before the target is imported.
+// It is CommonJS, so that `--require` can load it in any version of Node.
 // Each clock is put ahead by the seconds that its function gives.
 exports.moveClocks = (wall, steady) => {
   const RealDate = Date;

@@ -1,15 +1,15 @@
 """The report as one page, which loads nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from onehead.core import spec
-from onehead.core.model import Cause, Finding, Result, Ruling, overall
+from onehead.core.model import Finding, Result, Ruling, overall
 from onehead.reports import wording
-from onehead.reports.html.conversations import Conversations
 from onehead.reports.html.evidence import evidence_html
 from onehead.reports.html.markup import badge, escape, page, pre
 from onehead.reports.html.terms import terms
+from onehead.reports.sections import Anchors, sections_of
 
 __all__ = ["badge", "escape", "evidence_html", "page", "render"]
 
@@ -24,39 +24,50 @@ def render(reports: Sequence[Ruling]) -> str:
 
 def _report(report: Ruling, key: str) -> Iterator[str]:
     examination = report.examination
-    findings = wording.ranked(report)
-    anchors = {finding.cause: f"{key}-f{number}" for number, finding in enumerate(findings)}
-    conversations = Conversations(report, key, anchors)
+    sections = sections_of(report)
+    first_remarks, last_remarks = wording.parted_remarks(report)
+    faults: dict[Hashable, list[Finding]] = {}
+    for finding in wording.ranked(report):
+        faults.setdefault(sections.fault(finding), []).append(finding)
+    cards = sorted(faults.values(), key=wording.gravity)
+    anchors = {f.cause: f"{key}-f{number}" for number, card in enumerate(cards) for f in card}
+    before, after = sections.page_parts(report, key, anchors)
     yield (
         f"<header><h1>{badge(report.verdict)} onehead {examination.command} "
-        f"<code>{escape(examination.target)}</code></h1>"
+        f"<code>{escape(sections.heading(report))}</code></h1>"
         f'<p class="quiet">{escape(wording.totals(report))} · {wording.settings(report)}</p>'
         f"{terms(wording.settings(report))}</header>"
     )
     yield from (f'<div class="card error">{pre(error)}</div>' for error in examination.errors)
     yield from (f'<div class="card fail">{escape(problem)}</div>' for problem in report.problems)
-    yield from conversations.overview()
-    if findings:
-        order = ", costliest first" * any(finding.cost for finding in findings)
+    yield from (f'<div class="card warn">{escape(text)}</div>' for _, text in first_remarks)
+    yield before
+    if cards:
+        order = ", costliest first" * any(card[0].cost for card in cards)
         yield f"<section><h2>Findings{order}</h2>"
-        for number, finding in enumerate(findings):
-            yield _finding(finding, f"{key}-f{number}", is_open=number < _MOST_OPEN)
+        for number, card in enumerate(cards):
+            yield _card(card, f"{key}-f{number}", is_open=number < _MOST_OPEN)
         yield "</section>"
     yield from _what_to_do(report)
     if examination.cases:
         yield '<section><h2>Requirements</h2><ul class="requirements">'
         yield from (_requirement(report, result, anchors) for result in report.requirements)
         yield "</ul></section>"
-    if remarks := wording.remarks(report):
+    if last_remarks:
         yield '<section><h2>Notes</h2><dl class="facts">'
         yield from (
-            f"<div><dt>{label}</dt><dd>{escape(text)}</dd></div>" for label, text in remarks
+            f"<div><dt>{label}</dt><dd>{escape(text)}</dd></div>" for label, text in last_remarks
         )
-        yield f"</dl>{terms(' '.join(text for _, text in remarks))}</section>"
-    yield from conversations.every_request()
+        yield f"</dl>{terms(' '.join(text for _, text in last_remarks))}</section>"
+    yield after
 
 
-def _finding(finding: Finding, anchor: str, *, is_open: bool) -> str:
+def _card(findings: Sequence[Finding], anchor: str, *, is_open: bool) -> str:
+    """The first finding in full, and where the others are."""
+    finding, *others = findings
+    title = f"{finding.message} (in {len(findings):,} files)" if others else finding.title
+    places = "".join(f"<li>{escape(wording.place(other))}</li>" for other in others)
+    also = f"<details><summary>Also in {len(others):,} more</summary><ul>{places}</ul></details>"
     status, place = wording.status_of(finding), wording.place(finding)
     reason = f"<p>Accepted because: {escape(finding.reason)}</p>" if finding.reason else ""
     advice = " ".join(wording.advice(finding))
@@ -64,8 +75,9 @@ def _finding(finding: Finding, anchor: str, *, is_open: bool) -> str:
     return (
         f'<details class="card finding {status}" id="{anchor}"{" open" * is_open}>'
         f"<summary>{badge(status)} <code>{finding.cause.requirement}</code> "
-        f"<strong>{escape(finding.title)}</strong></summary>"
-        f'<p class="quiet">{escape(place)}</p>{reason}{evidence_html(finding.evidence)}'
+        f"<strong>{escape(title)}</strong></summary>"
+        f'<p class="quiet">{escape(place)}</p>{also if others else ""}{reason}'
+        f"{evidence_html(finding.evidence)}"
         f"{pre(finding.traceback) if finding.traceback else ''}<p>{_prose(advice)}</p>"
         f"{terms(' '.join([finding.message, place.partition(':')[0], advice, *labels]))}</details>"
     )
@@ -83,7 +95,7 @@ def _what_to_do(report: Ruling) -> Iterator[str]:
         yield "</section>"
 
 
-def _requirement(report: Ruling, result: Result, anchors: dict[Cause, str]) -> str:
+def _requirement(report: Ruling, result: Result, anchors: Anchors) -> str:
     rule = spec.REQUIREMENTS[result.id]
     sentence = rule.function if report.examination.command == "check" else rule.wire
     outcome = escape(wording.outcome(result))

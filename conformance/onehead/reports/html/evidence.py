@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import groupby, pairwise
 
 from onehead.core.model import Row
-from onehead.core.text import common_prefix, counted, letter_start
+from onehead.core.text import WIDTH, common_prefix, counted, letter_start
 from onehead.reports.html.markup import escape, escape_masked
 
 _SIDE_BY_SIDE = ("given", "returned", "afterwards")
@@ -45,9 +45,10 @@ def evidence_html(rows: Sequence[Row]) -> str:
 
 
 def _row(row: Row, pieces: Pieces | None) -> str:
-    if not pieces or not row.whole.strip():
+    blank = not row.whole.strip()
+    if not pieces or (blank and len(row.whole) <= WIDTH):
         text = f"<code>{escape(row.text)}</code>"
-    elif len(row.whole) <= _SHOWN_AT_ONCE:
+    elif len(row.whole) <= _SHOWN_AT_ONCE and not blank:
         text = _whole(pieces)
     else:
         changes = sum(differs for _, differs in pieces)

@@ -1,21 +1,17 @@
 // Serves a JavaScript or TypeScript function: node node.mjs FILE FUNCTION
 import { resolve } from "node:path";
-import { Caller, Unfit, stackOf } from "./node_calls.mjs";
-import { moveClocks } from "../../../core/clocks/node_clock.mjs";
+import { Caller, Unfit } from "./node_calls.mjs";
+import { moveClocks } from "../../../core/clocks/node_clock.cjs";
+import { Guard } from "./node_guard.mjs";
 import { Callee } from "./node_modes.mjs";
 import { loadModule } from "./node_load.mjs";
 
 const write = process.stdout.write.bind(process.stdout);
-const send = (line) => new Promise((sent) => write(`\n\x1eonehead ${line}\n`, sent));
+const send = (line, mark = "onehead") => new Promise((sent) => write(`\n\x1e${mark} ${line}\n`, sent));
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
 async function loadCaller(file, name, clock) {
-  let module;
-  try {
-    module = await loadModule(resolve(file));
-  } catch (error) {
-    throw error instanceof Unfit ? error : new Unfit(`could not import ${file}\n${stackOf(error)}`);
-  }
+  const module = await loadModule(file);
   // A CommonJS file's exports arrive under `default`.
   const lookUp = (key) => module[key] ?? module.default?.[key];
   const [first, ...rest] = name.split(".");
@@ -34,20 +30,21 @@ async function loadCaller(file, name, clock) {
     toNative: lookUp("to_native") ?? lookUp("toNative"),
     fromNative: lookUp("from_native") ?? lookUp("fromNative"),
     accepts: lookUp("accepts"),
+    samples: lookUp("samples"),
   };
   return new Caller(new Callee(found, owner, method), glue, clock);
 }
 
 /** The wall clock is wherever a case puts it. The monotonic ones follow it, but only ahead. */
-function movedClock(shift) {
+function movedClock(usual) {
   const trueTime = Date.now;
-  let [wall, steady] = [shift, 0];
+  let [wall, steady] = [usual - trueTime() / 1000, 0];
   const clock = {
-    shift,
+    usual,
     wasRead: false,
     set(moment) {
-      const next = moment === undefined ? clock.shift : moment - trueTime() / 1000;
-      [wall, steady, clock.wasRead] = [next, steady + Math.max(0, next - wall), false];
+      const next = (moment ?? clock.usual) - trueTime() / 1000;
+      [wall, steady] = [next, steady + Math.max(0, next - wall)];
     },
   };
   const reading = (seconds) => () => {
@@ -71,19 +68,24 @@ async function* lines(stream) {
 // Without a timer, a promise that never settles would end the process instead of hanging it.
 setInterval(() => {}, 2 ** 30);
 const [file, name] = process.argv.splice(2);
-const [shift, idle] = process.env.ONEHEAD_CLOCK_SHIFT.split(" ").map(Number);
-const clock = movedClock(shift);
+const [usual, idle] = process.env.ONEHEAD_TIME.split(" ").map(Number);
+const clock = movedClock(usual);
+const writable = JSON.parse(process.env.ONEHEAD_WRITABLE);
+const guard = writable && new Guard(writable, (line) => send(JSON.stringify(line), "stopped"));
 try {
   const isMain = process.env.ONEHEAD_ROLE === "main";
   const watcher = isMain && (await (await import("./node_source.mjs")).watch(resolve(file)));
   const caller = await loadCaller(file, name, clock);
-  if (watcher) watcher.loaded(name);
-  clock.shift += idle;
-  const facts = { source: { file: resolve(file) }, takes_one: caller.takesOne };
+  if (watcher) watcher.loaded();
+  clock.usual += idle;
+  const facts = { source: { file: resolve(file) }, takes_one: caller.takesOne, samples: caller.samples };
   await send(JSON.stringify({ clock: true, facts }));
   for await (const line of lines(process.stdin)) {
     const request = JSON.parse(line);
-    await send(request.source ? JSON.stringify(await watcher.report()) : await caller.answer(request));
+    if (request.follow && watcher) watcher.followLines();
+    const isQuestion = request.source || request.follow;
+    const answer = async () => (isQuestion ? JSON.stringify(watcher ? watcher.report() : {}) : caller.answer(request, watcher));
+    await send(await (guard ? guard.call(request.first, answer) : answer()));
   }
 } catch (error) {
   if (!(error instanceof Unfit)) throw error;

@@ -1,4 +1,6 @@
 // Calls a JavaScript function for one request, and watches what it does.
+import { readFileSync } from "node:fs";
+
 const TIMING_MILLISECONDS = 1000;
 const HERE = new URL(".", import.meta.url).href;
 const { parse, stringify } = JSON;
@@ -9,11 +11,25 @@ const HEAD_KEYS = ["system", "instructions", "systemInstruction", "system_instru
 /** The function cannot be checked at all. */
 export class Unfit extends Error {}
 
-/** The target's own frames, and none of ours or of Node's. */
+/** The target's own frames, and none of ours, Node's or a loader's. */
 export function stackOf(error) {
-  const ours = (line) => /^\s+at /.test(line) && (line.includes(HERE) || line.includes("node:"));
+  const ours = (line) => /^\s+at /.test(line) && (line.includes(HERE) || /node:|node_modules.(jiti|tsx)\b/.test(line));
   const lines = String(error?.stack ?? error).split("\n");
   return lines.filter((line) => !ours(line)).join("\n").slice(0, 4000) || "(no message)";
+}
+
+/** Whether a `throw` made it, and not the language or Node. */
+function isDeliberate(error) {
+  if (!(error instanceof Error)) return true;
+  const [, file, line] = /^\s+at (?:.*?\()?(.*?)(?::(\d+):\d+)?\)?$/m.exec(error.stack) ?? [];
+  if (!line || file.startsWith("node:")) return false;
+  if (![TypeError, RangeError, ReferenceError, SyntaxError, URIError].includes(error.constructor)) return true;
+  try {
+    const text = readFileSync(file.startsWith("file:") ? new URL(file) : file, "utf8");
+    return text.split("\n")[line - 1].includes(`${error.name}(`);
+  } catch {
+    return false;
+  }
 }
 
 export class Caller {
@@ -27,29 +43,38 @@ export class Caller {
     if (!glue.toNative !== !glue.fromNative) {
       throw new Unfit("the glue must export both to_native and from_native, or neither");
     }
+    const { samples = [] } = glue;
+    if (!Array.isArray(samples) || !samples.every(Array.isArray)) {
+      throw new Unfit("samples must be an array of histories, each an array of messages");
+    }
+    this.samples = samples.length;
     [this.#callee, this.#glue, this.#clock] = [callee, glue, clock];
     this.takesOne = callee.takesOne;
   }
 
-  async answer(request) {
+  async answer(request, watcher) {
     const reply = { id: request.id };
     const calls = [];
+    this.#clock.set(request.clock);
     try {
       for (const call of [request, ...(request.during ?? [])]) {
-        if (this.#glue.accepts && !(await this.#glue.accepts(call.messages, call.block))) {
+        if (this.#glue.accepts && !("sample" in call) && !(await this.#glue.accepts(call.messages, call.block))) {
           return stringify({ ...reply, declined: "accepts returned false" });
         }
         calls.push([await this.#argument(call), call.block]);
       }
-      if (this.#glue.toNative) reply.given = parse(stringify(await this.#fromNative(calls[0][0])));
+      if (this.#glue.toNative || "sample" in request) {
+        reply.given = parse(stringify(await this.#fromNative(calls[0][0])));
+      }
     } catch (error) {
       return stringify({ ...reply, declined: `the glue raised ${String(error).split("\n")[0].slice(0, 200)}` });
     }
     try {
       if (request.rounds) return stringify({ ...reply, result: [], seconds: await this.#time(calls[0], request) });
-      return await this.#watch(calls, request, reply);
+      return await this.#watch(calls, request, reply, watcher);
     } catch (error) {
-      Object.assign(reply, { error: stackOf(error), misfit: this.#callee.misfit(request.mode, stackOf(error)) });
+      reply.error = stackOf(error);
+      Object.assign(reply, { deliberate: isDeliberate(error), misfit: this.#callee.misfit(request.mode, reply.error) });
       try {
         return stringify({ ...reply, input: await this.#fromNative(calls[0][0]) });
       } catch {
@@ -63,7 +88,11 @@ export class Caller {
   }
 
   /** Within a conversation, the same list and messages as last time, as a host has them. */
-  #argument({ messages, conversation }) {
+  async #argument({ messages, conversation, sample }) {
+    if (sample !== undefined) {
+      const front = this.#glue.toNative && messages.length ? await this.#glue.toNative(messages) : messages;
+      return [...front, ...deepCopy(this.#glue.samples[sample])];
+    }
     if (this.#glue.toNative) return this.#glue.toNative(messages);
     if (conversation === undefined) return messages;
     if (conversation !== this.#conversation || !Object.isExtensible(this.#stored)) {
@@ -76,18 +105,20 @@ export class Caller {
     return stored;
   }
 
-  async #watch(calls, request, reply) {
+  async #watch(calls, request, reply, watcher) {
     const [argument] = calls[0];
     const spared = request.spoil ? identities(argument) : null;
-    const before = this.#glue.toNative && snapshot(argument);
-    const given = !this.#glue.toNative && stringify(argument);
+    const isNative = "given" in reply;
+    const before = isNative && snapshot(argument);
+    const given = !isNative && stringify(argument);
     let result;
-    this.#clock.set(request.clock);
+    this.#clock.wasRead = false;
     try {
       result = await this.#call(calls, request.mode, reply);
     } finally {
+      reply.new_lines = (watcher && watcher.ranNewLines()) || undefined;
       reply.read_clock = this.#clock.wasRead || undefined;
-      const after = this.#glue.toNative && snapshot(argument);
+      const after = isNative && snapshot(argument);
       if (stringify(before) !== stringify(after)) reply.native = [before, after];
     }
     const input = await this.#fromNative(argument);
@@ -124,7 +155,7 @@ export class Caller {
 
   /** `from_native` is for messages. Where lists are the rule, it may take a whole result. */
   async #converted(result, shown, place, request) {
-    if (!this.#glue.fromNative) return shown;
+    if (!this.#glue.fromNative || request.converts) return shown;
     if (place === undefined || !request.returns_requests) {
       try {
         return await this.#fromNative(result);
@@ -187,12 +218,32 @@ function headsIn(result, place, given) {
 }
 
 const isObject = (value) => typeof value === "object" && value !== null;
-const publicEntries = (value) => Object.entries(value).filter(([key]) => !key.startsWith("_"));
+const publicEntries = (value) =>
+  Object.entries(value).filter(([key]) => value.constructor === Object || !key.startsWith("_"));
+
+/** Unlike structuredClone, it keeps each object's class. */
+function deepCopy(value, copies = new Map()) {
+  if (!isObject(value)) return value;
+  if (copies.has(value)) return copies.get(value);
+  const inner = (item) => deepCopy(item, copies);
+  if (value instanceof Map || value instanceof Set) return new value.constructor([...value].map(inner));
+  if (value instanceof URL) return new URL(value);
+  if (Buffer.isBuffer(value)) return Buffer.from(value);
+  if (ArrayBuffer.isView(value) || [Date, RegExp, ArrayBuffer].includes(value.constructor)) return structuredClone(value);
+  const copy = Array.isArray(value) ? [] : Object.create(Object.getPrototypeOf(value));
+  copies.set(value, copy);
+  for (const key of Reflect.ownKeys(value)) {
+    const field = Object.getOwnPropertyDescriptor(value, key);
+    Object.defineProperty(copy, key, "value" in field ? { ...field, value: inner(field.value) } : field);
+  }
+  return copy;
+}
 
 function snapshot(value, within = []) {
   if (!isObject(value)) return typeof value === "bigint" ? String(value) : value;
   if (within.includes(value)) return null;
   if (value instanceof Date) return value.getTime();
+  if (value instanceof URL) return value.href;
   const inner = (item) => snapshot(item, [...within, value]);
   if (Array.isArray(value) || value instanceof Map || value instanceof Set) return [...value].map(inner);
   return Object.fromEntries(publicEntries(value).map(([key, item]) => [key, inner(item)]));

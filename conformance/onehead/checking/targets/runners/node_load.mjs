@@ -1,34 +1,39 @@
 // Imports a file: TypeScript through the user's own jiti or tsx, or else by Node's own means.
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import nodeModule from "node:module";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { Unfit } from "./node_calls.mjs";
+import { Unfit, stackOf } from "./node_calls.mjs";
+import { configsOf, fileBehind } from "./node_tsconfig.mjs";
 
 const INSTALL = "Run `npm install --save-dev jiti` in your project";
-const isTypeScript = (name) => /\.[cm]?ts$/.test(name);
+const ON_IMPORT = "An import runs the file's top level: set the variables that it needs, or give the function a file of its own.";
+const BUNDLE =
+  "Install the project's packages. If it takes a bundler or a framework to load that module, bundle the file " +
+  "with esbuild and check the bundle: docs/targets.md shows how.";
+const isTypeScript = (name) => /\.([cm]?ts|tsx)$/.test(name);
 const importFile = (path) => import(pathToFileURL(path).href);
 
-export async function loadModule(file) {
-  if (!isTypeScript(file)) return importFile(file);
-  const tsx = findPackage("tsx", file);
-  const jiti = findPackage("jiti", file);
-  if (jiti) {
-    try {
-      return await throughJiti(jiti, file);
-    } catch (error) {
-      // tsx also follows the paths in tsconfig.json.
-      if (!tsx || error?.code !== "MODULE_NOT_FOUND") throw error;
-    }
+export async function loadModule(typed) {
+  const file = resolve(typed);
+  const [jiti, tsx] = isTypeScript(file) ? ["jiti", "tsx"].map((name) => findPackage(name, file)) : [];
+  const isAlone = isTypeScript(file) && !jiti && !tsx;
+  if (isAlone && !(nodeModule.registerHooks && nodeModule.stripTypeScriptTypes)) {
+    throw new Unfit(`Node ${process.version} cannot load TypeScript by itself. ${INSTALL}, or use Node 22.15 or later.`);
   }
-  if (tsx) await importFile(tsx);
-  else if (nodeModule.registerHooks && nodeModule.stripTypeScriptTypes) stripTypesOnImport();
-  else {
-    throw new Unfit(
-      `Node ${process.version} cannot load TypeScript by itself. ${INSTALL}, or use Node 22.15 or later.`,
-    );
+  try {
+    if (isTypeScript(file)) requireByTsconfig();
+    if (jiti) return await throughJiti(jiti, file);
+    if (tsx) await useTsx(tsx, file);
+    if (isAlone) stripTypesOnImport();
+    return await importFile(file);
+  } catch (error) {
+    const isUnparsed = error?.name === "SyntaxError" || /ParseError|Transform failed/.test(error?.message);
+    const isUnfound = /NOT_FOUND|UNKNOWN_FILE|UNSUPPORTED_(ESM|DIR)|NOT_DEFINED|NOT_EXPORTED/.test(error?.code);
+    const alone = `Node alone takes no JSX, decorators, or types imported without \`type\`. ${INSTALL}.`;
+    const advice = isAlone && isUnparsed ? alone : isUnparsed || isUnfound ? BUNDLE : ON_IMPORT;
+    throw new Unfit(`could not import ${typed}\n${stackOf(error)}\n${advice}`);
   }
-  return importFile(file);
 }
 
 /** Beside the file, in the current folder, or wherever a command of that name is installed. */
@@ -43,45 +48,81 @@ function findPackage(name, file) {
   }
 }
 
+/** Every release of jiti asks `require` last. Node 20 has no public hook for that. */
+function requireByTsconfig() {
+  const original = nodeModule._resolveFilename;
+  nodeModule._resolveFilename = function (specifier, parent, ...rest) {
+    const isAliased = isTypeScript(parent?.filename ?? "") && !nodeModule.isBuiltin(specifier);
+    return original.call(this, (isAliased && fileBehind(specifier, parent.filename)) || specifier, parent, ...rest);
+  };
+}
+
 function throughJiti(entry, file) {
-  const jiti = nodeModule.createRequire(file)(entry);
+  const require = nodeModule.createRequire(file);
+  const jiti = require(entry);
   // Its cache would otherwise be written into the user's node_modules.
   const cache = process.env.ONEHEAD_CACHE;
   if (!jiti.createJiti) return jiti(file, { cache })(file);
-  return jiti.createJiti(file, { fsCache: cache, interopDefault: false }).import(file);
+  const configs = configsOf(dirname(file));
+  const importSource = configs[0]?.jsxImportSource ?? "react";
+  const jsx = findPackage(`${importSource}/jsx-runtime`, file) ? { runtime: "automatic", importSource } : true;
+  // An alias must win over a package of its name, whose build may be stale. But jiti would hold
+  // every file to this one tsconfig, so it is told only then.
+  const isPackage = (key) => require.resolve.paths("").some((folder) => existsSync(join(folder, key.split("*")[0] || "*")));
+  const tsconfigPaths = configs.find(({ paths = {} }) => Object.keys(paths).some(isPackage))?.file;
+  return jiti.createJiti(file, { fsCache: cache, interopDefault: false, jsx, tsconfigPaths }).import(file);
+}
+
+async function useTsx(entry, file) {
+  const configs = configsOf(dirname(file));
+  const config = configs.find(({ paths, baseUrl }) => paths || baseUrl) ?? configs[0];
+  if (config) process.env.TSX_TSCONFIG_PATH ??= config.file;
+  await importFile(entry);
 }
 
 /** Node's built-in stripping refuses imports without an extension, and files in node_modules. */
 function stripTypesOnImport() {
-  const isFile = (url) => statSync(url, { throwIfNoEntry: false })?.isFile();
   nodeModule.registerHooks({
     resolve(specifier, context, next) {
-      if (specifier.startsWith(".") && isTypeScript(context.parentURL ?? "")) {
-        const endings = ["", ".ts", ".js", "/index.ts", "/index.js"];
-        const guesses = [...endings.map((ending) => specifier + ending), specifier.replace(/js$/, "ts")];
-        specifier = guesses.find((guess) => isFile(new URL(guess, context.parentURL))) ?? specifier;
-      }
-      return next(specifier, context);
+      const isAliased = isTypeScript(context.parentURL ?? "") && !nodeModule.isBuiltin(specifier);
+      const file = isAliased && fileBehind(specifier, fileURLToPath(context.parentURL));
+      if (!file) return next(specifier, context);
+      const importAttributes = file.endsWith(".json") ? { type: "json" } : undefined;
+      return { url: pathToFileURL(realpathSync(file)).href, importAttributes, shortCircuit: true };
     },
     load(url, context, next) {
       if (!isTypeScript(url)) return next(url, context);
-      const text = readFileSync(fileURLToPath(url), "utf8");
-      const format = url.endsWith(".cts") ? "commonjs" : "module";
-      return { format, source: withoutTypes(text), shortCircuit: true };
+      const text = withoutTypes(readFileSync(fileURLToPath(url), "utf8"), url);
+      const isModule = /^\s*(import|export)[\s{*"']/m.test(text);
+      const source = isModule ? text + commonJsNames(text, fileURLToPath(url)) : text;
+      return { format: isModule ? "module" : "commonjs", source, shortCircuit: true };
     },
   });
 }
 
-function withoutTypes(text) {
+function withoutTypes(text, sourceUrl) {
   try {
     return nodeModule.stripTypeScriptTypes(text);
-  } catch (error) {
-    if (error?.code !== "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX") throw error;
+  } catch {
+    // An enum or a parameter property needs more than stripping, which keeps the lines.
     try {
-      return nodeModule.stripTypeScriptTypes(text, { mode: "transform" });
-    } catch {
-      // Not every Node can compile an enum or a parameter property.
-      throw new Unfit(`${error.message}. ${INSTALL}.`);
+      return nodeModule.stripTypeScriptTypes(text, { mode: "transform", sourceMap: true, sourceUrl });
+    } catch (error) {
+      throw new SyntaxError(`${fileURLToPath(sourceUrl)}: ${error.message}`);
     }
   }
+}
+
+/** For a file that its project compiles to CommonJS. An import is hoisted, so no line moves. */
+function commonJsNames(text, file) {
+  const values = {
+    __filename: JSON.stringify(file),
+    __dirname: JSON.stringify(dirname(file)),
+    require: `(await import("node:module")).createRequire(${JSON.stringify(file)})`,
+    module: "{ exports: {} }",
+  };
+  const declares = (name) => new RegExp(`\\b(const|let|var|function|import)\\b[^=;("']*\\b${name}\\b`).test(text);
+  const names = Object.keys(values).filter((name) => text.includes(name) && !declares(name));
+  const address = (name) => `data:text/javascript,${encodeURIComponent(`export default ${values[name]}`)}`;
+  return names.map((name) => `\nimport ${name} from "${address(name)}";`).join("");
 }

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-import importlib.util
 import json
 import os
 import sys
@@ -12,77 +12,35 @@ import time
 from types import ModuleType
 from typing import Any
 
-MARK = b"\n\x1eonehead "
+_HERE = os.path.dirname(os.path.abspath(__file__))
 _REFRESH = 117
 """The exit code of a copy that makes way for a fresh one."""
 
 
 def sibling(name: str) -> Any:
     """Loaded by path, since this folder must not be where the target looks for modules."""
-    if "_onehead" not in sys.modules:
-        module_at("_onehead", os.path.join(os.path.dirname(__file__), "__init__.py"))
+    package = sys.modules.setdefault("_onehead", ModuleType("_onehead"))
+    package.__path__ = [_HERE, os.path.normpath(os.path.join(_HERE, "../../../core/clocks"))]
     return importlib.import_module(f"_onehead.{name}")
 
 
-def module_at(name: str, path: str) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None
-    assert spec.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
-def load_module(place: str) -> ModuleType:
-    sys.path.insert(0, os.getcwd())
-    sys.path.append(os.path.abspath("src"))
-    if not place.endswith(".py"):
-        return importlib.import_module(place)
-    path = os.path.abspath(place)
-    folder, names = os.path.dirname(path), [os.path.basename(path)[:-3]]
-    # A file in a package is imported as part of it, or its relative imports would fail.
-    while os.path.isfile(os.path.join(folder, "__init__.py")):
-        folder, package = os.path.split(folder)
-        names.insert(0, package)
-    if len(names) > 1 and not any("." in name for name in names) and names[0] not in sys.modules:
-        sys.path.insert(0, folder)
-        sys.path.append(os.path.dirname(path))
-        return importlib.import_module(".".join(name for name in names if name != "__init__"))
-    sys.path.insert(0, os.path.dirname(path))
-    return module_at(names[-1] if names[-1] not in sys.modules else "_onehead_target", path)
-
-
 def load_caller(calls: Any, place: str, name: str, clock: Clock) -> Any:
-    try:
-        module = load_module(place)
-    except BaseException as error:
-        hint = ""
-        if isinstance(error, ModuleNotFoundError):
-            hint = f"\nThis ran under {sys.executable}. Name another interpreter with --python."
-        raise calls.Unfit(f"could not import {place}\n{calls.traceback_of(error)}{hint}") from None
-    owner: Any = None
-    found: Any = module
-    for part in name.split("."):
-        if not hasattr(found, part):
-            import difflib
-
-            names = [key for key, value in vars(found).items() if callable(value)]
-            close = difflib.get_close_matches(part, names, 1, 0.5)
-            hint = f"Did you mean {close[0]}?" if close else f"It has: {', '.join(names[:12])}"
-            raise calls.Unfit(f"{place} has no {name}. {hint if names else ''}")
-        owner, found = found, getattr(found, part)
+    module, owner, found = sibling("python_load").load(place, name)
+    part = name.rpartition(".")[2]
     glue = calls.Glue(*(getattr(module, key, None) for key in calls.Glue._fields))
-    watched = os.environ["ONEHEAD_ROLE"] == "main"
-    return calls.Caller(found, glue, watched=watched, owner=(owner, part), clock=clock)
+    caller = calls.Caller(found, glue, (owner, part), clock)
+    if os.environ["ONEHEAD_ROLE"] == "main":
+        caller.watcher = sibling("python_source").Watcher(caller.facts()["source"].get("file"))
+    return caller
 
 
 class Clock:
     """The wall clock is wherever a case puts it. The monotonic ones follow it, but only ahead."""
 
-    def __init__(self, shift: int) -> None:
+    def __init__(self, usual: int) -> None:
         self._true_time = time.time
-        self.shift = shift
-        self._wall: float = shift
+        self.usual = usual
+        self._wall = usual - time.time()
         self._steady = 0.0
         self.was_read = False
 
@@ -95,9 +53,31 @@ class Clock:
         return self._steady
 
     def set(self, moment: int | None) -> None:
-        wall = self.shift if moment is None else moment - self._true_time()
+        wall = (moment or self.usual) - self._true_time()
         self._steady += max(0, wall - self._wall)
-        self._wall, self.was_read = wall, False
+        self._wall = wall
+
+
+def make_guard(tell: Any) -> Any:
+    """It is on from the first call, between calls too: whatever runs here is the target's."""
+    writable = json.loads(os.environ["ONEHEAD_WRITABLE"])
+    if writable is None:
+        return None
+    guards = sibling("python_guard")
+    for module, name, _, new in guards.wrappers():
+        setattr(module, name, new)
+    return guards.Guard(writable, tell, stays_on=True)
+
+
+def tether() -> None:
+    """A fork may leave the process group, so each ties itself to the pipe of `core.children`."""
+    import fcntl
+
+    with contextlib.suppress(OSError, KeyError):
+        end = os.open(f"/proc/self/fd/{os.environ['ONEHEAD_TETHER']}", os.O_RDONLY | os.O_NONBLOCK)
+        fcntl.fcntl(end, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(end, 10, 9)  # F_SETSIG, SIGKILL
+        fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def serve_from_copies() -> None:
@@ -117,26 +97,36 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
-    def send(line: str) -> None:
-        replies.write(MARK + line.encode() + b"\n")
+    def send(line: str, mark: str = "onehead") -> None:
+        replies.write(f"\n\x1e{mark} {line}\n".encode())
         replies.flush()
 
     if sys.version_info < (3, 8):  # noqa: UP036
         return send(json.dumps({"unfit": f"{sys.executable} is older than Python 3.8"}))
-    here = os.path.dirname(os.path.realpath(__file__))
-    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    sys.path[:] = [
+        entry for entry in sys.path if os.path.realpath(entry) != os.path.realpath(_HERE)
+    ]
+    if sys.platform == "linux":
+        os.register_at_fork(after_in_child=tether)
     place, name = sys.argv[1:]
     sys.argv = [place]
     calls = sibling("python_calls")
-    shift, idle = map(int, os.environ["ONEHEAD_CLOCK_SHIFT"].split())
-    clocks = module_at("_onehead_clock", os.path.join(here, "../../../core/clocks/python_clock.py"))
-    clock = Clock(shift)
-    moved = clocks.move_clocks(clock.wall, clock.steady)
+    usual, idle = map(int, os.environ["ONEHEAD_TIME"].split())
+    clock = Clock(usual)
+    moved = sibling("python_clock").move_clocks(clock.wall, clock.steady)
+    guard = make_guard(lambda line: send(json.dumps(line), "stopped"))
+    process = os.getpid()
     try:
         caller = load_caller(calls, place, name, clock)
     except calls.Unfit as unfit:
-        return send(json.dumps({"unfit": str(unfit)}))
-    clock.shift += idle
+        return send(json.dumps({"unfit": str(unfit)})) if os.getpid() == process else None
+    if os.getpid() != process:
+        return None  # The import forked.
+    if guard and "logging.handlers" in sys.modules:
+        # Our calls, or our clock, would make a log roll over, which deletes the oldest.
+        logging = sys.modules["logging"]
+        logging.handlers.BaseRotatingHandler.emit = logging.FileHandler.emit
+    clock.usual += idle
     # A copy would lack the threads that the import started.
     forks = os.environ["ONEHEAD_ROLE"] == "repeats" and sys.platform == "linux"
     forks = forks and threading.active_count() == 1
@@ -148,7 +138,15 @@ def main() -> None:
         if "refresh" in request:
             send(json.dumps(request))
             os._exit(_REFRESH)
-        send(json.dumps(caller.source()) if "source" in request else caller.answer(request))
+        with guard.call(is_first="first" in request) if guard else contextlib.nullcontext():
+            if "follow" in request:
+                caller.watcher.follow_lines()
+                reply = "{}"
+            elif "source" in request:
+                reply = json.dumps(caller.watcher.report())
+            else:
+                reply = caller.answer(request)
+        send(reply)
     return None
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import copy
+import dis
 import importlib
 import inspect
 import json
@@ -12,6 +14,7 @@ import traceback
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from .python_guard import Stopped, is_standard
 from .python_modes import Function
 from .python_objects import (
     as_request,
@@ -35,24 +38,22 @@ class Glue(NamedTuple):
     to_native: Any = None
     from_native: Any = None
     accepts: Any = None
+    samples: Any = None
 
 
 class Caller:
-    def __init__(
-        self, function: Any, glue: Glue, *, watched: bool, owner: Any = None, clock: Any = None
-    ) -> None:
+    def __init__(self, function: Any, glue: Glue, owner: Any = None, clock: Any = None) -> None:
         if not callable(function):
             raise Unfit(f"the target is a {type(function).__name__}, not a function")
         if (glue.to_native is None) != (glue.from_native is None):
             raise Unfit("the glue must define both to_native and from_native, or neither")
+        if glue.samples is not None:
+            _demand_histories(glue.samples)
         self._function = Function(function, owner)
         self._glue = glue
         self._clock = clock
-        self._watcher: Any = contextlib.nullcontext()
-        if watched:
-            from .python_source import Watcher
-
-            self._watcher = Watcher(self._function.place().get("file"))
+        self.watcher: Any = contextlib.nullcontext()
+        """It is put around each call, and may be replaced with a `python_source.Watcher`."""
         self._loop: Any = None
         self._conversation: int | None = None
         self._stored: list[Any] = []
@@ -60,10 +61,11 @@ class Caller:
         self._last_items: list[Any] = []
 
     def facts(self) -> dict[str, Any]:
-        return {"source": self._function.place(), "takes_one": self._function.takes_one()}
-
-    def source(self) -> dict[str, Any]:
-        return dict(self._watcher.report())
+        return {
+            "source": self._function.place(),
+            "takes_one": self._function.takes_one(),
+            "samples": len(self._glue.samples or ()),
+        }
 
     def close(self) -> None:
         if self._loop is not None:
@@ -71,16 +73,28 @@ class Caller:
             self._loop = None
 
     def answer(self, request: dict[str, Any]) -> str:
+        process = os.getpid()
+        try:
+            return self._answer(request)
+        except Stopped as stopped:
+            return dumps({"id": request["id"], "declined": str(stopped)})
+        finally:
+            if os.getpid() != process:
+                os._exit(0)  # The target forked, and only one of the two may answer.
+
+    def _answer(self, request: dict[str, Any]) -> str:
         reply: dict[str, Any] = {"id": request["id"]}
         if misfit := self._function.misfit(request.get("mode")):
             return dumps({**reply, "error": misfit, "misfit": misfit})
+        if self._clock:
+            self._clock.set(request.get("clock"))
         try:
             argument = self._argument(request)
             others = [
                 (self._argument(other), other["block"]) for other in request.get("during", ())
             ]
-            if self._glue.to_native:
-                reply["given"] = json.loads(dumps(self._glue.from_native(argument)))
+            if self._glue.to_native or "sample" in request:
+                reply["given"] = json.loads(dumps(self._from_native(argument)))
         except _Declined:
             return dumps({**reply, "declined": "accepts returned false"})
         except Exception as error:
@@ -92,7 +106,7 @@ class Caller:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            reply["error"] = traceback_of(error)
+            reply.update(error=traceback_of(error), deliberate=_is_deliberate(error))
             with contextlib.suppress(Exception):
                 return dumps({**reply, "input": self._from_native(argument)})
             return dumps(reply)
@@ -103,6 +117,11 @@ class Caller:
     def _argument(self, request: dict[str, Any]) -> Any:
         """Within a conversation, the same list and messages as last time, as a host has them."""
         messages, conversation = request["messages"], request.get("conversation")
+        if "sample" in request:
+            front = (
+                self._glue.to_native(messages) if self._glue.to_native and messages else messages
+            )
+            return [*front, *copy.deepcopy(self._glue.samples[request["sample"]])]
         if self._glue.accepts and not self._glue.accepts(messages, request["block"]):
             raise _Declined
         if self._glue.to_native:
@@ -122,16 +141,19 @@ class Caller:
         self, argument: Any, others: list[Any], request: dict[str, Any], reply: dict[str, Any]
     ) -> str:
         given = list(argument) if request.get("spoil") else []
-        before = snapshot(argument) if self._glue.to_native else frozen(argument)
+        is_native = "given" in reply
+        before = snapshot(argument) if is_native else frozen(argument)
         if self._clock:
-            self._clock.set(request.get("clock"))
+            self._clock.was_read = False
         try:
-            with self._watcher:
+            with self.watcher:
                 result = self._call(request, argument, others, reply)
         finally:
+            if getattr(self.watcher, "ran_new_lines", False):
+                reply["new_lines"] = True
             if self._clock and self._clock.was_read:
                 reply["read_clock"] = True
-            if self._glue.to_native and (after := snapshot(argument)) != before:
+            if is_native and (after := snapshot(argument)) != before:
                 reply["native"] = [before, after]
         seen = {"result": None, "input": self._from_native(argument)}
         if request.get("input_only"):
@@ -144,7 +166,7 @@ class Caller:
         seen["result"] = self._converted(result, shown, place, request)
         seen["same_list"] = messages is argument or result is argument
         seen["spoiled"] = bool(request.get("spoil")) and isinstance(shown, (list, tuple, dict))
-        if not self._glue.to_native and before and before == frozen(argument):
+        if not is_native and before and before == frozen(argument):
             seen = _without_the_input(seen)
         line = dumps({**reply, **seen})
         if seen["spoiled"]:
@@ -153,7 +175,7 @@ class Caller:
 
     def _converted(self, result: Any, shown: Any, place: Any, request: dict[str, Any]) -> Any:
         """`from_native` is for messages. Where lists are the rule, it may take a whole result."""
-        if not self._glue.from_native or result is None:
+        if not self._glue.from_native or result is None or request.get("converts"):
             return shown
         if place is None or not request.get("returns_requests"):
             try:
@@ -175,15 +197,13 @@ class Caller:
     def _call(
         self, request: dict[str, Any], argument: Any, others: list[Any], reply: dict[str, Any]
     ) -> Any:
-        def start(messages: Any, block: Any) -> Any:
-            return self._function.call(request.get("mode"), messages, block)
-
+        start, mode = self._function.call, request.get("mode")
         if others:
             half = len(others) // 2
             calls = [*others[:half], (argument, request["block"]), *others[half:]]
-            return self._wait(_overlapped([start(*call) for call in calls], half))
-        result = start(argument, request["block"])
-        if inspect.isawaitable(result):
+            return self._wait(_overlapped([start(mode, *call) for call in calls], half))
+        result = start(mode, argument, request["block"])
+        if type(result) is not list and inspect.isawaitable(result):
             reply["awaited"] = True
             return self._wait(result)
         return result
@@ -198,9 +218,9 @@ class Caller:
     def _time(self, argument: Any, request: dict[str, Any]) -> list[float]:
         times: list[float] = []
         while len(times) < request["rounds"] and sum(times) < _TIMING_SECONDS:
-            copy = list(argument)
+            messages = list(argument)
             start = perf_counter()
-            result = self._call(request, copy, [], {})
+            result = self._call(request, messages, [], {})
             times.append(perf_counter() - start)
             del result  # Freed outside the timing.
         return times
@@ -208,6 +228,33 @@ class Caller:
 
 class _Declined(Exception):
     pass
+
+
+def _demand_histories(samples: Any) -> None:
+    usage = "samples must be a list of histories, each a list of messages"
+    if not isinstance(samples, (list, tuple)):
+        raise Unfit(f"{usage}, and it is a {type(samples).__name__}")
+    for number, sample in enumerate(samples):
+        if not isinstance(sample, (list, tuple)):
+            raise Unfit(f"{usage}, and samples[{number}] is a {type(sample).__name__}")
+        try:
+            copy.deepcopy(sample)
+        except Exception as error:
+            raise Unfit(f"samples[{number}] cannot be copied: {_last_line(error)}") from None
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """Whether a `raise` made it, outside the standard library and the methods behind a lookup."""
+    last: Any = error.__traceback__
+    while last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code
+    return (
+        dis.opname[code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+        and not isinstance(error, AssertionError)
+        and code.co_name not in ("__getitem__", "__getattr__", "__missing__")
+        and not is_standard(code.co_filename)
+    )
 
 
 def _without_the_input(seen: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import functools
 import inspect
 import json
 import marshal
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
@@ -96,11 +97,13 @@ def _fields(value: Any) -> dict[Any, Any]:
     """What a container or object holds, without private attributes and lazy caches."""
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, (list, tuple)):
+    if isinstance(value, (list, tuple, deque)):
         return dict(enumerate(value))
     if callable(value) or inspect.ismodule(value):
         return {}
-    names = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
+    slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
+    extras = value.__pydantic_extra__ if "__pydantic_extra__" in slots else None
+    names = [*getattr(value, "__dict__", ()), *slots, *(extras or ())]
     return {
         name: getattr(value, name, None)
         for name in names

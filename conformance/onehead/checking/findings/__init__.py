@@ -1,0 +1,1 @@
+"""From many violations to a few findings, each with its smallest example."""

@@ -1,0 +1,195 @@
+"""Says what a check saw, and what it did not."""
+
+import os
+from itertools import groupby
+
+from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
+from onehead.checking.findings.known import ANY, indexes_in
+from onehead.checking.findings.naming import matches
+from onehead.checking.findings.reporting import findings
+from onehead.checking.findings.violation import Violation
+from onehead.checking.reading.allowances import ALLOWANCES
+from onehead.checking.reading.call import Call
+from onehead.checking.running.trial import Trial
+from onehead.core.files import relative
+from onehead.core.model import Examination
+from onehead.core.text import counted
+from onehead.gate.baseline import Entry
+
+_LEFT_OUT = {"no-mutation": "input", "fresh-list": "same_list"}
+_OF_THE_HEAD = ("stable-head", "verbatim-block", "head-shape", "head-survives")
+_MOST_NAMED = 12
+_TO_DECLINE = {
+    "python": "have this return false for it, beside the function:\n"
+    "def accepts(messages, block): ...",
+    "node": "have this return false for it, beside the function:\n"
+    "export const accepts = (messages, block) => ...",
+    "other": 'have the adapter answer it with:\n{"id": 7, "declined": "why"}',
+}
+
+
+def summarise(trial: Trial, not_tried: list[str], cut_short: str = "") -> Examination:
+    """`cut_short` says why the run ended early, if it did."""
+    examination = Examination("check", "", trial.cases, profile=trial.runner.profile.name)
+    examination.checked = dict(trial.checked)
+    examination.details = {"source": trial.runner.target.facts.get("source", {})}
+    examination.not_tried["stable-head"] = _not_tried(trial) + not_tried
+    if not cut_short:
+        _note_unreached(examination, trial)
+    found = list(findings(trial))
+    examination.findings = [finding for finding, _ in found]
+    _say_why_skipped(examination, trial)
+    _note_limits(examination, trial)
+    _note_the_baseline(
+        examination, trial, is_whole=not (cut_short or trial.stopped or trial.tally.failing)
+    )
+    _withhold_a_pass(examination, trial, cut_short)
+    if news := [violation for finding, violation in found if not finding.known]:
+        examination.next_steps = _next_steps(news, trial)
+    return examination
+
+
+def _withhold_a_pass(examination: Examination, trial: Trial, cut_short: str) -> None:
+    """A run that did not look everywhere can fail. It cannot pass, or write a baseline."""
+    ended = cut_short and f"the run ended early, since {cut_short}"
+    doubts = list(filter(None, [trial.stopped, ended or trial.set_aside.doubt()]))
+    if trial.options.get("updating"):
+        refused = (pile.unacceptable for pile in trial.tally.piles.values() if pile.unacceptable)
+        doubts[:0] = [
+            f"{violation.message}. A baseline never accepts a hang, a crash, or an error on a "
+            "plain chat, so nothing was written."
+            for violation in list(refused)[:1]
+        ]
+    if trial.tally.failing and not trial.options.get("updating"):
+        examination.notes += [
+            f"{doubt[0].upper()}{doubt[1:]}".partition("\n")[0] for doubt in doubts
+        ]
+    else:
+        examination.errors += doubts[:1]
+
+
+def _not_tried(trial: Trial) -> list[str]:
+    target, parts = trial.runner.target, []
+    instead = "its head was searched for today's date instead"
+    if not target.moves_clock:
+        parts.append(f"a moved clock, as an adapter's cannot be moved; {instead}")
+    if not trial.spoiled and target.language == "other":
+        parts.append('an edited result, as the adapter did not answer "spoiled"')
+    return parts
+
+
+def _say_why_skipped(examination: Examination, trial: Trial) -> None:
+    skipped, terms = examination.skipped, trial.runner.terms
+    if trial.runner.target.language == "other":
+        skipped |= {
+            name: f'not tried: the adapter leaves out "{key}"' for name, key in _LEFT_OUT.items()
+        }
+    skipped |= dict.fromkeys(_OF_THE_HEAD, "never exercised: there was no head to judge")
+    if not terms.takes_block:
+        no_block = ("blank-passthrough", "verbatim-block")
+        skipped |= dict.fromkeys(no_block, "the function takes no block")
+    elif trial.set_aside.cases:
+        skipped["blank-passthrough"] = "never exercised: blank blocks were set aside"
+    reported = {finding.cause.requirement for finding in examination.findings}
+    for rule in {p.best.requirement for p in trial.tally.piles.values() if p.is_clear} - reported:
+        examination.checked[rule] = 0
+        skipped[rule] = "not judged: a fault that is reported breaks this too"
+
+
+def _note_limits(examination: Examination, trial: Trial) -> None:
+    """What narrows the verdict is said in its last line too."""
+    aside, names, limits = trial.set_aside, trial.runner.terms.allowances, []
+    examination.details |= {"set_aside": len(aside.cases), "raised": aside.raised}
+    if names:
+        examination.details["allowed"] = list(names)
+        limits.append(f"allowed: {', '.join(names)}")
+    if unused := [name for name in names if not ALLOWANCES[name] & trial.allowed.keys()]:
+        examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
+    if aside.cases:
+        examination.details["set_aside_kinds"] = kinds = aside.kinds()
+        more = f", and {len(kinds) - _MOST_NAMED} more" * (len(kinds) > _MOST_NAMED)
+        never = f" Never judged: {', '.join(kinds[:_MOST_NAMED])}{more}." * bool(kinds)
+        limits.append(f"{counted(len(aside.cases), 'case')} set aside")
+        examination.notes.append(f"{limits[-1]}. The first: {aside.first_reason}.{never}")
+    limits += [f"{counted(aside.raised, 'call')} raised"] * bool(aside.raised)
+    examination.caveat = "; ".join(limits)
+    if restarts := trial.runner.instance().restarts:
+        examination.warnings.append(
+            f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted"
+        )
+
+
+def _note_the_baseline(examination: Examination, trial: Trial, *, is_whole: bool) -> None:
+    """Beside a new failure, an entry that is not met may have changed, and not been mended."""
+    for entry in trial.known.entries:
+        piles = [
+            pile for pile in trial.tally.piles.values() if matches(pile.best.name, entry.covers)
+        ]
+        # An entry with no cases was found by generation, which another seed need not repeat.
+        is_met = piles or entry in trial.known.confirmed or _may_be_chance(entry, trial)
+        if is_met or not entry.cases or not is_whole:
+            examination.upheld.add(entry.cause)
+        listed = entry.cases.items() if piles and isinstance(entry.cases, dict) else ()
+        seen = {(f, n) for pile in piles for f, indexes in pile.families.items() for n in indexes}
+        mended = {(f, n) for f, ranges in listed for n in indexes_in(ranges)} - seen
+        if mended and is_whole:
+            examination.notes.append(
+                f"The baseline lists {counted(len(mended), 'case')} under "
+                f"{'/'.join(entry.cause[:2])} that no longer fail. Run --update-baseline, or it "
+                "would hide their return."
+            )
+    if any(entry.examples for entry in trial.known.entries):
+        examination.notes.append(
+            "The baseline is in an older format, which excuses more than it needs to. Run "
+            "--update-baseline once. Your reasons are kept."
+        )
+
+
+def _may_be_chance(entry: Entry, trial: Trial) -> bool:
+    """A fault with no list of cases need not show all its sides in every run."""
+    names = [pile.best.name for pile in trial.tally.piles.values()]
+    rule, kind, _ = entry.cause
+    return entry.cases == ANY and any(rule == name[0] or kind == name[1] for name in names)
+
+
+def _note_unreached(examination: Examination, trial: Trial) -> None:
+    source = trial.runner.instance().source()
+    if "unreached" not in source:
+        return
+    lines = [{"file": _shortened(row["file"]), "line": row["line"]} for row in source["unreached"]]
+    examination.details["unreached"] = lines
+    if lines:
+        places = [
+            f"{os.path.basename(file)}:{', '.join(str(row['line']) for row in rows)}"
+            for file, rows in groupby(lines[: 3 * _MOST_NAMED], key=lambda row: str(row["file"]))
+        ]
+        examination.notes.append(
+            f"No case reached {'; '.join(places)}{', …' * (len(lines) > 3 * _MOST_NAMED)}. "
+            "The verdict says nothing about what happens there."
+        )
+
+
+def _next_steps(news: list[Violation], trial: Trial) -> list[str]:
+    steps = ["Fix the function. `onehead explain ID` gives each rule's reason and usual fix."]
+    if names := list(dict.fromkeys(v.allowance for v in news if v.allowance)):
+        flags = " ".join(f"--allow {name}" for name in names)
+        steps.append(f"Or, if it is meant to edit the history, run again with:\n{flags}")
+    if not all(_is_plain(violation.call) for violation in news):
+        how = _TO_DECLINE[trial.runner.target.language]
+        steps.append(f"Or, if your code can never be given such input, {how}")
+    return [
+        *steps,
+        "Or accept today's failures, so that only new ones fail: run again with --update-baseline "
+        "(in pytest, --onehead-update-baseline), and commit the file that it writes.",
+    ]
+
+
+def _is_plain(call: Call) -> bool:
+    """Plain input cannot be declared invalid."""
+    is_plain_block = call.case.block in (PLAIN_BLOCK, ORDINARY_BLOCK) or not call.terms.takes_block
+    return is_plain_block and call.case.messages == call.terms.profile.plain_messages
+
+
+def _shortened(path: str) -> str:
+    inside = relative(path) if os.path.isabs(path) else path
+    return (path if inside.startswith("..") else inside).replace(os.sep, "/")

@@ -1,0 +1,125 @@
+"""Any function over the Vercel AI SDK's ModelMessage, as versions 6 and 7 both have it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from onehead.checking.case import PLAIN_TEXT
+from onehead.checking.profiles import common
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step, top_level
+from onehead.checking.profiles.common import NAME, SIGNATURE, typed, without
+from onehead.checking.profiles.forms import like, matcher, some, tagged
+from onehead.checking.values import role_of
+from onehead.core.model import Json
+
+_TEXT = typed("text", text=PLAIN_TEXT)
+_IMAGE = typed("image", image=IMAGE_DATA, mediaType="image/png")
+_FILE = typed("file", data=common.PDF_DATA, mediaType="application/pdf")
+_MEDIA = [
+    *(_IMAGE, typed("image", image=common.IMAGE_URL), typed("image", image=common.IMAGE_DATA_URL)),
+    *(_FILE, _FILE | {"data": common.PDF_URL, "filename": common.PDF_NAME}),
+]
+_REASONING = typed("reasoning", text=PLAIN_TEXT)
+_SIGNED = {"providerOptions": {"anthropic": {"signature": SIGNATURE}}}
+_MARKERS = [
+    {"providerOptions": {"anthropic": {"cacheControl": typed("ephemeral")}}},
+    {"providerOptions": {"bedrock": {"cachePoint": typed("default")}}},
+]
+_OUTPUTS = [
+    *(typed(kind, value=PLAIN_TEXT) for kind in ("text", "error-text")),
+    *(typed(kind, value=ARGUMENTS) for kind in ("json", "error-json")),
+    typed("content", value=[_TEXT, typed("image-data", data=IMAGE_DATA, mediaType="image/png")]),
+    typed("execution-denied", reason=PLAIN_TEXT),
+]
+_REQUEST = typed("tool-approval-request", approvalId="approval_0_0", toolCallId="call_0_0")
+_RESPONSE = typed("tool-approval-response", approvalId="approval_0_0", approved=True)
+
+_OPTIONS = {"providerOptions?": dict}
+_OF_A_CALL = _OPTIONS | {"toolCallId": common.CALL_ID, "toolName": NAME}
+_A_CALL = _OF_A_CALL | typed("tool-call", input=dict) | {"providerExecuted?": bool}
+_A_RESULT = _OF_A_CALL | typed("tool-result", output=tuple(map(like, _OUTPUTS)))
+_USERS = tuple(like(part) | _OPTIONS for part in (_TEXT, *_MEDIA))
+_REPLIES = tuple(like(part) | _OPTIONS for part in (_TEXT, _REASONING, _FILE, _REQUEST))
+_is_message = tagged(
+    "role",
+    {
+        "system": _OPTIONS | {"content": str},
+        "user": _OPTIONS | {"content": (str, some(_USERS)), "summary?": bool},
+        "assistant": _OPTIONS | {"content": (str, some((_A_CALL, _A_RESULT, *_REPLIES)))},
+        "tool": _OPTIONS | {"content": some((_A_RESULT, like(_RESPONSE)))},
+    },
+    closed=False,
+)
+_are_system_messages = matcher([{"role": "system", "content": str}], closed=False)
+
+
+class AiSdk(Profile):
+    name = "ai-sdk"
+    results = "a list, or a mapping with messages and system or instructions"
+    leading_roles = ("system",)
+
+    def read(self, result: Json) -> list[Json] | None:
+        if not isinstance(result, dict):
+            return result if common.is_message_list(result) else None
+        if not isinstance(result.get("messages"), list):
+            return None
+        heads = (top_level(key, _as_parts(result.get(key))) for key in ("system", "instructions"))
+        return [*(head for found in heads for head in found), *result["messages"]]
+
+    def shape_faults(self, head: Json, block: str) -> dict[str, str]:
+        if common.is_top_level(head):
+            wrong = common.top_level_faults(head, "", {"role": "system", "text": str})
+            return dict.fromkeys(wrong, "the instructions are neither a string nor system messages")
+        if role_of(head) == "system" and not isinstance(head.get("content"), str):
+            return {"content": "the content of a system message is not a string"}
+        return common.message_faults(head, ("system", "user"))
+
+    def takes(self, turn: list[Json]) -> bool:
+        pairs = common.Pairs()
+        for message in turn:
+            if not _is_message(message) or (pairs.open and message["role"] != "tool"):
+                return False
+            for part in message["content"] if isinstance(message["content"], list) else ():
+                if part["type"] in ("tool-call", "tool-approval-request"):
+                    pairs.ask(part.get("approvalId", part["toolCallId"]))
+                elif part["type"] in ("tool-result", "tool-approval-response"):
+                    pairs.answer(part.get("approvalId", part.get("toolCallId")))
+        return pairs.are_whole
+
+    def written(self, step: Step) -> list[Json]:
+        said = self.text_parts([step.text] if step.text else [])
+        kind, tool = "error-text" if step.failed else "text", {"toolName": step.name}
+        calls = [
+            typed("tool-call", toolCallId=call, **tool, input=step.arguments)
+            for call in step.outputs
+        ]
+        results = [
+            typed("tool-result", toolCallId=call, **tool, output=typed(kind, value=output))
+            for call, output in step.outputs.items()
+        ]
+        return [self.message("assistant", said + calls), self.message("tool", results)]
+
+    def shapes(self) -> Iterator[list[Json]]:
+        user, reply, tool = (partial(self.message, role) for role in ("user", "assistant", "tool"))
+        for parts in ([_TEXT], [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE]):
+            yield [user(parts)]
+        yield from ([user([part])] for part in _MEDIA)
+        yield from ([user(PLAIN_TEXT) | fields] for fields in (*_MARKERS, {"summary": True}))
+        yield [user([_TEXT | _MARKERS[0]])]
+        yield [self.message("system", PLAIN_TEXT) | _MARKERS[0]]
+        for parts in ([_TEXT], [_REASONING], [_REASONING | _SIGNED, _TEXT], [_TEXT, _FILE]):
+            yield [reply(parts)]
+        calls, results = (m["content"] for m in self.tool_step(0, [PLAIN_TEXT, PLAIN_TEXT]))
+        call, result = calls[0], results[0]
+        yield from ([reply([call]), tool([result | {"output": out}])] for out in _OUTPUTS[2:])
+        yield [reply([_REASONING | _SIGNED, _TEXT, call | {"input": {}}]), tool([result])]
+        yield [reply([call | {"providerExecuted": True}, result, _TEXT])]
+        yield [reply([call, _REQUEST]), tool([_RESPONSE]), tool([result])]
+        yield [reply(calls), *(tool([one]) for one in results[::-1])]
+
+
+def _as_parts(instructions: Json) -> Json:
+    """One system message or several are the parts of one head. Anything else stays as it is."""
+    messages = [instructions] if isinstance(instructions, dict) else instructions
+    if not _are_system_messages(messages):
+        return instructions
+    return [without(m, "content") | {"text": m["content"]} for m in messages if m["content"]]

@@ -1,0 +1,168 @@
+"""A case with its result, read once as `front + kept + tail`. properties.py does the judging."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from onehead.checking.case import Case
+from onehead.checking.reading import markers
+from onehead.checking.reading.changes import Changes, changes
+from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
+from onehead.checking.reading.terms import Terms
+from onehead.checking.targets.answer import Answer
+from onehead.checking.values import fingerprint, role_of, same, squeezed, text_of
+from onehead.core.model import Json
+
+
+@dataclass(eq=False)
+class Call:
+    terms: Terms
+    case: Case
+    answer: Answer
+    given: list[Json]
+    """The input, as it was before the call."""
+    history: list[Json]
+    """The input without an inline block."""
+    block: str | None
+    """What the head has to hold. None if it is blank, or if the function has no instructions."""
+    result: list[Json] | None = None
+    """As one list, a top-level field first. None if the function gave no messages."""
+
+    front: list[Json] = field(default_factory=list)
+    """What was added before the history. It should be the head alone."""
+    kept: list[Json] = field(default_factory=list)
+    """What stands in the place of the history."""
+    tail: list[Json] = field(default_factory=list)
+    changes: Changes = field(default_factory=Changes)
+    owed: list[Json] = field(default_factory=list)
+    """The history, less the leading system messages that the head has taken in or replaced."""
+    lost_a_lead: bool = False
+
+    # What the runner remembers of earlier calls.
+    first: "Call | None" = None
+    """The first call that had to give this very head."""
+    drift: str = ""
+    """The kind of drift that it would be, if the two differ."""
+    twin: "Call | None" = None
+    """An earlier call with this history, in which a text stood in for another."""
+    had_a_head: bool = False
+    """At an earlier step of this conversation."""
+    today: str | None = None
+    """Today's date as the head spells it, where the target's clock cannot be moved."""
+    log: list[Case] = field(default_factory=list)
+    number: int = 0
+    """The process had seen `log[:number]` before this call."""
+
+    @property
+    def returned(self) -> bool:
+        return self.result is not None
+
+    @property
+    def trouble(self) -> str:
+        return "refused" if self.answer.deliberate else self.answer.trouble or "not-a-list"
+
+    @property
+    def is_blank(self) -> bool:
+        return self.terms.takes_block and self.block is None
+
+    @cached_property
+    def text(self) -> str:
+        """All that the front says, without the header that a profile asks for."""
+        header = text_of(self.terms.profile.only_head("") or "")
+        header *= (self.terms.habits.plain_head or header).startswith(header)
+        return "".join(text_of(message).removeprefix(header) for message in self.front)
+
+    @property
+    def systems(self) -> list[Json]:
+        """The history's own system messages."""
+        return systems_in(self.history)
+
+    @cached_property
+    def defers(self) -> bool:
+        """The block was left out, as it may be beside a system message."""
+        if "deferred" not in self.terms.allowed or not self.block:
+            return False
+        return bool(self.systems) and squeezed(self.block) not in squeezed(self.text)
+
+    @cached_property
+    def added(self) -> list[Json]:
+        """The messages behind the front that were not given."""
+        suspects = self.tail + self.kept * bool(self.changes.kinds)
+        given = set(map(fingerprint, self.history)) if suspects else set()
+        return [message for message in suspects if fingerprint(message) not in given]
+
+    @property
+    def faults(self) -> list[str]:
+        """What happened to the history, and was not allowed."""
+        kinds = [kind for kind in self.changes.kinds if kind not in self.terms.allowed]
+        varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
+        return kinds + ["edit-varies"] * bool(varies)
+
+    @cached_property
+    def mutation(self) -> Changes:
+        """What happened to the caller's list. Nothing is allowed there."""
+        after = self.answer.input
+        if after is None or same(self.given, after):
+            return Changes()
+        return changes(self.given, after, Terms(self.terms.profile))
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether an added message has one place. It has two beside its like, or in no history."""
+        history, block = self.history, self.block or ""
+        return (
+            len(history) > 1
+            and not leads_of(history, self.terms)
+            and history.count(history[0]) == history.count(history[-1]) == 1
+            and not (len(block) > 1 and any(block in text_of(message) for message in history))
+        )
+
+
+def read(terms: Terms, case: Case, answer: Answer, given: list[Json], block: str | None) -> Call:
+    history = given[terms.inline and block is not None :]
+    call = Call(terms, case, answer, given, history, block, terms.read(answer.result))
+    if call.result is None:
+        return call
+    result, due = call.result, 0 if block is None else terms.habits.front_size
+    if not history and result and role_of(result[0]) == terms.habits.head_role:
+        due = max(due, 1)  # With no history, only its role tells a head from a tail.
+    start = intact_at(history, result, terms, due)
+    may_be_marked = start is None and terms.profile.has_cache_markers and not terms.returns
+    if may_be_marked and markers.has_markers([history, result]):
+        history = markers.unmarked(history)
+        result = markers.as_given(result, history)
+        start = intact_at(history, result, terms, due)
+    if start is not None and (terms.takes_block or due or not start):
+        end = start + len(history)
+        call.front, call.kept, call.tail = result[:start], result[start:end], result[end:]
+        call.owed = history
+    else:
+        _read_an_edited_history(call, history, result)
+    return call
+
+
+def _read_an_edited_history(call: Call, history: list[Json], result: list[Json]) -> None:
+    terms = call.terms
+    front, rest, call.owed, call.lost_a_lead = parted(history, result, terms, call.block)
+    if not terms.takes_block and call.block is None and not terms.returns:
+        # A function with no instructions has no front, so whatever it adds is in the history.
+        front, rest, call.owed, call.lost_a_lead = [], result, history, False
+    gist = gist_of(front)
+    call.changes = changes(call.owed, rest, terms, gist)
+    end = len(rest) - call.changes.tail
+    call.kept, call.tail = rest[:end], rest[end:]
+    # A front that says no more than the system messages which went into it is no head.
+    taken = len(history) - len(call.owed)
+    leads = leads_of(history, terms)
+    carried = len(gist_of(leads)) - len(gist_of(call.owed[: len(leads) - taken]))
+    carried += len(squeezed("".join(call.changes.moved)))
+    only_carries = (taken or call.changes.moved) and len(gist) <= carried
+    holds_the_block = call.block and squeezed(call.block) in gist
+    if only_carries and not holds_the_block and (call.is_blank or not call.lost_a_lead):
+        front = []
+    call.front = _as_one(front) if terms.returns else front
+
+
+def _as_one(front: list[Json]) -> list[Json]:
+    """A converter's head may be several messages, or one with nothing in it."""
+    texts = [text for text in map(text_of, front) if text]
+    return [front[0] | {"content": "\n".join(texts)}] if len(texts) > 1 else front[: len(texts)]

@@ -1,0 +1,133 @@
+"""How one text, result, call or message differs from the one whose place it took."""
+
+import json
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from onehead.checking.values import SPACES, fingerprint, squeezed, strings
+from onehead.core.model import Json
+from onehead.core.text import common_prefix
+
+SHORT = 300
+"""The most characters in a mark, or in a text that stands in for another."""
+_ENOUGH_OF_IT = 20
+_HOLD_TEXT = {"content", "text", "output", "parts", "value", "type"}
+_READ_BY_THE_MODEL = {("is_error", b"true"), ("isError", b"true")}
+
+
+def of_text(old: str, new: str) -> str | None:
+    """The kind of change that loses `old`, or None if `new` holds it as it was."""
+    if old in new:
+        return None
+    if old.strip(SPACES) in new:
+        return "stripped"
+    return "whitespace-changed" if squeezed(old) in squeezed(new) else "text-lost"
+
+
+def of_whitespace(old: str, new: str) -> str:
+    """For two texts that differ in nothing else."""
+    return "stripped" if new in old else "whitespace-changed"
+
+
+def of_wording(old: str, new: str) -> str:
+    """For two texts that differ in more than whitespace."""
+    old, new = squeezed(old), squeezed(new)
+    kept = _shared_ends(old, new)
+    if old in new or kept == len(old):
+        return "text-added"
+    return "text-lost" if new in old or kept == len(new) else "text-changed"
+
+
+def is_clipped(old: str, new: str) -> bool:
+    """Whether a result was cut, or gave way to a short text. To rewrite it is neither."""
+    if old in new:
+        return False
+    kept = _shared_ends(old, new)
+    if kept >= 3 * _ENOUGH_OF_IT and kept < len(old) and len(new) - kept <= SHORT:
+        return True
+    if _letters(old[: 9 * SHORT]) == _letters(new[: 9 * SHORT]) != "" and len(old) <= 9 * SHORT:
+        return False
+    return len(new) <= SHORT or (kept >= _ENOUGH_OF_IT and len(new) < len(old))
+
+
+def _shared_ends(old: str, new: str) -> int:
+    start = common_prefix(old, new)
+    return start + common_prefix(old[start:][::-1], new[start:][::-1])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def has_the_value(old: str, new: str) -> bool:
+    """Whether two texts are the same JSON value, or none at all."""
+    return old == new or value_of(old) == value_of(new)
+
+
+def is_wrapped(old: str, new: str) -> bool:
+    """Whether a result or some arguments were put into a JSON object, or taken out of one."""
+    inner = _parsed(old)
+    values = [inner, *(inner.values() if isinstance(inner, dict) and len(inner) == 1 else ())]
+    wanted = {fingerprint(old), value_of(old), *map(fingerprint, values)}
+    return any(
+        fingerprint(value) in wanted
+        or (isinstance(value, list) and _joined(value) == squeezed(old))
+        for value in _within(_parsed(new))
+    )
+
+
+def unwrapped(text: str) -> str:
+    value = _parsed(text)
+    return max(strings(value), key=len, default=text) if isinstance(value, dict) else text
+
+
+def _within(value: Json, depth: int = 3) -> Iterator[Json]:
+    yield value
+    if depth and isinstance(value, dict):
+        for item in value.values():
+            yield from _within(item, depth - 1)
+
+
+def _joined(parts: list[Json]) -> str:
+    texts = (part.get("text", "") if isinstance(part, dict) else part for part in parts)
+    return squeezed("".join(map(str, texts)))
+
+
+@lru_cache(maxsize=256)
+def value_of(text: str) -> bytes:
+    value = _parsed(text)
+    return b"" if value in ("", None, {}, []) else fingerprint(value)
+
+
+def _parsed(text: str) -> Json:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def of_fields(old: Json, new: Json) -> tuple[str, ...]:
+    """For two messages that say the same, and are written differently."""
+    was, now = Counter(_fields(old)), Counter(_fields(new))
+    lost, gained = was - now, now - was
+    if gained:
+        changed = {key for key, _ in gained} & {key for key, _ in lost}
+        return ("field-changed",) if changed else ("field-added", *["field-lost"] * bool(lost))
+    if lost:
+        return ("field-changed",) if lost.keys() & _READ_BY_THE_MODEL else ("field-lost",)
+    blanks = [sum(not text.strip() for text in strings(each)) for each in (old, new)]
+    return ("empty-dropped",) if blanks[1] < blanks[0] else ("reshaped",)
+
+
+def _fields(value: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[str, bytes]]:
+    """Every value but the texts, with its key."""
+    if value and isinstance(value, dict):
+        for name, item in value.items():
+            yield from _fields(item, (*path, name))
+    elif value and isinstance(value, list):
+        for item in value:
+            yield from _fields(item, path)
+    elif not (_HOLD_TEXT.issuperset(path) and (isinstance(value, str) or value in (None, []))):
+        yield "".join(path[-1:]), fingerprint(value)

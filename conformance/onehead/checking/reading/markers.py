@@ -1,0 +1,67 @@
+"""Cache markers tell a provider what to cache. The model never sees them."""
+
+from collections import deque
+
+from onehead.checking.profiles import Profile
+from onehead.checking.values import encoded, fingerprint
+from onehead.core.model import Json
+
+_MARKERS = ("cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl")
+_AS_KEYS = [f'"{marker}":'.encode() for marker in (*_MARKERS, "providerOptions")]
+
+
+def has_markers(value: Json) -> bool:
+    text = encoded(value)
+    return any(key in text for key in _AS_KEYS)
+
+
+def unmarked(value: Json) -> Json:
+    if isinstance(value, dict):
+        fields = {key: unmarked(item) for key, item in value.items() if key not in _MARKERS}
+        if isinstance(options := fields.pop("providerOptions", None), dict):
+            # The AI SDK keeps its markers there, in an object for each provider.
+            options = {provider: own for provider, own in options.items() if own}
+        return fields | {"providerOptions": options} if options else fields
+    if isinstance(value, list):
+        return [unmarked(item) for item in value if not _is_only_a_marker(item)]
+    return value
+
+
+def as_given(result: list[Json], given: list[Json]) -> list[Json]:
+    """The result without its markers. `given` has none.
+
+    A string has to become a text part to carry a marker, so that is undone too.
+    """
+    due = deque(map(fingerprint, given))
+    known, restored = set(due), []
+    for message in result:
+        is_marked = has_markers(message)
+        forms = [bare := unmarked(message), _as_string(bare)] if is_marked else [message]
+        by_mark = {fingerprint(form): form for form in forms}
+        # One text may have been given in both forms, so the message that is due next decides.
+        if due and due[0] in by_mark:
+            restored.append(by_mark[due.popleft()])
+        else:
+            restored.append(next((by_mark[mark] for mark in by_mark if mark in known), forms[0]))
+    return restored
+
+
+def same_bytes(first: list[Json], second: list[Json], profile: Profile) -> bool:
+    """Whether two heads are the same, key order included, but for their markers."""
+    if encoded(first) == encoded(second):
+        return True
+    if not profile.has_cache_markers or not has_markers([first, second]):
+        return False
+    was, now = ([_as_string(unmarked(head)) for head in heads] for heads in (first, second))
+    return encoded(was) == encoded(now)
+
+
+def _is_only_a_marker(item: Json) -> bool:
+    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in _MARKERS
+
+
+def _as_string(message: Json) -> Json:
+    content = message.get("content") if isinstance(message, dict) else None
+    (part,) = content if isinstance(content, list) and len(content) == 1 else [None]
+    is_text = isinstance(part, dict) and part.keys() == {"type", "text"}
+    return message | {"content": part["text"]} if is_text and part else message

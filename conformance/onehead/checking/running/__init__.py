@@ -1,0 +1,1 @@
+"""Puts cases to the target: the fixed ones, and those that Hypothesis finds."""

@@ -1,0 +1,91 @@
+"""Runs the cases of an earlier report again. Of the report, only cases and names are trusted."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from onehead.checking.case import Case
+from onehead.checking.engine import begin, open_target
+from onehead.checking.findings.known import Origin
+from onehead.checking.findings.reporting import findings
+from onehead.checking.running.trial import Trial
+from onehead.core import spec
+from onehead.core.errors import CouldNotCheck
+from onehead.core.files import read_json
+from onehead.core.model import Cause, Examination, Json, Progress
+from onehead.core.text import counted
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Config, Options, Setup
+
+MOST_CALLS = 200_000
+
+
+class SavedReport:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def _parts(self) -> list[Json]:
+        document = read_json(self._path, "report")
+        parts = [part for part in document.get("targets", [document]) if _saved(part)]
+        if not parts:
+            raise CouldNotCheck(
+                f"{self._path} has no saved case to replay. Only the findings of check have them."
+            )
+        return parts
+
+    def configured_targets(self, config: Config, flags: Options) -> list[Setup]:
+        """The report may choose among the configuration's targets, and no more than that."""
+        setups = config.all("check", flags)
+        wanted = {part["target"] for part in self._parts()}
+        chosen = [setup for setup in setups if wanted & {setup.name, setup.options.get("target")}]
+        if not chosen and len(setups) > 1:
+            raise CouldNotCheck("the report is of no configured target. Name one after the report.")
+        return chosen or setups
+
+    def replay(self, setup: Setup, known: Sequence[Entry], progress: Progress) -> Examination:
+        parts = self._parts()
+        parts = [part for part in parts if part["target"] == setup.name] or parts
+        as_saved = {"profile": parts[0]["profile"] or "exact", "allow": parts[0].get("allowed", [])}
+        given = {key: value for key, value in setup.options.items() if value not in ([], None)}
+        setup = replace(setup, options={**as_saved, **given})
+        saved = [pair for part in parts for pair in _saved(part)]
+        if sum(step.times for _, case in saved for step in case.before) > MOST_CALLS:
+            raise CouldNotCheck(f"{self._path} asks for more than {MOST_CALLS:,} calls")
+        with closing(open_target(setup)) as target:
+            return _run(Trial(target, setup.options, known, progress), saved)
+
+
+def _run(trial: Trial, saved: list[tuple[Cause, Case]]) -> Examination:
+    runner = trial.runner
+    examination = Examination("check", "", profile=runner.profile.name)
+    begin(trial)
+    trial.tally.piles.clear()
+    trial.checked.clear()
+    for cause, case in saved:
+        trial.progress(f"replaying {cause.requirement}")
+        call = runner.repeat(case, fresh=True)
+        if (case.clock or "later" in (case.setting or "")) and not runner.target.moves_clock:
+            examination.not_tried["stable-head"] = ["a moved clock, as an adapter's cannot be"]
+        examination.cases += call.answer.declined is None
+        trial.take(call, Origin("saved cases"))
+    examination.findings = [finding for finding, _ in findings(trial, as_seen=True)]
+    examination.errors += [trial.stopped] * bool(trial.stopped)
+    examination.upheld = {entry.cause for entry in trial.known.entries}
+    aimed_at = {cause.requirement for cause, _ in saved}
+    examination.checked = {name: n for name, n in trial.checked.items() if name in aimed_at}
+    examination.skipped = dict.fromkeys(spec.REQUIREMENTS, "no saved case put it to the test")
+    examination.notes.append(f"Replayed {counted(len(saved), 'saved case')}: not a full check.")
+    return examination
+
+
+def _saved(part: Json) -> list[tuple[Cause, Case]]:
+    return [
+        (
+            Cause(result["id"], finding.get("kind", ""), finding.get("trigger", "a saved case")),
+            Case.from_json(finding["case"]),
+        )
+        for result in part["requirements"]
+        for finding in result["findings"]
+        if "case" in finding
+    ]

@@ -1,0 +1,152 @@
+"""Puts cases to the properties, keeps count, and ends a run that has no more to gain."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from onehead.checking.case import Case
+from onehead.checking.cases.constants import Constants
+from onehead.checking.findings.known import GENERATED, INCOMPLETE, PLAIN_CHATS, Known, Origin
+from onehead.checking.findings.tally import Tally
+from onehead.checking.findings.violation import Violation
+from onehead.checking.properties import judge
+from onehead.checking.reading.call import Call
+from onehead.checking.reading.terms import Terms
+from onehead.checking.running.runner import Runner
+from onehead.checking.running.set_aside import SetAside
+from onehead.checking.targets.base import Target
+from onehead.checking.values import encoded
+from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Progress
+from onehead.gate.baseline import Entry
+from onehead.gate.config import Options
+from onehead.gate.decision import Policy
+
+_MOST_SURPLUS = 16 * 2**20
+"""Bytes that a target may return beyond what it was given, in calls that break a rule."""
+_MOST_WASTED_SECONDS = 8.0
+"""For calls that hang, crash or are stopped."""
+_FOR_THE_GUARD = (
+    "onehead stopped it, so that call was not judged. Stub that in your glue, decline such input "
+    "in accepts, or lift the guard with --side-effects."
+)
+
+
+class Enough(BaseException):
+    """Ends the run early, and says why. Hypothesis would take an Exception for a failure."""
+
+
+class Trial:
+    def __init__(
+        self, target: Target, options: Options, entries: Sequence[Entry], progress: Progress
+    ) -> None:
+        self.options, self.progress, self.policy = options, progress, Policy.of(options)
+        self.runner = Runner(target, terms := Terms.of(options))
+        self.repeater = Runner(target, terms, for_repeats=True)
+        self.constants = Constants(terms.profile)
+        self.known = Known(entries, self.repeater, self.constants.texts)
+        self.tally = Tally(self.policy, self.known, tidies=not options.get("updating"))
+        self.set_aside = SetAside(terms.profile.name)
+        self.cases = 0
+        self.checked: Counter[str] = Counter()
+        self.allowed: Counter[str] = Counter()
+        """How often each allowed kind of change was seen."""
+        self.clock_readers: list[Case] = []
+        self.with_stand_ins: list[Case] = []
+        self.spoiled = self.awaited = False
+        self.stopped = ""
+        self._most_bytes, seconds = (_positive(options, key) for key in ("max_size", "max_seconds"))
+        self.deadline = time.monotonic() + (seconds or float("inf"))
+        self._blocks_met: set[str | None] = set()
+        self._surplus, self._wasted = 0, 0.0
+
+    def run(self, family: str, cases: Iterable[Case]) -> None:
+        """For cases that are the same in every run, which a baseline can list."""
+        for index, case in enumerate(cases):
+            self.put(case, Origin(family, index))
+
+    def test(self, case: Case) -> None:
+        """For Hypothesis, which saves the example when a fault shows for the first time."""
+        before = {id(pile) for pile in self.tally.failing}
+        self.put(case, GENERATED)
+        for pile in self.tally.failing:
+            if id(pile) not in before:
+                raise Violation(*pile.best.name, pile.best.call)
+
+    def put(self, case: Case, origin: Origin) -> Call | None:
+        profile = self.runner.profile
+        if self.runner.terms.takes_block and case.block not in self._blocks_met:
+            # Each block's first head comes from the plain chat, to compare the others with.
+            self._blocks_met.add(case.block)
+            is_plain = case.messages == profile.plain_messages and not case.during
+            if not is_plain and profile.blankness(case.block) is False:
+                self.put(Case(profile.plain_messages, case.block), origin)
+        if (started := time.monotonic()) > self.deadline:
+            raise Enough(f"its {self.options['max_seconds']:g} s were up")
+        if self._most_bytes and len(encoded([case.messages, case.block])) > self._most_bytes:
+            reason = f"it is larger than --max-size {self._most_bytes}"
+            self.set_aside.decline(case, reason, is_a_plain_chat=origin.family == PLAIN_CHATS)
+            return None
+        self.progress(f"{origin.family}: case {self.cases + 1:,}")
+        call = self.runner.call(case)
+        self.take(call, origin)
+        if call.answer.is_fatal or call.answer.stopped:
+            self._wasted += time.monotonic() - started + 0.02
+            if self._wasted > _MOST_WASTED_SECONDS:
+                raise Enough(
+                    f"calls kept {'being stopped' if self.stopped else 'giving no answer'}"
+                )
+        return call
+
+    def take(self, call: Call, origin: Origin) -> None:
+        answer, case = call.answer, call.case
+        if answer.stopped:
+            self.stopped = self.stopped or f"{answer.stopped}. {_FOR_THE_GUARD}"
+            return
+        self.set_aside.add(call, is_a_plain_chat=origin.family == PLAIN_CHATS)
+        if answer.declined is not None:
+            return
+        outcomes = judge(call)
+        is_forgiven = answer.trouble == "raised" and _would_be_refused(call, self.constants.texts)
+        if is_forgiven or origin.family == INCOMPLETE:
+            outcomes = {rule: kinds for rule, kinds in outcomes.items() if rule == "no-mutation"}
+        if outcomes.get("stable-head") == ["with-an-edit"]:
+            outcomes = {"stable-head": ["with-an-edit"]}  # All else that is wrong, we wrote there.
+        self.cases += 1
+        self.checked.update(list(outcomes))
+        self.allowed.update(call.changes.kinds.keys() & call.terms.allowed)
+        self.allowed.update(["deferred"] * call.defers)
+        self.spoiled |= case.spoil and answer.spoiled
+        self.awaited |= answer.awaited
+        is_ordinary = not (case.clock or case.setting or case.during)
+        self.clock_readers += [case] * (answer.read_clock and is_ordinary)
+        self.with_stand_ins += [case] * (bool(call.changes.stand_ins) and is_ordinary)
+        broken = [Violation(rule, kind, call) for rule, kinds in outcomes.items() for kind in kinds]
+        if broken:
+            self.tally.add(broken, origin)
+            self._mind_the_size(call)
+
+    def _mind_the_size(self, call: Call) -> None:
+        """A target that adds a megabyte, or all that it ever got, would take minutes."""
+        added = len(encoded([call.front, call.tail])) + len(encoded(call.kept[len(call.given) :]))
+        self._surplus += max(0, added - 2 * len(call.block or "") - 1_000)
+        if self._surplus > _MOST_SURPLUS:
+            if self.tally.failing and not self.options.get("updating"):
+                raise Enough("the function kept returning far more than it was given")
+            self._surplus = 0
+            self.runner.refresh()
+
+
+def _would_be_refused(call: Call, constants: list[str]) -> bool:
+    """No provider takes an empty history, or a field that we made up from the target's words."""
+    spoken = len(call.history) - len(call.systems) * bool(call.terms.returns or call.terms.inline)
+    fields = call.case.messages[0] if call.case.messages else None
+    made_up = isinstance(fields, dict) and any(fields.get(word) is True for word in constants)
+    return not spoken or made_up
+
+
+def _positive(options: Options, key: str) -> float | None:
+    value: float | None = options.get(key)
+    if value is not None and not (isinstance(value, int | float) and value > 0):
+        raise CouldNotCheck(f"--{key.replace('_', '-')} must be a number above 0, and is {value!r}")
+    return value

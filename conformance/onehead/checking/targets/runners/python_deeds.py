@@ -1,0 +1,145 @@
+"""What each of Python's audit events is about to do, if the guard has to stop it."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_DEVICE = re.compile(r"/dev/(null|tty|stdout|stderr|fd/\d+)|(\\\\\.\\)?nul", re.IGNORECASE)
+_LOOPBACK = re.compile(
+    r"(.*\.)?localhost\.?|(::ffff:)?127(\.\d+){1,3}|0\.0\.0\.0|[0:]*:0*1?|", re.IGNORECASE
+)
+
+
+class Deed(NamedTuple):
+    verb: str
+    what: str
+
+
+class Folders:
+    """The innermost folder around a path decides: one that is writable, or the current one."""
+
+    def __init__(self, writable: list[str]) -> None:
+        self._current = os.path.realpath(os.getcwd())
+        self._writable = [os.path.realpath(folder) for folder in writable]
+
+    def deed(self, verb: str, path: Any, dir_fd: int | None = None) -> Deed | None:
+        path = path_of(path, dir_fd)
+        # Deleting or moving a symbolic link leaves alone what it points to.
+        folder, name = os.path.split(path) if verb in ("delete", "move") else (path, "")
+        real = os.path.normpath(os.path.join(os.path.realpath(folder), name))
+        is_own = _holds(self._current, real)
+        is_free = not _holds(real, self._current) and any(
+            _holds(free, real)
+            and (real != free or verb == "create")
+            and not (is_own and _holds(free, self._current))
+            for free in self._writable
+        )
+        return None if is_free else Deed(verb, self.shown(real))
+
+    def shown(self, path: str) -> str:
+        return os.path.relpath(path, self._current) if _holds(self._current, path) else path
+
+
+def _holds(folder: str, path: str) -> bool:
+    folder, path = (os.path.normcase(os.path.join(one, "")) for one in (folder, path))
+    return path.startswith(folder)
+
+
+def path_of(path: Any, dir_fd: int | None = None) -> str:
+    if not isinstance(path, int):
+        is_relative = dir_fd is not None and dir_fd >= 0
+        return os.path.join(path_of(dir_fd) if is_relative else "", os.fsdecode(path))
+    if sys.platform == "darwin":
+        import fcntl
+
+        get_path = 50
+        return os.fsdecode(fcntl.fcntl(path, get_path, bytes(1024)).rstrip(b"\0"))
+    if sys.platform == "win32":
+        return os.path.join(os.environ["TEMP"], "open file")  # It cannot be asked for its name.
+    return f"/proc/self/fd/{path}"
+
+
+def is_beyond(host: Any, port: Any = None) -> bool:
+    """A proxy on loopback leads beyond it."""
+    host = os.fsdecode(host or "")
+    if not _LOOPBACK.fullmatch(host):
+        return True
+    names = [name for name in os.environ if re.fullmatch("(?i)(https?|all)_proxy", name)]
+    proxies = [re.search(r"([^/@]*):(\d+)/?$", os.environ[name]) for name in names]
+    return any(m and m[2] == str(port) and not is_beyond(m[1].strip("[]")) for m in proxies)
+
+
+def _open(folders: Folders, path: Any, _mode: Any, flags: int) -> Deed | None:
+    if not flags & _WRITING or isinstance(path, int) or _DEVICE.fullmatch(os.fsdecode(path)):
+        return None
+    # `tempfile` opens its folder.
+    return None if os.path.isdir(path) else folders.deed("write", path)
+
+
+def _create(folders: Folders, path: Any, dir_fd: int | None = None) -> Deed | None:
+    return None if os.path.exists(path_of(path, dir_fd)) else folders.deed("create", path, dir_fd)
+
+
+def file_of(database: Any) -> str:
+    """Empty if SQLite will write none."""
+    path, _, query = re.sub("^file:(//)?", "", os.fsdecode(database)).partition("?")
+    is_harmless = path in ("", ":memory:") or re.search("mode=(ro|memory)", query)
+    return "" if is_harmless else os.path.abspath(path)
+
+
+def _start(program: Any) -> Deed:
+    """Its arguments may hold a key."""
+    return Deed("start", os.path.basename(os.fsdecode(program or "a program")))
+
+
+def _send(_folders: Folders, _socket: Any, address: Any) -> Deed | None:
+    is_remote = isinstance(address, tuple) and isinstance(address[0], (str, bytes))
+    if is_remote and is_beyond(*address[:2]):
+        return Deed("reach", f"{os.fsdecode(address[0])}:{address[1]}")
+    return None
+
+
+def _look_up(_folders: Folders, host: Any, *_: Any) -> Deed | None:
+    is_own = host == sys.modules["_socket"].gethostname()
+    return Deed("reach", os.fsdecode(host)) if is_beyond(host) and not is_own else None
+
+
+DEEDS: dict[str, Callable[..., Deed | None]] = {
+    "open": _open,
+    "sqlite3.connect": lambda f, name: _create(f, file_of(name)) if file_of(name) else None,
+    "dbm.open": lambda f, path, flag="r", *_: None if flag == "r" else f.deed("write", path),
+    "os.truncate": lambda f, path, _: f.deed("write", path),
+    "os.mkdir": lambda f, path, _, fd=None: _create(f, path, fd),
+    "os.symlink": lambda f, _, path, fd=None: _create(f, path, fd),
+    "os.link": lambda f, old, new, a, b: f.deed("link to", old, a) or _create(f, new, b),
+    "os.rename": lambda f, old, new, a, b: f.deed("move", old, a) or f.deed("move", new, b),
+    **dict.fromkeys(("os.mkfifo", "os.mknod"), lambda f, path, *_: _create(f, path)),
+    **dict.fromkeys(
+        ("os.remove", "os.rmdir", "shutil.rmtree"),
+        lambda f, path, fd=None: f.deed("delete", path, fd),
+    ),
+    **dict.fromkeys(
+        ("os.chmod", "os.chown", "os.utime"), lambda f, path, *r: f.deed("change", path, r[-1])
+    ),
+    **dict.fromkeys(
+        ("os.chflags", "os.setxattr", "os.removexattr"), lambda f, path, *_: f.deed("change", path)
+    ),
+    **dict.fromkeys(
+        ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.startfile", "_winapi.CreateProcess"),
+        lambda _, program, *rest: _start(program),
+    ),
+    "os.spawn": lambda _, mode, program, *rest: _start(program),
+    "os.system": lambda *_: _start("a shell"),
+    **dict.fromkeys(
+        ("os.fork", "os.forkpty", "_posixsubprocess.fork_exec"), lambda *_: _start("a process")
+    ),
+    **dict.fromkeys(("socket.connect", "socket.sendto", "socket.sendmsg"), _send),
+    **dict.fromkeys(
+        ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"), _look_up
+    ),
+}

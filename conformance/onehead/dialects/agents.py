@@ -1,0 +1,42 @@
+"""Messages as two agent libraries keep them. No request has these, so only `check` reads them."""
+
+from collections.abc import Iterator
+
+from onehead.core.model import Json
+from onehead.dialects import base
+from onehead.dialects.jsonio import canonical, listed, mapping, string
+from onehead.dialects.pieces import Piece
+
+_SAID_BY_PI = ("summary", "command", "output")
+
+
+def of_ai_sdk(message: Json) -> Iterator[Piece]:
+    role = base.role_of(message)
+    for part in listed(mapping(message).get("content")):
+        fields = mapping(part)
+        if fields.get("type") == "tool-call":
+            yield base.call(fields.get("toolCallId"), fields.get("toolName"), part.get("input"), {})
+        elif fields.get("type") == "tool-result":
+            output = mapping(fields.get("output"))
+            value = output.get("value", output.get("reason"))
+            is_json = string(output.get("type")).endswith("json")
+            yield base.result(fields.get("toolCallId"), canonical(value) if is_json else value, {})
+        else:
+            yield from base.plain(role, part)
+
+
+def of_pi(message: Json) -> Iterator[Piece]:
+    """Any other JSON value is read as its text."""
+    fields, role = mapping(message), base.role_of(message)
+    if fields.get("role") in ("toolResult", "tool"):
+        yield base.result(fields.get("toolCallId"), fields.get("content"), {})
+        return
+    if "role" not in fields:
+        yield Piece(role, "text", canonical(message))
+        return
+    yield from (Piece(role, "text", string(fields[key])) for key in _SAID_BY_PI if key in fields)
+    for part in listed(fields.get("content")):
+        if mapping(part).get("type") == "toolCall":
+            yield base.call(part.get("id"), part.get("name"), part.get("arguments"), {})
+        else:
+            yield from base.plain(role, part)

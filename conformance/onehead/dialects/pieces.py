@@ -1,0 +1,18 @@
+"""What a model reads, in one form for all dialects."""
+
+from typing import Literal, NamedTuple
+
+Role = Literal["system", "user", "assistant", "tool"]
+Kind = Literal["text", "call", "result", "reasoning", "reference", "summary", "tool", "other"]
+
+
+class Piece(NamedTuple):
+    """What a dialect makes of one block of a message."""
+
+    role: Role
+    kind: Kind
+    text: str
+    id: str = ""
+    name: str = ""
+    extra: str = ""
+    """Its other fields, as JSON. They are compared too, and shown on a line below the text."""

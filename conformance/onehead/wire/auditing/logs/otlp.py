@@ -1,0 +1,159 @@
+"""Traces as OTLP/JSON, or as one span a value. What a span means is in `conventions`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from onehead.core.model import Json
+from onehead.dialects import recognise
+from onehead.dialects.jsonio import encode, listed, mapping, string
+from onehead.wire.auditing.exchange import Exchange
+from onehead.wire.auditing.limits import Unread
+from onehead.wire.auditing.logs import unread
+from onehead.wire.auditing.logs.conventions import Conventions, is_a_model_call
+from onehead.wire.auditing.logs.times import seconds, time_in
+
+Fields = dict[str, Json]
+Place = tuple[str, str]
+# Each level's key as the protocol spells it, as protobuf's tools do, and in Grafana Tempo.
+_LEVELS = (
+    ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs"),
+    ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs"),
+    ("spans", "logRecords", "log_records"),
+)
+_STARTS = ("startTimeUnixNano", "start_time_unix_nano", "timeUnixNano", "observedTimeUnixNano")
+_FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
+
+
+def entries(document: Fields) -> list[Json] | None:
+    if "attributes" in document:
+        called = is_a_model_call(_attributes(document["attributes"]))
+        return [document] if called or _is_a_span(document) else None
+    if "gen_ai.input.messages" in document:
+        return [{**document, "attributes": document}]
+    batch = mapping(document.get("trace") or document.get("result")) or document
+    if batch.keys().isdisjoint(_LEVELS[0]):
+        return None
+    found = [batch]
+    for keys in _LEVELS:
+        found = [item for holder in found for item in _under(holder, keys)]
+    return None if "batches" in batch and not found else found
+
+
+class _Size(NamedTuple):
+    """Enough to tell two records of one call from two calls."""
+
+    messages: int
+    tokens: int | None
+
+
+class Spans:
+    """Reads the spans of one log, and takes each call once.
+
+    A call may be there twice: as a span and as an event, in a batch that was sent again, or as
+    a framework's span around a client's.
+    """
+
+    def __init__(self) -> None:
+        self._conventions = Conventions()
+        self._read: dict[Place, set[_Size]] = defaultdict(set)
+        """The calls that were read at a span, just under a span, or anywhere in a trace."""
+
+    def read(self, span: Json) -> Exchange | None:
+        trace, own, parent = _ids(span)
+        twins = (("at", own), ("under", own), ("at", parent)) if own else ()
+        attributes = _attributes(span.get("attributes"))
+        for event in map(mapping, listed(span.get("events"))):
+            attributes = _attributes(event.get("attributes")) | attributes
+        dropped = span.get("droppedAttributesCount") or span.get("dropped_attributes_count")
+        try:
+            exchange = self._conventions.exchange(attributes, whole=dropped in (None, 0, "0"))
+        except Unread as trouble:
+            trouble.twins = twins
+            raise
+        if exchange is None:
+            return self._other(span, attributes, (*twins[:1], ("in", trace)) if trace else ())
+        size = _size(exchange)
+        if any(map(self.has_read, twins)) and self._is_repeat(size, *twins):
+            return None
+        for place in (("at", own), ("under", parent), ("in", trace)):
+            self._read[place].add(size)
+        exchange.time = seconds(_first(span, _STARTS)) or time_in(span)
+        failed = _first(mapping(span.get("status")) or span, ("code", "status_code")) in _FAILED
+        exchange.status = 500 if failed or "error.type" in attributes else None
+        return exchange
+
+    def has_read(self, place: Place) -> bool:
+        return place in self._read
+
+    def _other(self, span: Fields, attributes: Fields, twins: tuple[Place, ...]) -> Exchange:
+        """An agent's span repeats the messages of its calls, so it counts only in their absence."""
+        held = [*attributes.values(), _value(span.get("body"))]
+        if any(map(self.has_read, twins)) or not unread.has_signs([encode(held)]):
+            return Exchange(None)
+        trouble = Unread("Their spans follow no convention that onehead knows for a model call.")
+        trouble.twins = twins
+        raise trouble
+
+    def _is_repeat(self, size: _Size, own: Place, *relatives: Place) -> bool:
+        # Two conventions may split one history into a different number of messages.
+        return any(size.messages == twin.messages for twin in self._read.get(own, ())) or any(
+            size.messages == twin.messages or (size.tokens and size.tokens == twin.tokens)
+            for place in relatives
+            for twin in self._read.get(place, ())
+        )
+
+
+def _is_a_span(record: Fields) -> bool:
+    """A logger that knows of tracing also writes the ids, beside a request."""
+    return bool(_ids(record)[1]) and "body" not in record and not recognise("", record)
+
+
+def _size(exchange: Exchange) -> _Size:
+    found = recognise("", exchange.body)
+    messages = listed(exchange.body.get(found[0].fields[1])) if found else []
+    return _Size(len(messages), exchange.usage.input if exchange.usage else None)
+
+
+def _ids(span: Fields) -> tuple[str, str, str]:
+    """Of its trace, itself and its parent."""
+    fields = mapping(span["context"]) | span if "context" in span else span
+    trace = string(_first(fields, ("traceId", "trace_id")))
+    own = string(_first(fields, ("spanId", "span_id")))
+    parent = string(_first(fields, ("parentSpanId", "parent_span_id", "parent_id")))
+    return trace, own and trace + own, trace + parent
+
+
+def _first(fields: Fields, keys: tuple[str, ...]) -> Json:
+    return next(filter(None, map(fields.get, keys)), None)
+
+
+def _under(holder: Fields, keys: tuple[str, ...]) -> Iterator[Fields]:
+    return (item for key in keys for item in listed(holder.get(key)) if isinstance(item, dict))
+
+
+def _attributes(pairs: Json) -> Fields:
+    if isinstance(pairs, dict):
+        return {str(key): value for key, value in pairs.items()}
+    found: Fields = {}
+    # A span can have thousands, nearly all of them strings.
+    for pair in listed(pairs):
+        try:
+            found[str(pair["key"])] = pair["value"]["stringValue"]
+        except (KeyError, TypeError):
+            fields = mapping(pair)
+            found[string(fields.get("key"))] = _value(fields.get("value"))
+    return found
+
+
+def _value(wrapped: Json) -> Json:
+    """OTLP wraps each value in an object that names its type."""
+    if not isinstance(wrapped, dict):
+        return wrapped
+    kind, value = next(iter(wrapped.items()), ("", None))
+    if kind in ("arrayValue", "array_value"):
+        return [_value(item) for item in listed(mapping(value).get("values"))]
+    if kind in ("kvlistValue", "kvlist_value"):
+        return _attributes(mapping(value).get("values"))
+    whole = kind in ("intValue", "int_value") and string(value).removeprefix("-").isdecimal()
+    return int(string(value)[:20]) if whole else value

@@ -1,0 +1,163 @@
+"""Says which situations an agent really went through, and what was left out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from onehead.core.masking import mask
+from onehead.core.text import counted, visible
+from onehead.gate.decision import Policy
+from onehead.wire.probing.conversation import (
+    TOOL_SITUATIONS,
+    WORDS,
+    Situation,
+    with_dependents,
+)
+from onehead.wire.probing.driver import Performance
+from onehead.wire.probing.recipe import Recipe
+from onehead.wire.probing.traffic import Traffic
+from onehead.wire.probing.trouble import refused
+from onehead.wire.reports.examination import WireExamination
+
+_SHOWS_IN = {
+    "no-append": [Situation.TOOL_STEP],
+    "stable-head": [Situation.PAUSE, Situation.CLOCK],
+    "head-survives": [Situation.COMPACTION],
+    "clock-once": [Situation.PAUSE, Situation.CLOCK],
+}
+_LISTED_TOOLS = 8
+_NO_INSTRUCTIONS = (
+    "the agent sent no instructions, so the rules about the head could not be put to the test\n"
+    "If they are in a user's text, name them with --block TEXT.\n"
+    "If it is meant to have none, say so with --ignore one-head."
+)
+_UNMOVED = "the clock could not be moved: that needs a Python or Node process that probe starts"
+_COMPACTED = "the agent had already compacted"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    traffic: Sequence[Traffic]
+    unwanted: Collection[Situation] = ()
+    not_survived: Mapping[Situation, Performance] = field(default_factory=dict)
+    recipe: Recipe | None = None
+    """None for an agent inside a test."""
+
+    def add_to(self, examination: WireExamination, policy: Policy) -> None:
+        seen = {s for traffic in self.traffic for s in traffic.script.seen.reached}
+        reached = [s for s in Situation if s in seen and s not in self.not_survived]
+        missed = {s: self._why_not(s) for s in Situation if s not in reached}
+        by_reason: dict[str, list[str]] = {}
+        for situation, reason in missed.items():
+            if reason != _COMPACTED and situation not in self.not_survived:
+                by_reason.setdefault(reason, []).append(WORDS[situation])
+        examination.notes += [
+            f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
+            *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
+            *dict.fromkeys(note for traffic in self.traffic for note in refused(traffic)),
+        ]
+        examination.situations = {
+            WORDS[s]: "the agent did not get past it"
+            if s in self.not_survived
+            else missed.get(s, "")
+            for s in Situation
+        }
+        examination.ended_early = bool(examination.errors or self.not_survived)
+        for situation, ending in self.not_survived.items():
+            examination.foremost.append(self._left_out(situation))
+            # An agent is right to forget a session that has expired.
+            expired = situation is Situation.CLOCK and not ending.died
+            (examination.notes if expired else examination.warnings).append(
+                examination.foremost[-1]
+            )
+        if examination.uninstructed and not examination.errors and "one-head" not in policy.ignore:
+            examination.errors.append(_NO_INSTRUCTIONS)
+        for requirement, situations in _SHOWS_IN.items():
+            untried = [f"after {WORDS[s]}" for s in situations if s in missed]
+            if untried and examination.checked.get(requirement):
+                examination.not_tried.setdefault(requirement, []).extend(untried)
+        examination.details |= {
+            "reached": [situation.value for situation in reached],
+            "not_reached": {situation.value: reason for situation, reason in missed.items()},
+            "left_out": [situation.value for situation in self.not_survived],
+            "unknown_routes": sorted({r for t in self.traffic for r in t.unknown_routes}),
+            "apis": sorted({api for traffic in self.traffic for api in traffic.apis}),
+        }
+
+    def _words(self, situation: Situation) -> str:
+        if situation is Situation.RISING_USAGE:
+            return f"usage rising to {self.traffic[0].script.usage:,} tokens"
+        return WORDS[situation]
+
+    def _why_not(self, situation: Situation) -> str:
+        needs = Situation.HIGH_USAGE if situation is Situation.COMPACTION else situation
+        if needs in with_dependents(self.unwanted):
+            return "left out on request" if self.recipe else "not asked for"
+        unmoved = situation is Situation.NEXT_DAY and Situation.CLOCK in self.not_survived
+        if needs in with_dependents(self.not_survived) or unmoved:
+            return "left out"
+        if self.traffic[0].unfinished:
+            return "the conversation ended early"
+        if situation in (Situation.CLOCK, Situation.NEXT_DAY, Situation.RESUME):
+            return self._why_not_the_process(situation)
+        return self._why_not_the_requests(situation)
+
+    def _why_not_the_process(self, situation: Situation) -> str:
+        if self.recipe is None:
+            return "only with onehead probe"
+        if situation is not Situation.RESUME:
+            return "left out on request" if Situation.CLOCK in self.unwanted else _UNMOVED
+        if not self.recipe.once_a_turn:
+            return "only with {prompt} in the command"
+        if self.recipe.serve:
+            return "a service runs throughout"
+        return "the requests were not seen to come from the command's own processes"
+
+    def _why_not_the_requests(self, situation: Situation) -> str:
+        script = self.traffic[0].script
+        seen = script.seen
+        of_tools = situation in TOOL_SITUATIONS
+        no_retry = not all(ask.api.retries_rate_limit for ask in seen.carriers)
+        looped = sum(turn.steps for turn in script.turns if turn.plan.long_loop)
+        reasons = [
+            (of_tools and not seen.offered, "the agent offers no tools"),
+            (of_tools and seen.drops_calls, "the agent drops failed calls; try --tool NAME"),
+            (
+                situation is Situation.LONG_LOOP and looped,
+                f"the agent ended it after {counted(looped, 'step')}",
+            ),
+            (
+                of_tools or situation is Situation.EMPTY_REPLY,
+                "the agent's requests do not allow it",
+            ),
+            (situation is Situation.RATE_LIMIT and no_retry, "this API's client does not retry"),
+            (
+                situation is Situation.RISING_USAGE and Situation.COMPACTION in seen.reached,
+                _COMPACTED,
+            ),
+            (
+                situation is Situation.COMPACTION,
+                f"none followed a usage of {script.usage:,} tokens",
+            ),
+        ]
+        return next((reason for holds, reason in reasons if holds), "it did not come up")
+
+    def _left_out(self, situation: Situation) -> str:
+        what = f"did not carry on after {WORDS[situation]}, so it was run again without"
+        advice = f" To skip it, pass --without {situation.value}."
+        if situation is Situation.RATE_LIMIT:
+            what = what.replace(" and its retry", "")
+        elif situation is Situation.OVERFLOW:
+            what = "did not carry on after a context overflow, so the run ends there"
+        elif situation is Situation.CLOCK:
+            what = (
+                "forgot the conversation or stopped when its clock was moved, as it would if a "
+                "session had expired, so it was run again unmoved"
+            )
+        elif situation is Situation.TOOL_STEP:
+            what = what.replace(WORDS[situation], "a call to an unknown tool")
+            offered = list(self.traffic[0].script.seen.offered)
+            names = ", ".join(offered[:_LISTED_TOOLS]) + ", ..." * (len(offered) > _LISTED_TOOLS)
+            advice = f" To have tool steps checked, name a harmless one with --tool NAME: {names}."
+        words = self.not_survived[situation].last_words.strip()
+        said = f" Its last words: {visible(mask(words)[:200])}" if words else ""
+        return f"Left out: the agent {what}.{advice}{said}"

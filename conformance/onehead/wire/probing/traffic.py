@@ -1,0 +1,102 @@
+"""What came in during one conversation, and for which user."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from onehead.wire.auditing.exchange import Exchange
+from onehead.wire.probing.reading import Ask
+from onehead.wire.probing.script import Played, Script
+
+# Turns, replies, calls and summaries all carry the number of their turn.
+_NUMBERED = re.compile(r"(?:onehead-(?:turn|reply|summary)-|call_onehead_)(\d{1,6})[\w-]*")
+
+
+class Onlooker(Protocol):
+    """The driver's part in a request. It is called in the provider's thread."""
+
+    def request_from(self, port: int) -> None: ...
+
+    def replying(self, delay: float) -> float:
+        """Gives the seconds of the delay that really have to be waited."""
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Something of one user's in a request for the other."""
+
+    exchange: Exchange
+    receiver: str
+    owner: str
+    mark: str
+    text: str
+    """All that the request holds."""
+
+
+@dataclass
+class Traffic:
+    scripts: list[Script]
+    """One for each user."""
+    exchanges: list[Exchange] = field(default_factory=list)
+    leaks: list[Leak] = field(default_factory=list)
+    apis: dict[str, None] = field(default_factory=dict)
+    unknown_routes: Counter[str] = field(default_factory=Counter)
+    refusals: Counter[str] = field(default_factory=Counter)
+    in_flight: int = 0
+    last_reply: float = 0.0
+    crash: Exception | None = None
+    """A fault of our own, to be raised in the main thread rather than blamed on the agent."""
+    onlooker: Onlooker | None = None
+    speaker: Script | None = None
+    """Whose turn was given last."""
+
+    @property
+    def script(self) -> Script:
+        """The first user's, which has the situations."""
+        return self.scripts[0]
+
+    @property
+    def turns(self) -> list[tuple[Script, Played]]:
+        """In the order in which they are taken."""
+        turns = [(script, turn) for script in self.scripts for turn in script.turns]
+        return sorted(turns, key=lambda pair: pair[1].number)
+
+    @property
+    def unfinished(self) -> tuple[Script, Played] | None:
+        return next((pair for pair in self.turns if not pair[1].ended), None)
+
+    @property
+    def by_user(self) -> list[Exchange]:
+        """One user's conversation after the other's, as the rules and a recording want them."""
+        first = {turn.number for turn in self.script.turns}
+        return sorted(self.exchanges, key=lambda exchange: exchange.turn not in first)
+
+    def script_for(self, ask: Ask, exchange: Exchange) -> Script:
+        """By what it holds, since a title for one user may be asked for in the other's turn."""
+        if len(self.scripts) == 1:
+            return self.script
+        text = f"{ask.text}\n{json.dumps(exchange.body)}"
+        marks = {script: mark for script in self.scripts if (mark := _mark_of(script, text))}
+        receiver = next(iter(marks)) if len(marks) == 1 else self.speaker or self.script
+        self.leaks += [
+            Leak(exchange, receiver.user, owner.user, mark, text)
+            for owner, mark in marks.items()
+            if owner is not receiver
+        ]
+        return receiver
+
+    def end_before(self, number: int) -> None:
+        """Forget this turn and all that came after it."""
+        for script in self.scripts:
+            script.turns = [turn for turn in script.turns if turn.number < number]
+            script.current = script.turns[-1] if script.turns else script.current
+        self.exchanges = [exchange for exchange in self.exchanges if (exchange.turn or 0) < number]
+        self.leaks = [leak for leak in self.leaks if (leak.exchange.turn or 0) < number]
+
+
+def _mark_of(script: Script, text: str) -> str:
+    numbers = {turn.number for turn in script.turns}
+    words = (found[0] for found in _NUMBERED.finditer(text) if int(found[1]) in numbers)
+    return next(words, script.user if script.user in text else "")

@@ -1,0 +1,1 @@
+"""The parts of the reports that only `probe` and `audit` have: requests, and what they cost."""

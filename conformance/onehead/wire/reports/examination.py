@@ -1,0 +1,59 @@
+"""What `probe` and `audit` saw, and how it gets into each form of report."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from onehead.core.model import Examination, Finding, Json, Ruling
+from onehead.reports.lines import Line
+from onehead.reports.sections import Anchors, Sections
+from onehead.wire.reports import costs, json_keys, strips
+from onehead.wire.reports.bars import Strip
+from onehead.wire.reports.page import Conversations, situation_list
+
+IN_LOG = " in "
+"""In a finding's trigger, what parts its subject from the name of its log."""
+
+
+@dataclass
+class WireExamination(Examination, Sections):
+    strips: list[Strip] = field(default_factory=list)
+    uninstructed: bool = False
+    """There were requests, and none of a conversation had instructions."""
+    situations: dict[str, str] = field(default_factory=dict)
+    """Of a probe: each situation, with why it was not reached, or "" if it was."""
+    ended_early: bool = False
+    short_name: str = ""
+    """For a target that is a long list of paths."""
+
+    @property
+    def _has_totals(self) -> bool:
+        """What a probe's made-up conversation costs is of no interest."""
+        return self.command == "audit" and bool(self.strips)
+
+    def heading(self, report: Ruling) -> str:
+        return self.short_name or self.target
+
+    def fault(self, finding: Finding) -> Hashable:
+        requirement, kind, trigger = finding.cause
+        subject = trigger.partition(IN_LOG)[0] if finding.file else trigger
+        return requirement, kind, subject, finding.severity, finding.known, finding.reason
+
+    def lines_before(self, report: Ruling) -> Iterable[Line]:
+        return strips.overview(self.strips, costs.by_cause(report)) if self._has_totals else ()
+
+    def lines_after(self, report: Ruling, *, verbose: bool) -> Iterable[Line]:
+        return strips.draw(self.strips, costs.by_cause(report), everything=verbose)
+
+    def page_parts(self, report: Ruling, key: str, anchors: Anchors) -> tuple[str, str]:
+        conversations = Conversations(self.strips, costs.by_cause(report), key, anchors)
+        before = [*conversations.overview()] if self._has_totals else []
+        after = [*conversations.every_request()]
+        (before if self.ended_early else after)[:0] = situation_list(self.situations)
+        return "\n".join(before), "\n".join(after)
+
+    def json_keys(self, reports: Sequence[Ruling]) -> dict[str, Json]:
+        if len(reports) == 1:
+            conversations = [json_keys.conversation(strip) for strip in self.strips]
+            return {"conversations": conversations, **json_keys.cost(self.strips)}
+        seen = (r.examination for r in reports if isinstance(r.examination, WireExamination))
+        return json_keys.cost([strip for examination in seen for strip in examination.strips])

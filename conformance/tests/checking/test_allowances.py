@@ -1,0 +1,249 @@
+"""Sound editors pass in every format, alone and together, and each fault beside one still fails."""
+
+import os
+from itertools import count, cycle, groupby
+
+import pytest
+
+from direct import faults
+from onehead import invariants
+from onehead.checking.reading.transcript import transcript, unpaired
+from onehead_reference import is_blank, with_system_block
+
+SEED, EXAMPLES = (
+    int(os.environ.get(f"ONEHEAD_{n}", v)) for n, v in (("SEED", 0), ("EXAMPLES", 30))
+)
+CONTENT = {"gemini": "parts"}
+FORMS = ("openai", "anthropic", "gemini", "responses", "ai-sdk", "exact")
+
+
+def led(profile, messages, block):
+    if profile == "exact":
+        return with_system_block(messages, block)
+    if profile in ("anthropic", "gemini"):
+        return None if is_blank(block) else block, messages
+    return [{"role": "system", "content": block}] * (not is_blank(block)) + messages
+
+
+def role(message):
+    return message.get("role") if isinstance(message, dict) else None
+
+
+def trim(profile, messages):
+    """Keeps the system messages and the first question too."""
+    start = max(0, len(messages) - 7)
+    while start and unpaired(transcript(messages[start:], profile)):
+        start -= 1
+    first = [m for m in messages[:1] if role(m) == "user"]
+    return [m for m in messages[:start] if role(m) == "system" or any(m is f for f in first)] + (
+        messages[start:]
+    )
+
+
+def strip(profile, messages):
+    is_text = [role(m) and isinstance(m.get("content"), str) for m in messages]
+    pairs = zip(messages, is_text, strict=True)
+    return [m | {"content": m["content"].strip()} if text else m for m, text in pairs]
+
+
+def drop_empty(profile, messages):
+    return [m for m in messages if not (role(m) in ("user", "system") and m.get("content") == "")]
+
+
+def fill(profile, messages):
+    return [m | {"content": "."} if role(m) and m.get("content") == "" else m for m in messages]
+
+
+def merge(profile, messages):
+    key, merged = CONTENT.get(profile, "content"), []
+
+    def parts(content):
+        return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+    def speaker(m):
+        return role(m) in ("user", "assistant", "model") and m.keys() == {"role", key} and m["role"]
+
+    for may_merge, group in groupby(messages, speaker):
+        run = list(group)
+        if may_merge and all(isinstance(m[key], str) for m in run):
+            run = [run[0] | {key: "\n\n".join(m[key] for m in run)}]
+        elif may_merge and all(m[key] is not None for m in run):
+            run = [run[0] | {key: [part for m in run for part in parts(m[key])]}]
+        merged += run
+    return merged
+
+
+def drop_parts(profile, messages):
+    key, gone = CONTENT.get(profile, "content"), ("image", "thinking", "reasoning", "file")
+
+    def stays(part):
+        return not any(word in str(part.get("type", list(part))).lower() for word in gone)
+
+    kept = [m for m in messages if not (isinstance(m, dict) and m.get("type") == "reasoning")]
+    kept = [
+        m | {key: list(filter(stays, m[key]))} if role(m) and isinstance(m.get(key), list) else m
+        for m in kept
+    ]
+    return [{k: v for k, v in m.items() if k != "metadata"} if role(m) else m for m in kept]
+
+
+def with_results(change):
+    def edit(profile, messages):
+        def walk(value, is_result):
+            if isinstance(value, list):
+                return [walk(item, is_result) for item in value]
+            if not isinstance(value, dict):
+                return value
+            kinds = ("tool", "toolResult", "tool_result", "function_call_output")
+            is_result = is_result or role(value) in kinds or value.get("type") in kinds
+            return {
+                key: change(item)
+                if is_result and key in ("content", "output", "value", "text") and type(item) is str
+                else walk(item, is_result or key == "functionResponse")
+                for key, item in value.items()
+            }
+
+        return walk(messages, is_result=False)
+
+    return edit
+
+
+cut = with_results(lambda t: f"{t[:200]}\n[{len(t) - 300} cut]\n{t[-100:]}" if len(t) > 400 else t)
+
+
+def clear(profile, messages):
+    return with_results(lambda _: "[old output]")(profile, messages[:-3]) + messages[-3:]
+
+
+def checked(profile, edits, allow):
+    def build(messages, block):
+        for edit in edits:
+            messages = edit(profile, messages)
+        return led(profile, messages, block)
+
+    return faults(build, profile=profile, allow=allow, seed=SEED, examples=EXAMPLES)
+
+
+EDITORS = [
+    (trim, "trim"),
+    (strip, "strip"),
+    (drop_empty, "drop-empty"),
+    (fill, "drop-empty"),
+    (merge, "merge"),
+    (drop_parts, "drop-parts"),
+    (cut, "clip"),
+    (clear, "clip"),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("editor", "profile"), list(zip(EDITORS, cycle(FORMS))))
+def test_a_sound_editor_passes(editor, profile):
+    edit, name = editor
+    assert checked(profile, [edit], [name]) == set()
+
+
+@pytest.mark.parametrize(
+    "profile", [FORMS[0], *(pytest.param(form, marks=pytest.mark.slow) for form in FORMS[1:])]
+)
+def test_all_of_them_together_pass(profile):
+    edits = [trim, cut, drop_parts, strip, drop_empty, merge]
+    assert checked(profile, edits, [name for _, name in EDITORS]) == set()
+
+
+def without_the_middle(profile, messages):
+    return messages[:2] + messages[4:] if len(messages) > 30 else messages
+
+
+def with_a_summary(profile, messages):
+    kept = trim(profile, messages)
+    return [{"role": "user", "content": "Earlier: …"}] * (len(kept) < len(messages)) + kept
+
+
+def joins_with_a_label(profile, messages):
+    merged = merge(profile, messages)
+    texts = (m.get("content") for m in merged)
+    return [
+        m | {"content": text.replace("\n\nPoint", "\nAlso: Point")} if type(text) is str else m
+        for m, text in zip(merged, texts, strict=True)
+    ]
+
+
+def drops_all_without_text(profile, messages):
+    return [m for m in messages if isinstance(m.get("content"), str) and m["content"]]
+
+
+numbers = count()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("edit", "name", "kind"),
+    [
+        (without_the_middle, "trim", "dropped"),
+        (with_a_summary, "trim", "inserted"),
+        (lambda _, messages: strip("openai", trim("openai", messages)), "trim", "stripped"),
+        (joins_with_a_label, "merge", "text-added"),
+        (drops_all_without_text, "drop-empty", "part-lost"),
+        (with_results(lambda text: f"{text} [seen]"), "clip", "text-added"),
+        (with_results(str.upper), "clip", "text-changed"),
+        (with_results(lambda _: f"[saved as {next(numbers)}]"), "clip", "edit-varies"),
+        (with_results(lambda text: " ".join(text.split())), "strip", "whitespace-changed"),
+        (lambda _, messages: [m for m in messages if role(m) != "tool"], "clip", "call-parted"),
+    ],
+)
+def test_an_allowance_switches_nothing_off(edit, name, kind):
+    assert f"history-intact/{kind}" in checked("openai", [edit], [name])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("into_the_head", [True, False])
+def test_hoisting(into_the_head):
+    def build(messages, block):
+        later = [n for n, m in enumerate(messages) if n and role(m) == "system"]
+        later = [
+            n for n in later if any(role(m) not in ("system", "developer") for m in messages[:n])
+        ]
+        if not into_the_head:
+            kept = [m | {"role": "user"} if n in later else m for n, m in enumerate(messages)]
+            return led("openai", kept, block)
+        texts = [entry.text for entry in transcript([messages[n] for n in later], "openai")]
+        kept = [m for n, m in enumerate(messages) if n not in later]
+        return led("openai", kept, "\n".join([block] * (not is_blank(block)) + texts))
+
+    options = {"profile": "openai", "seed": SEED, "examples": EXAMPLES}
+    assert faults(build, allow=["hoist"], **options) == set()
+    assert "history-intact/hoisted" in faults(build, **options)
+
+
+def test_a_merge_may_move_the_reasoning_between_two_texts():
+    first, second = ({"role": "assistant", "content": text} for text in ("One.", "Two."))
+    history = [{"role": "user", "content": "hi"}, first, second | {"reasoning_content": "Hm."}]
+
+    def build(messages, block):
+        merged = [history[0], history[2] | {"content": "One.\nTwo."}]
+        return led("openai", merged if messages == history else messages, block)
+
+    invariants.assert_conforms(build, history, "Rule.", profile="openai", allow=["merge"])
+
+
+@pytest.mark.slow
+def test_a_changed_message_is_never_taken_for_an_appended_one():
+    def build(messages, block):
+        last = [m | {"content": f"{m['content']} [14:32]"} for m in messages[-1:] if "content" in m]
+        return led("openai", messages[: -len(last) or None] + last, block)
+
+    assert faults(build, profile="openai", only=["no-append"]) == set()
+
+
+@pytest.mark.parametrize(
+    ("texts", "edited"), [(["1", "2", "?"], ["?", "?", "?"]), (["<b>", "\t"], ["", "\t"])]
+)
+def test_an_edit_that_makes_messages_alike_appends_nothing(texts, edited):
+    history, kept = ([{"role": "user", "content": text} for text in t] for t in (texts, edited))
+
+    def build(messages, block):
+        return led("openai", kept if messages == history else messages, block)
+
+    found = invariants.violations(build, history, "Rule.", profile="openai")
+    assert {violation.requirement for violation in found} == {"history-intact"}

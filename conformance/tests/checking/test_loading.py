@@ -1,0 +1,136 @@
+"""A target loads as it does in its project."""
+
+import os
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from onehead.checking.case import Case
+from onehead.core.errors import CouldNotCheck
+from project import ROOT, missing, need
+from single_calls import opened
+
+MONOREPO = {
+    "tsconfig.json": '{"compilerOptions": {"paths": {"~/*": ["./wrong/*"]}}}',
+    "wrong/word.ts": "export const word = 'the wrong one';",
+    "configs/base.json": """\ufeff{ // "A comment"
+        "compilerOptions": {"paths": {
+          "~/*": ["./none/*", "../app/src/*"], /* in order */
+          "~/deep/*": ["../app/other/*"], "lib": ["../lib/index.ts"],
+        },},
+    }""",
+    "app/tsconfig.json": '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}',
+    "app/tsconfig.app.json": '{"extends": ["../configs/base"]}',
+    "app/src/word.ts": "export const word = <string>'own'; export enum Role { User }",
+    "app/src/data.json": '{"word": "json"}',
+    "app/src/plain.tsx": "export const plain: string = 'tsx';",
+    "app/src/old.ts": "const old: string = 'commonjs'; module.exports = { old };",
+    "app/other/folder/index.ts": "export const deep = <T>(value: T) => value;",
+    "lib/tsconfig.json": '{"compilerOptions": {"baseUrl": "src"}}',
+    "lib/index.ts": "export { lib } from 'inner';",
+    "lib/src/inner.ts": "export const lib = 'lib';",
+}
+TYPESCRIPT = """
+    import { basename } from "path";
+    import { word } from "~/word.js";
+    import { deep } from "~/deep/folder";
+    import { lib } from "lib";
+    import { plain } from "./plain";
+    import data from "./data.json";
+    const { old } = require("./old");
+    export const build = (messages: unknown[], block: string) =>
+      block ? require("fs").rmSync(block)
+        : [word, deep("deep"), lib, plain, data.word, old, basename(__dirname)];
+"""
+
+
+@pytest.fixture(params=["jiti", "tsx", "Node alone"])
+def loader(request, project, monkeypatch):
+    if request.param == "Node alone":
+        use_node(monkeypatch, is_new=True)
+    elif (installed := ROOT / ".cache" / request.param / "node_modules").is_dir():
+        project.folder.joinpath("node_modules").mkdir()
+        project.folder.joinpath("node_modules", request.param).symlink_to(installed / request.param)
+    else:
+        missing(f"needs npm install --prefix .cache/{request.param} {request.param}")
+    return request.param
+
+
+def use_node(monkeypatch, is_new):
+    probe = "process.exit(require('module').registerHooks ? 0 : 1)"
+    for node in (Path(need("node")), *(ROOT / ".cache").glob("node*/bin/node")):
+        if (subprocess.run([node, "-e", probe]).returncode == 0) == is_new:
+            return monkeypatch.setenv("PATH", str(node.parent))
+    return missing(f"needs a Node {'from' if is_new else 'before'} 22.15")
+
+
+def result_of(project, file, source):
+    with closing(opened(project, file, source)) as target:
+        return target.start().call(Case([], "")).result
+
+
+def test_typescript_follows_the_tsconfig_of_each_file(project, loader):
+    for name, text in MONOREPO.items():
+        project.write(name, text)
+    with closing(opened(project, "app/src/t.ts", TYPESCRIPT)) as target:
+        instance = target.start()
+        result = instance.call(Case([], "")).result
+        stopped = instance.call(Case([], "lib")).stopped
+    assert result == ["own", "deep", "lib", "tsx", "json", "commonjs", "src"]
+    assert stopped == f"{os.path.normpath('app/src/t.ts')}:9 tried to delete lib"
+    assert not project.folder.joinpath("node_modules/.cache").exists()
+
+
+def test_an_alias_wins_over_a_stale_build(project, loader):
+    project.write("tsconfig.json", '{"compilerOptions": {"paths": {"@my/*": ["./src/*"]}}}')
+    project.write("src/lib.ts", "export const age = 'fresh';")
+    project.write("node_modules/@my/lib/index.js", "exports.age = 'stale';")
+    source = "import { age } from '@my/lib'; export const build = () => [age];"
+    assert result_of(project, "t.ts", source) == ["fresh"]
+
+
+def test_jsx_loads_or_says_what_it_needs(project, loader):
+    project.write("view.tsx", "export const View = () => <b>x</b>, word = 'w';")
+    source = "import { word } from './view'; export const build = () => [word];"
+    if loader != "Node alone":
+        assert result_of(project, "t.ts", source) == ["w"]
+        return
+    with pytest.raises(CouldNotCheck, match=r"(?s)view\.tsx.*install --save-dev jiti"):
+        result_of(project, "t.ts", source)
+
+
+def test_a_virtual_module_gets_the_advice_to_bundle(project, loader):
+    with pytest.raises(CouldNotCheck, match=r"(?s)\$app.*esbuild"):
+        result_of(project, "t.ts", "import '$app/environment';")
+
+
+def test_an_old_node_asks_for_jiti(project, monkeypatch):
+    use_node(monkeypatch, is_new=False)
+    with pytest.raises(CouldNotCheck, match="npm install --save-dev jiti"):
+        result_of(project, "t.ts", "")
+
+
+@pytest.mark.parametrize(
+    ("file", "word", "others"),
+    [
+        ("a/t.py", "from .w import W", {"a/w.py": "W = 1"}),
+        ("a/b/t.py", "from ..w import W", {"a/w.py": "W = 1", "a/b/__init__.py": ""}),
+        ("a/b/t.py", "from .w import W", {"a/b/w.py": "from ..v import W", "a/v.py": "W = 1"}),
+        ("libs/firm/b/t.py", "from firm.w import W", {"libs/firm/w.py": "W = 1"}),
+        ("json/t.py", "from .w import W", {"json/w.py": "W = 1"}),
+        ("my.app/t.py", "from . import w; W = w.W", {"my.app/w.py": "W = 1"}),
+        ("a/t.py", "from w import W", {"a/w.py": "W = 1"}),
+    ],
+)
+def test_a_file_in_a_namespace_package_loads_by_its_path(project, file, word, others):
+    for name, text in others.items():
+        project.write(name, text)
+    assert result_of(project, file, f"{word}\nbuild = lambda messages, block: [W]") == [1]
+
+
+def test_a_relative_import_may_wait_for_the_call(project):
+    project.write("a/w.py", "W = 1")
+    source = "def build(messages, block):\n    from .w import W\n    return [W]"
+    assert result_of(project, "a/t.py", source) == [1]

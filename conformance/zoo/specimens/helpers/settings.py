@@ -1,0 +1,4 @@
+"""Constants for by_constants.py."""
+
+DISMISS = "/dismiss"
+RESTART = "/from-the-top"
