@@ -10,7 +10,7 @@ inputs:
     description: The target and any flags, quoted as in a shell but never run by one. Leave it empty for the configured targets.
     default: ""
   python:
-    description: The project's interpreter, 3.10 or later. A Python target runs under it unless --python names another.
+    description: The project's interpreter, 3.10 or later, as a name or a path from the working directory or the workspace. A Python target runs under it unless --python names another.
     default: python3
   working-directory:
     description: Where to run.
@@ -29,14 +29,19 @@ runs:
   steps:
     - name: Install onehead
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_PYTHON: ${{ inputs.python }}
       # In an environment of its own, so that the project's packages stay as they are.
       run: |
-        "$INPUT_PYTHON" -m venv "$RUNNER_TEMP/onehead"
+        python="$(command -v "$INPUT_PYTHON" || command -v "$GITHUB_WORKSPACE/$INPUT_PYTHON")" || {
+          echo "::error title=onehead::the input python names no interpreter"
+          exit 2
+        }
+        "$python" -I -m venv "$RUNNER_TEMP/onehead"
         bin="$RUNNER_TEMP/onehead/bin"
         [ -d "$bin" ] || bin="$RUNNER_TEMP/onehead/Scripts"
-        "$bin/python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
     - name: Run onehead
       id: run
       shell: bash

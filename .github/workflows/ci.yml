@@ -9,17 +9,17 @@ permissions:
   contents: read
 
 jobs:
-  everything:
+  each-change:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v5
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
@@ -39,11 +39,36 @@ jobs:
       matrix:
         python: ["3.10", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install -e ".[test]" && pytest -n auto -m ""
+      - run: pip install -e ".[test]" && pytest -n auto -m "not weekly"
       - uses: ./
         with:
           args: onehead_reference:with_system_block
+
+  other-systems:
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - uses: ./
+        with:
+          args: onehead_reference:with_system_block
+          python: python
+      - run: pip install -e ".[test]"
+      - run: pytest -n auto reference/tests conformance/tests/checking conformance/tests/gate conformance/zoo

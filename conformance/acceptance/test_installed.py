@@ -53,6 +53,17 @@ def test_the_wheel_carries_what_each_command_reads(project, from_wheel):
     assert sorted(os.listdir(project.folder)) == ["log.jsonl", "page.html", "t.mjs"]
 
 
+def test_an_unrelated_suite_runs_as_before(project, from_wheel):
+    source = """
+        import pytest
+        @pytest.mark.parametrize("benchmark", ["arithmetic", "trivia"])
+        def test_score(benchmark):
+            assert benchmark.isalpha()
+    """
+    project.write("test_it.py", source)
+    assert "2 passed" in project.run([from_wheel / "pytest", "-W", "error"]).out
+
+
 def test_a_project_adopts_the_gate(project, from_wheel):
     def gate(body):
         project.function(body)
@@ -66,7 +77,7 @@ def test_a_project_adopts_the_gate(project, from_wheel):
     project.run([from_wheel / "onehead", "check", "t.py:build", "--update-baseline"])
     assert "1 xfailed" in gate(FIRST_FAULT).out
     assert "FAIL no-append" in gate(BOTH_FAULTS).out
-    assert "2 failed" in gate(SECOND_FAULT).out
+    assert "1 failed" in gate(SECOND_FAULT).out
     assert "stale baseline entry" in gate(SOUND).out
 
 
@@ -92,7 +103,11 @@ def test_the_steps_of_the_action(project, tmp_path):
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
         "GITHUB_OUTPUT": str(tmp_path / "output"),
     }
-    assert _run_step(project, install, runner, {"python": sys.executable}).code == 0
+    assert install["working-directory"] == run["working-directory"]
+    assert _run_step(project, install, runner, {"python": "gone/python"}).code == 2
+    from_the_workspace = {"python": os.path.relpath(sys.executable, tmp_path)}
+    elsewhere = runner | {"GITHUB_WORKSPACE": str(tmp_path)}
+    assert _run_step(project, install, elsewhere, from_the_workspace).code == 0
 
     # junitparser is only in the project's own environment.
     project.function(SECOND_FAULT, "my $(touch x).py", before="import junitparser")

@@ -7,8 +7,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from agent_runs import probe, tiny
 from hostile import hostile_report
+from onehead.core.model import Cause, Examination, Finding, Row
+from onehead.core.text import quote
+from onehead.gate.decision import Policy, decide
 from onehead.reports import render
+from onehead.wire.probing.conversation import Situation
 from project import ROOT, Project
 from sample_pages import FOCUS_IS_IN_VIEW, NARROWEST_TEXT, OPEN_ALL, RULES, TOO_WIDE, audit_page
 from sample_pages import request as logged
@@ -130,6 +135,49 @@ def test_markup_stays_text(pages, visit):
     assert page.title() == "onehead audit: fail"
     assert page.locator("main script, img").count() == 0
     assert "<img src=x>" in page.locator("h1").inner_text()
+
+
+@pytest.mark.parametrize("marks", [("", ""), ("~", "~"), ("", "+"), ("-", "+")])
+@pytest.mark.parametrize("text", ["word " * 40, RULES, " " * 300], ids=["short", "long", "blank"])
+def test_a_checks_page_holds_whole_texts(project, visit, marks, text):
+    texts = (text, f"{text} ")
+    rows = tuple(
+        Row(label, quote(whole), "user", mark, whole)
+        for label, mark, whole in zip(("given", "returned"), marks, texts, strict=True)
+    )
+    finding = Finding(Cause("history-intact", "text-added", "any"), "changed", evidence=rows)
+    report = decide(Examination("check", "t", 1, findings=[finding]), Policy())
+    page = visit(project.write("page.html", render("html", [report])))
+    page.evaluate(OPEN_ALL)
+    shown = [row.locator(".whole").last for row in page.locator(".row").all()]
+    assert tuple(whole.text_content() for whole in shown) == texts
+
+
+def test_one_fault_in_sixty_logs_is_one_card(project, visit):
+    names = [f"{chat}.jsonl" for chat in range(60)]
+    for name in names:
+        project.write(name, "\n".join(logged(name, n, f"It is 10:0{n}.") for n in range(3)))
+    project.write("other.jsonl", "\n".join(logged("other", n, f"Turn {n}.") for n in range(3)))
+    outcome = project.onehead("audit", *names, "other.jsonl", "--html", "page.html")
+    assert outcome.out.startswith("onehead audit 61 files ")
+    assert sum(len(one["findings"]) for one in outcome.report["requirements"]) == 61
+    page = visit(project.folder / "page.html")
+    assert page.locator("h1 code").inner_text() == "61 files"
+    assert page.locator(".finding > summary strong").all_inner_texts() == [
+        "a clock in the head changes (in 60 files)",
+        "a number in the head changes",
+    ]
+    assert page.locator(".finding li").count() == 59
+
+
+@pytest.mark.parametrize(("traits", "first"), [([], "Requirements"), (["no-retry"], "Situations")])
+def test_a_probes_page_lists_every_situation(project, visit, traits, first):
+    page = visit(project.write("page.html", render("html", [probe(tiny(*traits))])), 360)
+    assert page.locator("h2").first.inner_text().startswith(first)
+    assert page.locator(".situations li").count() == len(Situation)
+    retry = page.locator(".situations li", has_text="429")
+    assert retry.locator(".badge").inner_text() == ("not reached" if traits else "reached")
+    assert not page.evaluate(TOO_WIDE)
 
 
 def test_five_thousand_requests(project, visit):

@@ -1,6 +1,9 @@
-"""The committed scoreboard in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it."""
+"""The scoreboard's page in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it."""
 
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +11,16 @@ from playwright.sync_api import expect
 
 from project import ROOT
 
-PAGE = (ROOT / "docs/scoreboard.html").as_uri()
+sys.path.insert(0, str(ROOT / "conformance/third_party"))
+
+from board import bugs, entries
+from board.outcome import Outcome, Results
+from board.page import render
+
+FAULTY = {
+    "check": [f"{ROOT}/conformance/examples/clock_appended.py:build_context", "--examples", "0"],
+    "audit": [f"{ROOT}/spec/wire/head-tells-the-time.chat.jsonl"],
+}
 WIDTHS = [360, 768, 960, 1024, 1440]
 FAILURE = 'a[href="#agno-datetime.stable-head"]'
 
@@ -43,8 +55,31 @@ IS_UNCOVERED = """(element) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    """The page with every row of the real one, and for each the report of a fault of ours."""
+    folder, reports = tmp_path_factory.mktemp("scoreboard"), {}
+    for command, words in FAULTY.items():
+        run = [sys.executable, "-m", "onehead", command, *words, "--json", "report.json"]
+        assert subprocess.run(run, cwd=folder, capture_output=True).returncode == 1
+        reports[command] = json.loads((folder / "report.json").read_bytes())
+    reports["probe"] = reports["audit"]
+    sighting = bugs.Sighting(True, "What a direct call showed.")
+    trials = [
+        bugs.TrialOutcome(trial, reports[trial.words[0]], "", sighting)
+        for bug in bugs.load()
+        for trial in bug.trials
+    ]
+    outcomes = [
+        Outcome(entry, "1.114.2", reports[entry.command], "", {"stable-head": [sighting.seen]})
+        for entry in entries.load()
+    ]
+    (folder / "scoreboard.html").write_text(render(Results(trials, outcomes)), "utf-8")
+    return (folder / "scoreboard.html").as_uri()
+
+
 @pytest.fixture
-def visit(browser, request):
+def visit(browser, address, request):
     """Opens the page, and fails the test if it asks for anything else or has an error."""
     pages, asked, complaints = [], set(), []
 
@@ -53,7 +88,7 @@ def visit(browser, request):
         page.on("request", lambda sent: asked.add(sent.url))
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
-        page.goto(PAGE + anchor)
+        page.goto(address + anchor)
         pages.append(page)
         return page
 
@@ -62,7 +97,7 @@ def visit(browser, request):
         if folder := os.environ.get("ONEHEAD_SCREENSHOTS"):
             page.screenshot(path=Path(folder, f"scoreboard-{request.node.name}.png"))
         page.close()
-    assert (asked, complaints) == ({PAGE}, [])
+    assert (asked, complaints) == ({address}, [])
 
 
 @pytest.mark.parametrize("width", WIDTHS)
@@ -106,6 +141,32 @@ def test_enter_opens_a_detail_and_escape_goes_back(visit, width):
     expect(dialog).to_be_hidden()
     expect(link).to_be_focused()
     assert page.evaluate("scrollY") == place
+
+
+def test_back_closes_a_detail_and_forward_opens_it(visit):
+    page = visit(1024)
+    link, dialog = page.locator(FAILURE), page.locator('[id="agno-datetime"]')
+    link.focus()
+    place = page.evaluate("scrollY")
+    link.click()
+    expect(dialog).to_be_visible()
+    page.go_back()
+    expect(dialog).to_be_hidden()
+    expect(link).to_be_focused()
+    assert page.evaluate("scrollY") == place
+    page.go_forward()
+    expect(dialog).to_be_visible()
+
+
+def test_back_does_not_open_a_detail_that_was_closed(visit, address):
+    page = visit(1024)
+    page.locator('nav a[href="#agents"]').click()
+    page.locator(FAILURE).click()
+    page.locator("dialog[open] .close").click()
+    expect(page).to_have_url(f"{address}#agents")
+    page.go_back()
+    expect(page).to_have_url(address)
+    assert page.locator("dialog[open]").count() == 0
 
 
 def test_close_stays_in_view_and_gives_the_focus_back(visit):
