@@ -17,7 +17,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from onehead.checking.cases import blocks, conversations
+from onehead.checking.cases import fixed
 from onehead.checking.engine import examine
 from onehead.checking.profiles import PROFILES, Profile
 from onehead.checking.properties import PROPERTIES
@@ -62,23 +62,18 @@ def specification(text: str) -> str:
 
 def readme(text: str) -> str:
     """It quotes one invariant, as it stands."""
-    source = inspect.getsource(PROPERTIES["no-append"].holds)
+    source = inspect.getsource(PROPERTIES["no-append"][1])
     note = "<!-- not run: a quotation -->"
     return _with_region(text, "invariant", f"{note}\n```python\n{source}```")
 
 
 def fixed_cases(profile: Profile, _old: str) -> str:
-    histories = [
-        *conversations.small(profile),
-        *conversations.thinned(profile),
-        *conversations.leading(profile),
-        *conversations.worded(profile),
-    ]
-    short = [block for block in (*blocks.BLANKS, *blocks.TEXTS) if len(block or "") < 400]
+    cases = [case for family in fixed.families(profile).values() for case in family]
+    short = [case.block for case in cases if len(case.block or "") < 400]
     lists: dict[str, list[Json]] = {
         "texts": [block for block in short if profile.blankness(block) is False],
         "blanks": [block for block in short if profile.blankness(block)],
-        "histories": list(filter(profile.is_valid, histories)),
+        "histories": [case.messages for case in cases if len(json.dumps(case.messages)) < 1_500],
     }
     fields = [f'"format": 1, "spec": "{spec.VERSION}", "profile": "{profile.name}"']
     for name, values in lists.items():
@@ -89,26 +84,17 @@ def fixed_cases(profile: Profile, _old: str) -> str:
 
 def zoo(text: str) -> str:
     specimens = runpy.run_path(str(ROOT / "conformance/zoo/catalogue.py"))["SPECIMENS"]
-    groups = {
-        f"`{rule.id}`": [s for s in specimens if s.expected.get(rule.id) == "fail"]
-        for rule in spec.REQUIREMENTS.values()
-        if rule.function
+    faulty = sum("fail" in specimen.expected.values() for specimen in specimens)
+    sound = sum(not {"fail", "error"} & {*specimen.expected.values()} for specimen in specimens)
+    by_generation = sum(specimen.needs_generation for specimen in specimens)
+    rows = {
+        "faulty, and caught by the fixed cases or their own constants": faulty - by_generation,
+        "faulty, and caught only by Hypothesis": by_generation,
+        "sound, and passed": sound,
+        "refused with exit 2, since a pass would mean nothing": len(specimens) - faulty - sound,
     }
-    groups["none: these pass"] = [s for s in specimens if "fail" not in s.expected.values()]
-    rows = [
-        f"| {name} | {len(group)} | {', '.join(_in_words(s.name, s.file) for s in group)} |"
-        for name, group in groups.items()
-    ]
-    correct = len(groups["none: these pass"])
-    total = (
-        f"There are {len(specimens) - correct} faulty implementations and {correct} correct ones."
-    )
-    header = ["| requirement | count | implementations |", "|---|---|---|"]
-    return _with_region(text, "zoo", "\n".join([total, "", *header, *rows]))
-
-
-def _in_words(name: str, file: str) -> str:
-    return re.sub("_|(?=[A-Z])", " ", name).lower().strip() + " (JS)" * file.endswith(".mjs")
+    lines = [f"| {words} | {count} |" for words, count in rows.items()]
+    return _with_region(text, "zoo", "\n".join(["| specimens | count |", "|---|---|", *lines]))
 
 
 def picture(_old: str) -> str:
@@ -127,7 +113,7 @@ def outdated() -> Iterator[tuple[Path, str]]:
         "spec/SPEC.md": specification,
         **{f"spec/cases/{p.name}.json": partial(fixed_cases, p) for p in PROFILES.values()},
         "README.md": readme,
-        "docs/zoo.md": zoo,
+        "docs/figures.md": zoo,
         "docs/failure.svg": picture,
     }
     for name, write in writers.items():
