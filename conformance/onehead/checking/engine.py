@@ -86,7 +86,7 @@ def begin(trial: Trial) -> None:
     plain, *with_a_lead = runner.introductions()
     first = runner.call(plain)
     demand_a_fit(first, runner, has_a_profile=bool(trial.options.get("profile")))
-    calls = [first, *map(runner.call, with_a_lead * (not first.answer.is_fatal))]
+    calls = [first] if first.answer.is_fatal else [first, *map(runner.call, with_a_lead)]
     trial.known.try_stored_examples()
     for index, call in enumerate(calls):
         trial.take(call, Origin("first calls", index) if index else Origin(PLAIN_CHATS, 0))

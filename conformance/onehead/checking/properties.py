@@ -7,7 +7,7 @@ property looks at one call, and yields the kind of each thing that is wrong with
 from collections.abc import Callable, Iterator
 
 from onehead.checking.case import BLOCK_TOKEN, LEADING_TOKEN
-from onehead.checking.reading import edits, markers
+from onehead.checking.reading import edits
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.front import systems_in
 from onehead.checking.reading.kinds import of_a_tail
@@ -63,7 +63,7 @@ def input_is_left_alone(call: Call) -> Iterator[str]:
 
 @invariant("stable-head", when=lambda call: call.front and (call.first or call.today))
 def head_is_byte_identical(call: Call) -> Iterator[str]:
-    if call.first and not markers.same_bytes(call.front, call.first.front, call.terms.profile):
+    if call.first and not call.has_the_head_of(call.first):
         yield call.drift
     if call.today:
         yield "dated"

@@ -24,15 +24,19 @@ def explain(requirement: str | None) -> None:
     print_lines(lines, sys.stdout)
 
 
+def _title(rule: spec.Requirement) -> Line:
+    return [(rule.title, ""), ("  (core)" if rule.core else "", "dim")]
+
+
 def _listing() -> Iterator[Line]:
     for rule in spec.REQUIREMENTS.values():
-        yield [(f"{rule.id:<19}", "bold"), (rule.title, ""), ("  (core)" * rule.core, "dim")]
+        yield [(f"{rule.id:<19}", "bold"), *_title(rule)]
     yield []
     yield [("onehead explain ID prints a rule, its reason and the usual fix.", "dim")]
 
 
 def _in_full(rule: spec.Requirement) -> Iterator[Line]:
-    yield [(rule.id, "bold"), (f"   {rule.title}", ""), ("  (core)" * rule.core, "dim")]
+    yield [(f"{rule.id}   ", "bold"), *_title(rule)]
     sections = {
         "In a function (check)": rule.function or f"Not checked. {rule.exclusion}",
         "In requests (probe, audit)": rule.wire or f"Not checked. {rule.exclusion}",

@@ -108,9 +108,11 @@ def repeat_command(setup: Setup, flags: Options, target: Sequence[str]) -> str:
 
 def _as_typed(option: click.Option, given: Json) -> list[str]:
     flag = max(option.opts, key=len)
+    if given is None:
+        return []
     if isinstance(given, bool):
         return [flag] if given else option.secondary_opts[:1]
-    values = given if isinstance(given, tuple) else [given] * (given is not None)
+    values = given if isinstance(given, tuple) else [given]
     texts = (str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values)
     return [word for text in texts for word in (flag, text)]
 

@@ -46,7 +46,8 @@ def relative(path: str | Path) -> str:
 def split_words(line: str, *, escapes: bool = os.name != "nt") -> list[str]:
     """As a shell would. Without `escapes` a backslash is plain text, as in a Windows path."""
     lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "\\" * escapes
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "\\" if escapes else ""
     return list(lexer)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import takewhile
 
 from onehead.core.masking import mask
@@ -122,6 +123,10 @@ def common_prefix(first: str, second: str) -> int:
         else:
             high = middle - 1
     return low
+
+
+def first_few(words: Sequence[str], most: int, between: str = ", ") -> str:
+    return between.join([*words[:most], "…"] if len(words) > most else words)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -45,7 +45,7 @@ def migrated(row: Json) -> tuple[tuple[str, ...], str, int, tuple[Json, ...]]:
     """The fields of an `Entry`. While its example fails, it accepts what its old kind covered."""
     rule = row["id"]
     stored = [{"kind": row["kind"]}, *row.get("examples", ())]
-    covers = [rule] * (rule in _HAD_NO_FINER_KINDS) + _ECHOES.get(rule, [])
+    covers = ([rule] if rule in _HAD_NO_FINER_KINDS else []) + _ECHOES.get(rule, [])
     for old_kind in {example["kind"] for example in stored}:
         kinds = _NEW_KINDS.get(old_kind, [old_kind])
         covers += _ECHOES.get(f"{rule}/{old_kind}", [])

@@ -162,7 +162,7 @@ def check_now(subject: Subject, scene: Scene | None, caller: CodeType) -> None:
     suite = subject.suite
     item = scene.node if scene and isinstance(scene.node, pytest.Item) else None
     if scene and item:
-        count = f"[{len(scene.subjects)}]" * (len(scene.subjects) > 1)
+        count = f"[{len(scene.subjects)}]" if len(scene.subjects) > 1 else ""
         suite.name_in_tests = _name_in(item.path, item.nodeid.partition("::")[2] + count)
         suite.again = shlex.join(["pytest", item.nodeid, "--hypothesis-seed"])
     else:
@@ -186,8 +186,8 @@ def from_options(session: pytest.Session, flags: Mapping[str, Json]) -> Iterator
     words = []
     for key, given in flags.items():
         flag = f"--{key.replace('_', '-')}"
-        values = given if isinstance(given, tuple) else [given] * (given is not None)
-        words += [flag if value is True else f"{flag}={value}" for value in values]
+        values = given if isinstance(given, tuple) else [given]
+        words += [flag if one is True else f"{flag}={one}" for one in values if one is not None]
     for target in dict.fromkeys(session.config.getoption("onehead")):
 
         def choose(config: Config, target: str = target) -> Setup:
@@ -220,7 +220,7 @@ def overlooked(scene: Scene, found: Sequence[object]) -> Iterator[Conformance]:
     labels: list[str] = []
     for subject in (subject for subject in scene.subjects if subject.suite not in taken):
         labels.append(label := _label(subject))
-        label += f"-{labels.count(label)}" * (labels.count(label) > 1)
+        label += f"-{labels.count(label)}" if labels.count(label) > 1 else ""
         collector = _collector(parent, f"onehead[{label}]", subject, f"[{label}]")
         # Another module may hold it by name, and its baseline must not depend on who imports that.
         if module := sys.modules.get(subject.asking_module):

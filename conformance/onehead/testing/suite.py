@@ -71,7 +71,8 @@ class Suite:
         search = replace(self.search, name=setup.name, **given)
         with self.target() as target:
             examination = examine_target(target, setup.options, known, progress, search)
-        examination.notes += [_COPIED] * target.is_copy
+        if target.is_copy:
+            examination.notes.append(_COPIED)
         examination.again = f"{self.again} {search.seed}" if self.again else ""
         return examination
 

@@ -89,9 +89,8 @@ class Constants:
         if number < 4:
             return
         if 64 < number <= _MOST_MESSAGES and self._affords(200 * number):
-            for length in (number, number + 1, 2 * number - 1, 2 * number + 1)[
-                : 4 if number < 2_000 else 2
-            ]:
+            as_exchanges = (2 * number - 1, 2 * number + 1) if number < 2_000 else ()
+            for length in (number, number + 1, *as_exchanges):
                 yield Case(chat(profile, length), ORDINARY_BLOCK)
         if number <= _MOST_STEPS and self._affords(900 * number):
             loops = conversations.both_parities(profile, conversations.loop(profile, number + 1))

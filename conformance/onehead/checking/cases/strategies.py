@@ -59,7 +59,7 @@ def texts(constants: Sequence[str] = ()) -> st.SearchStrategy[str]:
 
 
 def text_blocks(profile: Profile, constants: Sequence[str] = ()) -> st.SearchStrategy[str]:
-    return texts(constants).map(lambda text: text + "x" * (profile.blankness(text) is not False))
+    return texts(constants).map(lambda t: t if profile.blankness(t) is False else f"{t}x")
 
 
 def blank_blocks(profile: Profile) -> st.SearchStrategy[str | None]:

@@ -28,10 +28,12 @@ def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
         for case in reversed(alone)
     }
     chosen = [case for case in alone if any(case is other for other in ends.values())]
-    usual = [Case(chat(profile, 3), ORDINARY_BLOCK)] if len(chosen) > _MOST_CASES else []
-    tool_step = [profile.plain_messages, profile.tool_step(0, ["ok"])]
-    usual += [Case(profile.history(tool_step), ORDINARY_BLOCK)] * len(usual)
-    for number, case in enumerate([*chosen[:_MOST_CASES], *usual]):
+    if len(chosen) > _MOST_CASES:
+        tool_step = profile.history([profile.plain_messages, profile.tool_step(0, ["ok"])])
+        chosen[_MOST_CASES:] = (
+            Case(each, ORDINARY_BLOCK) for each in (chat(profile, 3), tool_step)
+        )
+    for number, case in enumerate(chosen):
         moment = START - 2 * _PAUSES[-1]
         for pause in _PAUSES:
             yield replace(case, clock=(moment := moment + pause))

@@ -20,7 +20,7 @@ from onehead.checking.values import (
 )
 from onehead.core.masking import mask
 from onehead.core.model import Json, Mark, Row
-from onehead.core.text import common_prefix, counted, excerpt, quote, show, show_pair, visible
+from onehead.core.text import common_prefix, counted, excerpt, first_few, show, show_pair, visible
 
 _MOST_ROWS = 7
 _OF_THE_HISTORY = ("no-append", "history-intact", "fresh-list")
@@ -45,13 +45,18 @@ def of_the_case(call: Call) -> Iterator[Row]:
     yield from _labelled("earlier", _folded([_step(step) for step in case.before], "call"))
     others = [_step(replace(other, times=len(case.during))) for other in case.during[-1:]]
     yield from _labelled("meanwhile", others)
-    yield from [Row("clock", _moment(case.clock))] if case.clock else []
-    yield from (
-        [Row("process", f"a second one, {SETTINGS[case.setting].words}")] if case.setting else []
-    )
-    yield from [Row("sample", f"samples[{case.sample}]")] * (case.sample is not None)
+    if case.clock:
+        yield Row("clock", _moment(case.clock))
+    if case.setting:
+        yield Row("process", f"a second one, {SETTINGS[case.setting].words}")
+    if case.sample is not None:
+        yield Row("sample", f"samples[{case.sample}]")
     if call.terms.takes_block:
         yield _cut("block", show(case.block), case.block)
+
+
+def of_other_errors(errors: list[str]) -> list[Row]:
+    return _labelled("elsewhere", [Row("", excerpt(mask(error), quoted=False)) for error in errors])
 
 
 def listed(label: str, messages: list[Json], marks: dict[int, Mark]) -> list[Row]:
@@ -102,8 +107,8 @@ def _particulars(violation: Violation) -> Iterator[Row]:
     elif rule == "verbatim-block":
         block, start = call.block or "", max(0, call.text.find((call.block or "")[:20]))
         place = common_prefix(block, call.text[start:])
-        yield _cut("wanted", quote(block, place), block)
-        yield _cut("got", quote(call.text, start + place), call.text)
+        yield _cut("wanted", show(block, place), block)
+        yield _cut("got", show(call.text, start + place), call.text)
     elif rule == "head-shape" and (wanted := call.terms.profile.only_head(call.block or "")):
         if difference := first_difference(wanted, call.front[0]):
             yield from _pair("wanted", "got", difference)
@@ -181,7 +186,7 @@ def _row(message: Json) -> Row:
 
 
 def _some(parts: list[Json]) -> str:
-    return ", ".join(map(_part, parts[:3])) + ", …" * (len(parts) > 3)
+    return first_few([_part(part) for part in parts[:4]], 3)
 
 
 def _part(part: Json) -> str:

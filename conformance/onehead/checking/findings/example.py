@@ -30,7 +30,7 @@ class ExampleFinder:
         """The example is the `call.case` of what is returned. None if nothing shows it again."""
         if self._call.answer.is_fatal:
             return self._of_fatal()
-        for case in (self._bare, self._alone)[: 1 + (self._alone != self._bare)]:
+        for case in [self._bare] if self._alone == self._bare else [self._bare, self._alone]:
             if self._shows(case, fresh=True):
                 self._shrink(case, attempts, fresh=False)
                 return self._shown

@@ -137,9 +137,10 @@ def _is_no_news(entry: Entry, violation: Violation, all_of_its_call: list[Violat
         return call.is_blank and rule == "blank-passthrough" and violation.kind in kinds
     if any(other.requirement == rule and other.kind in kinds for other in all_of_its_call):
         return True
-    entries = transcript(call.history, call.terms.profile.name)
-    is_simple = len({e.key for e in entries if e.sort not in ("blank", "part")}) == len(entries)
-    return entry.cause.requirement in (rule, "history-intact" * call.is_blank) and not is_simple
+    units = transcript(call.history, call.terms.profile.name)
+    is_simple = len({u.key for u in units if u.sort not in ("blank", "part")}) == len(units)
+    rules = (rule, "history-intact") if call.is_blank else (rule,)
+    return entry.cause.requirement in rules and not is_simple
 
 
 def as_ranges(indexes: Iterable[int]) -> str:

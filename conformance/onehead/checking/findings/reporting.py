@@ -11,11 +11,10 @@ from onehead.checking.findings.known import ANY, GENERATED, as_ranges
 from onehead.checking.findings.tally import Pile
 from onehead.checking.findings.violation import Violation
 from onehead.checking.running.trial import Trial
-from onehead.core.masking import mask
-from onehead.core.model import Cause, Finding, Json, Row
-from onehead.core.text import excerpt
+from onehead.core.model import Cause, Finding, Json
+from onehead.core.text import first_few
 
-_ATTEMPTS = 300
+_ATTEMPTS, _CASES_TRIED_AGAIN = 300, 12
 _SHRINKING_SECONDS = 20.0
 _FAMILIES_NAMED, _ERRORS_NAMED = 3, 4
 
@@ -23,37 +22,30 @@ _FAMILIES_NAMED, _ERRORS_NAMED = 3, 4
 def findings(trial: Trial, *, as_seen: bool = False) -> Iterator[tuple[Finding, Violation]]:
     """Unless they are wanted `as_seen`, new faults are shrunk, and confirmed in a fresh process."""
     deadline = min(time.monotonic() + _SHRINKING_SECONDS, trial.deadline)
-    is_updating, said = trial.options.get("updating"), Counter[str]()
+    said = Counter[str]()
     for pile in trial.tally.named():
         rule = pile.best.requirement
         if pile.entry:
             yield _finding(pile, pile.best, repeats=True), pile.best
-        elif is_updating or said[rule] < naming.MOST_KINDS.get(rule, 1):
+        elif trial.is_updating or said[rule] < naming.MOST_KINDS.get(rule, 1):
             said[rule] += 1
             trial.progress(f"shrinking a failure of {rule}")
-            attempts = _ATTEMPTS * (time.monotonic() < deadline)
+            attempts = _ATTEMPTS if time.monotonic() < deadline else 0
             finder = ExampleFinder(trial.repeater, pile.best)
             found = pile.best if as_seen else finder.find(attempts)
-            stored = _stored(pile, found, trial) if is_updating else None
+            stored = _stored(pile, found, trial) if trial.is_updating else None
             yield _finding(pile, found or pile.best, found is not None, stored), found or pile.best
 
 
 def _finding(pile: Pile, shown: Violation, repeats: bool, stored: Json = None) -> Finding:
-    call, families = shown.call, list(pile.families)
-    where = "; ".join(families[:_FAMILIES_NAMED]) + "; …" * (len(families) > _FAMILIES_NAMED)
+    call, where = shown.call, first_few(list(pile.families), _FAMILIES_NAMED, "; ")
     errors = [error for error in pile.errors if error not in call.answer.error][:_ERRORS_NAMED]
     return Finding(
         Cause(*pile.best.name, where),
-        shown.message + ", though not when the calls were made again" * (not repeats),
+        shown.message if repeats else f"{shown.message}, though not when the calls were made again",
         shown.severity,
         pile.count,
-        (
-            *evidence.rows(shown),
-            *(
-                Row("elsewhere" * (n == 0), excerpt(mask(error), quoted=False))
-                for n, error in enumerate(errors)
-            ),
-        ),
+        (*evidence.rows(shown), *evidence.of_other_errors(errors)),
         shown.advice,
         "" if call.returned else call.answer.error,
         call.case.to_json(),
@@ -84,7 +76,7 @@ def _stored(pile: Pile, found: Violation | None, trial: Trial) -> dict[str, Json
         found is not None
         and found.call.case.stands_alone
         and found.requirement != "stable-head"
-        and all(known.shows(case, found) for case in pile.fixed_cases)
+        and all(known.shows(case, found) for case in pile.fixed_cases[:_CASES_TRIED_AGAIN])
     )
     if found is None or not is_steady:
         return stored | {"cases": ANY if listed else {}}

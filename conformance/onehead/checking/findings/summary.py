@@ -13,7 +13,7 @@ from onehead.checking.reading.call import Call
 from onehead.checking.running.trial import Trial
 from onehead.core.files import relative
 from onehead.core.model import Examination
-from onehead.core.text import counted
+from onehead.core.text import counted, first_few
 from onehead.gate.baseline import Entry
 
 _LEFT_OUT = {"no-mutation": "input", "fresh-list": "same_list"}
@@ -53,14 +53,14 @@ def _withhold_a_pass(examination: Examination, trial: Trial, cut_short: str) -> 
     """A run that did not look everywhere can fail. It cannot pass, or write a baseline."""
     ended = cut_short and f"the run ended early, since {cut_short}"
     doubts = list(filter(None, [trial.stopped, ended or trial.set_aside.doubt()]))
-    if trial.options.get("updating"):
+    if trial.is_updating:
         refused = (pile.unacceptable for pile in trial.tally.piles.values() if pile.unacceptable)
         doubts[:0] = [
             f"{violation.message}. A baseline never accepts a hang, a crash, or an error on a "
             "plain chat, so nothing was written."
             for violation in list(refused)[:1]
         ]
-    if trial.tally.failing and not trial.options.get("updating"):
+    if trial.tally.failing and not trial.is_updating:
         examination.notes += [
             f"{doubt[0].upper()}{doubt[1:]}".partition("\n")[0] for doubt in doubts
         ]
@@ -103,15 +103,15 @@ def _note_limits(examination: Examination, trial: Trial) -> None:
     if names:
         examination.details["allowed"] = list(names)
         limits.append(f"allowed: {', '.join(names)}")
-    if unused := [name for name in names if not ALLOWANCES[name] & trial.allowed.keys()]:
+    if unused := [name for name in names if not ALLOWANCES[name] & trial.kinds_seen]:
         examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
     if aside.cases:
         examination.details["set_aside_kinds"] = kinds = aside.kinds()
-        more = f", and {len(kinds) - _MOST_NAMED} more" * (len(kinds) > _MOST_NAMED)
-        never = f" Never judged: {', '.join(kinds[:_MOST_NAMED])}{more}." * bool(kinds)
+        never = f" Never judged: {first_few(kinds, _MOST_NAMED)}." if kinds else ""
         limits.append(f"{counted(len(aside.cases), 'case')} set aside")
         examination.notes.append(f"{limits[-1]}. The first: {aside.first_reason}.{never}")
-    limits += [f"{counted(aside.raised, 'call')} raised"] * bool(aside.raised)
+    if aside.raised:
+        limits.append(f"{counted(aside.raised, 'call')} raised")
     examination.caveat = "; ".join(limits)
     if restarts := trial.runner.instance().restarts:
         examination.warnings.append(
@@ -160,11 +160,11 @@ def _note_unreached(examination: Examination, trial: Trial) -> None:
     examination.details["unreached"] = lines
     if lines:
         places = [
-            f"{os.path.basename(file)}:{', '.join(str(row['line']) for row in rows)}"
-            for file, rows in groupby(lines[: 3 * _MOST_NAMED], key=lambda row: str(row["file"]))
+            f"{os.path.basename(file)}:{first_few([str(row['line']) for row in rows], _MOST_NAMED)}"
+            for file, rows in groupby(lines, key=lambda row: str(row["file"]))
         ]
         examination.notes.append(
-            f"No case reached {'; '.join(places)}{', …' * (len(lines) > 3 * _MOST_NAMED)}. "
+            f"No case reached {first_few(places, _MOST_NAMED, '; ')}. "
             "The verdict says nothing about what happens there."
         )
 

@@ -11,7 +11,7 @@ from onehead.core.model import Json
 from onehead.gate.baseline import Entry
 from onehead.gate.decision import Policy
 
-_CASES_KEPT = 12
+_ERRORS_KEPT = 12
 
 
 @dataclass
@@ -43,11 +43,12 @@ class Pile:
         self.families.setdefault(origin.family, set())
         if origin.index_in_it is not None:
             self.families[origin.family].add(origin.index_in_it)
-            self.fixed_cases += [call.case] * (len(self.fixed_cases) < _CASES_KEPT)
-        self.constant_cases += [call.case] * (origin is CONSTANTS)
+            self.fixed_cases.append(call.case)
+        if origin is CONSTANTS:
+            self.constant_cases.append(call.case)
         if not (self.unacceptable or is_acceptable(violation, origin)):
             self.unacceptable = violation
-        if violation.kind in ("raised", "refused") and len(self.errors) < _CASES_KEPT:
+        if violation.kind in ("raised", "refused") and len(self.errors) < _ERRORS_KEPT:
             self.errors[_last_error(call.answer.error)] = None
 
 

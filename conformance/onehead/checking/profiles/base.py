@@ -31,6 +31,12 @@ class Step(NamedTuple):
     text: str
 
     @property
+    def said_outputs(self) -> dict[str, str]:
+        """For a format that has no field to say that a tool failed."""
+        lead = "Error: " if self.failed else ""
+        return {call: lead + output for call, output in self.outputs.items()}
+
+    @property
     def arguments_text(self) -> str:
         return ARGUMENTS_TEXT if self.arguments is ARGUMENTS else json.dumps(self.arguments)
 

@@ -4,12 +4,12 @@ import re
 
 import orjson
 
+from onehead.checking.markers import MARKERS, unmarked
 from onehead.checking.values import encoded
 from onehead.core.model import Json
 
 _MOST_MARKERS = 4
-_MARKER_KEYS = ("cache_control", "prompt_cache_breakpoint", "cacheControl", "cachePoint")
-_MARKER = re.compile(rf'"(?:{"|".join(_MARKER_KEYS)})":(\{{[^{{}}]*)'.encode())
+_MARKER = re.compile(rf'"(?:{"|".join(MARKERS)})":(\{{[^{{}}]*)'.encode())
 # The profiles write each id of a call or an item as a word and two numbers.
 _ID = re.compile(rb'd":"(?<=[iI]d":")[a-z]+(?:_\d+){2,}(?=")')
 
@@ -32,7 +32,7 @@ class Joiner:
             turn = orjson.loads(_ID.sub(lambda found: names[found[0]], text))
         if self._limits_markers and (markers := _markers(text)):
             if not _allowed(self._markers + markers):
-                return [_unmarked(message) for message in turn]
+                return [unmarked(message) for message in turn]
             self._markers += markers
         return turn
 
@@ -55,9 +55,3 @@ def _allowed(markers: list[bytes]) -> bool:
     """Anthropic takes four, and none that lasts an hour after one that does not."""
     lasts = [b'"1h"' in marker for marker in markers]
     return len(lasts) <= _MOST_MARKERS and lasts == sorted(lasts, reverse=True)
-
-
-def _unmarked(value: Json) -> Json:
-    if isinstance(value, dict):
-        return {key: _unmarked(item) for key, item in value.items() if key not in _MARKER_KEYS}
-    return [_unmarked(item) for item in value] if isinstance(value, list) else value

@@ -90,8 +90,8 @@ class OpenAI(Profile):
         function = {"name": step.name, "arguments": step.arguments_text}
         calls = [{"id": call, "type": "function", "function": function} for call in step.outputs]
         results = [
-            {"role": "tool", "tool_call_id": call, "content": "Error: " * step.failed + output}
-            for call, output in step.outputs.items()
+            {"role": "tool", "tool_call_id": call, "content": output}
+            for call, output in step.said_outputs.items()
         ]
         return [{"role": "assistant", "content": step.text or None, "tool_calls": calls}, *results]
 

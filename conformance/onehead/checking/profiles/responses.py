@@ -159,8 +159,8 @@ class Responses(Profile):
             for call in step.outputs
         ]
         results = [
-            typed("function_call_output", call_id=call, output="Error: " * step.failed + output)
-            for call, output in step.outputs.items()
+            typed("function_call_output", call_id=call, output=output)
+            for call, output in step.said_outputs.items()
         ]
         return [*said, *calls, *results]
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from onehead.checking import markers
 from onehead.checking.case import Case
-from onehead.checking.reading import markers
 from onehead.checking.reading.changes import Changes, changes
 from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
 from onehead.checking.reading.terms import Terms
@@ -68,7 +68,8 @@ class Call:
     def text(self) -> str:
         """All that the front says, without the header that a profile asks for."""
         header = text_of(self.terms.profile.only_head("") or "")
-        header *= (self.terms.habits.plain_head or header).startswith(header)
+        if not (self.terms.habits.plain_head or header).startswith(header):
+            header = ""
         return "".join(text_of(message).removeprefix(header) for message in self.front)
 
     @property
@@ -86,7 +87,7 @@ class Call:
     @cached_property
     def added(self) -> list[Json]:
         """The messages behind the front that were not given."""
-        suspects = self.tail + self.kept * bool(self.changes.kinds)
+        suspects = self.tail + self.kept if self.changes.kinds else self.tail
         given = set(map(fingerprint, self.history)) if suspects else set()
         return [message for message in suspects if fingerprint(message) not in given]
 
@@ -95,7 +96,7 @@ class Call:
         """What happened to the history, and was not allowed."""
         kinds = [kind for kind in self.changes.kinds if kind not in self.terms.allowed]
         varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
-        return kinds + ["edit-varies"] * bool(varies)
+        return [*kinds, "edit-varies"] if varies else kinds
 
     @cached_property
     def mutation(self) -> Changes:
@@ -104,6 +105,10 @@ class Call:
         if after is None or same(self.given, after):
             return Changes()
         return changes(self.given, after, Terms(self.terms.profile))
+
+    def has_the_head_of(self, other: "Call") -> bool:
+        may_be_marked = self.terms.profile.has_cache_markers
+        return markers.same_bytes(self.front, other.front, may_be_marked=may_be_marked)
 
     @property
     def is_clear(self) -> bool:
@@ -118,7 +123,7 @@ class Call:
 
 
 def read(terms: Terms, case: Case, answer: Answer, given: list[Json], block: str | None) -> Call:
-    history = given[terms.inline and block is not None :]
+    history = given[1:] if terms.inline and block is not None else given
     call = Call(terms, case, answer, given, history, block, terms.read(answer.result))
     if call.result is None:
         return call

@@ -1,6 +1,6 @@
 """Says what happened to a history, as the kinds of change that lead from it to what came back.
 
-We walk through both transcripts at once. Each move has its kinds: none for an entry that came
+We walk through both transcripts at once. Each move has its kinds: none for a unit that came
 back, `oldest-dropped` for one that a trimmer may skip, and so on. The history is kept if some
 walk needs allowed kinds alone. If none does, a second walk takes any move, to name the fault.
 """
@@ -15,7 +15,7 @@ from typing import NamedTuple, Optional
 from onehead.checking.reading import edits
 from onehead.checking.reading.terms import Terms
 from onehead.checking.reading.transcript import (
-    Entry,
+    Unit,
     in_any_format,
     is_made_of_parts,
     transcript,
@@ -30,8 +30,8 @@ Kinds = tuple[str, ...]
 
 @dataclass
 class Changes:
-    kinds: dict[str, tuple[Entry | None, Entry | None]] = field(default_factory=dict)
-    """Each kind, with the first entry that it befell and the one that took its place."""
+    kinds: dict[str, tuple[Unit | None, Unit | None]] = field(default_factory=dict)
+    """Each kind, with the first unit that it befell and the one that took its place."""
     tail: int = 0
     """How many messages follow the history."""
     moved: list[str] = field(default_factory=list)
@@ -52,8 +52,8 @@ class _Place(NamedTuple):
 class _Move(NamedTuple):
     kinds: Kinds
     to: _Place
-    old: Entry | None
-    new: Entry | None
+    old: Unit | None
+    new: Unit | None
 
 
 _Path = Optional[tuple[_Move, "_Path"]]  # noqa: UP045
@@ -78,8 +78,8 @@ class _Walk:
         if self._converts:
             self._old, self._new = in_any_format(self._old), in_any_format(self._new)
         self._may_shift = True
-        """Whether entries may be skipped or joined, without being forced."""
-        self._first = next((entry.at for entry in self._old if entry.role != "system"), 0)
+        """Whether units may be skipped or joined, without being forced."""
+        self._first = next((unit.at for unit in self._old if unit.role != "system"), 0)
 
     def changes(self) -> Changes:
         if self._terms.allowed:
@@ -120,10 +120,10 @@ class _Walk:
                 found.stand_ins.append(new.text)
         if self._parted:
             stray = self._parted[0]
-            others = (e for e in self._old if e.id == stray.id != "" and e.sort != stray.sort)
+            others = (u for u in self._old if u.id == stray.id != "" and u.sort != stray.sort)
             found.kinds["call-parted"] = next(others, None), stray
         end = moves[-1].to.new if moves else 0
-        last = max((entry.at for entry in self._new[:end]), default=-1)
+        last = max((unit.at for unit in self._new[:end]), default=-1)
         if end < len(self._new) and self._new[end].at == last:
             found.kinds.setdefault("text-added", (None, self._new[end]))
         was, now = self._messages
@@ -169,15 +169,13 @@ class _Walk:
             if not (self._converts or same(was[old.at], now[new.at])):
                 break
             at, to = at + 1, to + 1
-        return (
-            [_Move((), _Place(at, to, may_trim=False), None, self._new[to - 1])]
-            if at > place.old
-            else []
-        )
+        if at == place.old:
+            return []
+        return [_Move((), _Place(at, to, may_trim=False), None, self._new[to - 1])]
 
     def _moves(self, place: _Place, strict: bool) -> Iterator[_Move]:
         old, new = _at(self._old, place.old), _at(self._new, place.new)
-        # To name a fault, an entry that came back somewhere is not taken for edited or gone.
+        # To name a fault, a unit that came back somewhere is not taken for edited or gone.
         may_differ = old and (strict or place.old_used or place.new_used or old.key in self._lost)
         if old and new and (may_differ or old.key == new.key):
             yield from self._matches(old, new, place)
@@ -190,19 +188,20 @@ class _Walk:
             yield _Move(("merged",), place._replace(new=place.new + 1), None, new)
 
     def _skips(self, place: _Place) -> Iterator[str]:
-        """The kinds of change under which an entry need not come back."""
+        """The kinds of change under which a unit need not come back."""
         old = self._old[place.old]
         if old.sort == "blank":
             yield "empty-dropped"
             if _has_a_neighbour(self._old, place.old):
                 yield "merged"
         if old.sort == "part":
-            yield from ("part-lost", *["clipped"] * (old.role == "tool"))
-            yield from ["merged"] * self._has_moved(old)
+            yield from ("part-lost", "clipped") if old.role == "tool" else ("part-lost",)
+            if self._has_moved(old):
+                yield "merged"
         if old.role == "system" and old.gist in self._head:
             yield "hoisted"
 
-    def _trims(self, old: Entry, place: _Place, strict: bool) -> Iterator[_Move]:
+    def _trims(self, old: Unit, place: _Place, strict: bool) -> Iterator[_Move]:
         """A whole message goes, or a result whose message has more to say."""
         end, before = place.old + 1, self._old[place.old - 1]
         while old.role != "tool" and self._old[end].at == old.at:
@@ -219,7 +218,7 @@ class _Walk:
             yield _Move((kind,), place._replace(old=end), old, None)
 
     def _is_free(self, index: int) -> bool:
-        """Whether an entry that was not given says nothing, and is only a way to write things."""
+        """Whether a unit that was not given says nothing, and is only a way to write things."""
         new = self._new[index]
         if self._converts:
             return new.sort == "part" or (
@@ -229,7 +228,7 @@ class _Walk:
             return "merged" in self._terms.allowed and self._has_moved(new)
         return new.sort == "blank" and len(self._by_message[1][new.at]) > 1
 
-    def _has_moved(self, part: Entry) -> bool:
+    def _has_moved(self, part: Unit) -> bool:
         """Where texts are joined, the reasoning or image between them has to go elsewhere."""
         was, now = self._parts
         return (
@@ -239,10 +238,10 @@ class _Walk:
     @cached_property
     def _parts(self) -> list[Counter[str]]:
         return [
-            Counter(e.text for e in side if e.sort == "part") for side in (self._old, self._new)
+            Counter(u.text for u in side if u.sort == "part") for side in (self._old, self._new)
         ]
 
-    def _matches(self, old: Entry, new: Entry, place: _Place) -> Iterator[_Move]:
+    def _matches(self, old: Unit, new: Unit, place: _Place) -> Iterator[_Move]:
         around: Kinds = ()
         if old.role != new.role and not (self._converts and old.sort == "part"):
             if (old.role, new.role) != ("system", "user"):
@@ -253,7 +252,8 @@ class _Walk:
         may_trim = place.may_trim and (old.role == "system" or old.at == self._first)
         if old.sort == new.sort == "text" and (old.gist != new.gist or place[2:4] != (0, 0)):
             for kinds, to in _in_part(old, new, place._replace(may_trim=may_trim)):
-                yield from [_Move(around + kinds, to, old, new)] * self._may_shift
+                if self._may_shift:
+                    yield _Move(around + kinds, to, old, new)
         elif not (place.old_used or place.new_used):
             to = _Place(place.old + 1, place.new + 1, may_trim=may_trim)
             yield from (_Move(around + kinds, to, old, new) for kinds in self._whole(place))
@@ -264,7 +264,7 @@ class _Walk:
         if place.old and self._old[place.old - 1].at == old.at:
             return ()
         if place.new and (before := self._new[place.new - 1]).at == new.at:
-            return ("merged",) * (before.sort != "blank")
+            return () if before.sort == "blank" else ("merged",)
         was, now = self._messages[0][old.at], self._messages[1][new.at]
         if (
             old.role == "tool"
@@ -281,7 +281,7 @@ class _Walk:
         return edits.of_fields(was, now)
 
     def _whole(self, place: _Place) -> Iterator[Kinds]:
-        """The ways in which one entry may have become another."""
+        """The ways in which one unit may have become another."""
         old, new = self._old[place.old], self._new[place.new]
         sorts = old.sort, new.sort
         if (old.name, old.id) != (new.name, new.id):
@@ -289,7 +289,7 @@ class _Walk:
         if old.sort == new.sort and old.text == new.text:
             yield ()
         elif sorts == ("part", "part"):
-            yield ("clipped",) * (old.role == "tool" and "clipped" in self._terms.allowed)
+            yield ("clipped",) if old.role == "tool" and "clipped" in self._terms.allowed else ()
         elif sorts in (("text", "text"), ("blank", "blank")):
             if old.text in new.text and _has_a_neighbour(self._old, place.old, "blank"):
                 yield ("merged",)
@@ -298,7 +298,8 @@ class _Walk:
             yield from self._results(old, new)
         elif sorts == ("call", "call"):
             is_wrapped = self._converts and edits.is_wrapped(old.text, new.text)
-            yield from [()] * (is_wrapped or edits.has_the_value(old.text, new.text))
+            if is_wrapped or edits.has_the_value(old.text, new.text):
+                yield ()
         elif sorts == ("blank", "text") and len(new.text) <= edits.SHORT:
             yield ("empty-filled",)
         elif sorts == ("part", "blank"):
@@ -306,7 +307,7 @@ class _Walk:
         elif self._converts and sorts == ("part", "text") and edits.is_wrapped(new.text, old.text):
             yield ()  # A refusal or reasoning that is now a text.
 
-    def _results(self, old: Entry, new: Entry) -> Iterator[Kinds]:
+    def _results(self, old: Unit, new: Unit) -> Iterator[Kinds]:
         text = new.text
         if self._converts:
             if edits.is_wrapped(old.text, text):
@@ -346,22 +347,22 @@ class _Walk:
 
     @cached_property
     def _lost(self) -> set[tuple[str, ...]]:
-        return set(Counter(e.key for e in self._old) - Counter(e.key for e in self._new))
+        return set(Counter(u.key for u in self._old) - Counter(u.key for u in self._new))
 
     @cached_property
     def _last(self) -> list[dict[tuple[str, ...], int]]:
-        return [{e.key: n for n, e in enumerate(side)} for side in (self._old, self._new)]
+        return [{u.key: n for n, u in enumerate(side)} for side in (self._old, self._new)]
 
     @cached_property
     def _by_message(self) -> list[dict[int, list[tuple[object, ...]]]]:
         """What each message says. Only `of_fields` looks into its other parts."""
 
-        def said(entry: Entry) -> tuple[object, ...]:
-            text = edits.value_of(entry.text) if entry.sort == "call" else entry.text
-            return entry.key if entry.sort == "part" else (*entry.key, text)
+        def said(unit: Unit) -> tuple[object, ...]:
+            text = edits.value_of(unit.text) if unit.sort == "call" else unit.text
+            return unit.key if unit.sort == "part" else (*unit.key, text)
 
         return [
-            {at: list(map(said, entries)) for at, entries in groupby(side, lambda entry: entry.at)}
+            {at: list(map(said, units)) for at, units in groupby(side, lambda unit: unit.at)}
             for side in (self._old, self._new)
         ]
 
@@ -369,18 +370,18 @@ class _Walk:
     def _is_a_short_chat(self) -> bool:
         roles = ["user", "assistant"] * _SHORT_CHAT
         return len(self._old) in range(1, _SHORT_CHAT + 1, 2) and all(
-            (entry.role, entry.sort) == (role, "text") and len(entry.text) <= _SHORT_TEXT
-            for entry, role in zip(self._old, roles, strict=False)
+            (unit.role, unit.sort) == (role, "text") and len(unit.text) <= _SHORT_TEXT
+            for unit, role in zip(self._old, roles, strict=False)
         )
 
 
-def _in_part(old: Entry, new: Entry, place: _Place) -> Iterator[tuple[Kinds, _Place]]:
+def _in_part(old: Unit, new: Unit, place: _Place) -> Iterator[tuple[Kinds, _Place]]:
     """Texts that were joined, or one that was divided."""
     left, room = len(old.gist) - place.old_used, len(new.gist) - place.new_used
     size = min(left, room)
     if not new.gist.startswith(old.gist[place.old_used : place.old_used + size], place.new_used):
         return
-    shorter, longer = sorted((old, new), key=lambda entry: len(entry.gist))
+    shorter, longer = sorted((old, new), key=lambda unit: len(unit.gist))
     edit = edits.of_text(shorter.text, longer.text) if shorter.gist in longer.gist else None
     to = place._replace(
         old=place.old + (size == left),
@@ -399,7 +400,7 @@ def _in_runs(moves: list[_Move]) -> Iterator[_Move]:
         yield from (m._replace(kinds=min(kinds)) for m in run) if is_gone and kinds else run
 
 
-def _rewriting(old: Entry, new: Entry) -> str | None:
+def _rewriting(old: Unit, new: Unit) -> str | None:
     if old.gist and old.gist == new.gist and old.sort == new.sort:
         return "role-changed" if old.role != new.role else "call-changed"
     if old.role != new.role or (old.sort == "call") != (new.sort == "call"):
@@ -409,22 +410,21 @@ def _rewriting(old: Entry, new: Entry) -> str | None:
     return edits.of_wording(old.text, new.text)
 
 
-def _has_media(entries: list[Entry], index: int) -> bool:
-    return [(entry.role, entry.sort) for entry in entries[index + 1 : index + 2]] == [
-        ("tool", "part")
-    ]
+def _has_media(units: list[Unit], index: int) -> bool:
+    following = _at(units, index + 1)
+    return following is not None and (following.role, following.sort) == ("tool", "part")
 
 
-def _has_a_neighbour(entries: list[Entry], index: int, sort: str = "") -> bool:
+def _has_a_neighbour(units: list[Unit], index: int, sort: str = "") -> bool:
     """Whether one of the same role, and of that sort if one is named, stands beside it."""
-    others = entries[max(0, index - 1) : index] + entries[index + 1 : index + 2]
+    others = units[max(0, index - 1) : index] + units[index + 1 : index + 2]
     roles = {"tool": "user"}
-    role = entries[index].role
-    return any(roles.get(e.role, e.role) == role and sort in ("", e.sort) for e in others)
+    role = units[index].role
+    return any(roles.get(u.role, u.role) == role and sort in ("", u.sort) for u in others)
 
 
-def _at(entries: list[Entry], index: int) -> Entry | None:
-    return entries[index] if index < len(entries) else None
+def _at(units: list[Unit], index: int) -> Unit | None:
+    return units[index] if index < len(units) else None
 
 
 def _listed(path: _Path) -> list[_Move]:

@@ -113,8 +113,9 @@ def of_fields(old: Json, new: Json) -> tuple[str, ...]:
     was, now = Counter(_fields(old)), Counter(_fields(new))
     lost, gained = was - now, now - was
     if gained:
-        changed = {key for key, _ in gained} & {key for key, _ in lost}
-        return ("field-changed",) if changed else ("field-added", *["field-lost"] * bool(lost))
+        if {key for key, _ in gained} & {key for key, _ in lost}:
+            return ("field-changed",)
+        return ("field-added", "field-lost") if lost else ("field-added",)
     if lost:
         return ("field-changed",) if lost.keys() & _READ_BY_THE_MODEL else ("field-lost",)
     blanks = [sum(not text.strip() for text in strings(each)) for each in (old, new)]

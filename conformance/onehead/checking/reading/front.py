@@ -109,7 +109,7 @@ def _top(history: list[Json], result: list[Json], terms: Terms, block: str | Non
         elif may_be_a_head and _is_a_head(message, history, terms, block or ""):
             may_be_a_head = False
         elif not size and block is None and len(result) > len(history) and message not in history:
-            return result[: not terms.returns]
+            return [] if terms.returns else result[:1]
         else:
             break
         size += 1

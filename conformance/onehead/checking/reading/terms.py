@@ -56,9 +56,8 @@ class Terms:
             )
         names = tuple(dict.fromkeys(options.get("allow", ())))
         # A converter is free to divide texts into messages and parts as it likes.
-        allowed = kinds_allowed_by([*names, *["merge"] * bool(returns)])
-        takes_block = not (options.get("no_block") or options.get("no-block"))
-        return cls(profile, takes_block, inline, returns, names, allowed)
+        allowed = kinds_allowed_by((*names, "merge") if returns else names)
+        return cls(profile, not options.get("no_block"), inline, returns, names, allowed)
 
     @property
     def results(self) -> str:

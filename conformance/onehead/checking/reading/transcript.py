@@ -16,7 +16,6 @@ Sort = Literal["text", "blank", "call", "result", "part", "summary"]
 _Fields = tuple[str, Sort, str, str, str, str]
 _READ: dict[tuple[str, bytes], list[_Fields]] = {}
 _SMALL, _MOST_KEPT = 1_000, 20_000
-_SORTS: dict[str, Sort] = {"call": "call", "summary": "summary"}
 _SPEAKERS = {"user": "user", "system": "system", "developer": "system"}
 # A dialect writes each image or file of a result as a line of JSON.
 _MEDIA = re.compile(
@@ -27,7 +26,7 @@ _MEDIA = re.compile(
 
 
 @dataclass(slots=True)
-class Entry:
+class Unit:
     """One text, call, result or other part."""
 
     at: int
@@ -38,17 +37,17 @@ class Entry:
     name: str = ""
     id: str = ""
     gist: str = ""
-    """What must stay for it to be the same entry: the text without its whitespace."""
+    """What must stay for it to be the same unit: the text without its whitespace."""
 
     @property
     def key(self) -> tuple[str, ...]:
         return self.role, self.sort, self.name, self.id, self.gist
 
 
-def transcript(messages: list[Json], form: str) -> list[Entry]:
-    """Every message gives at least one entry."""
+def transcript(messages: list[Json], form: str) -> list[Unit]:
+    """Every message gives at least one unit."""
     return [
-        Entry(at, *fields) for at, message in enumerate(messages) for fields in _read(message, form)
+        Unit(at, *fields) for at, message in enumerate(messages) for fields in _read(message, form)
     ]
 
 
@@ -69,12 +68,12 @@ def _fields(message: Json, pieces: Iterable["Piece"]) -> list[_Fields]:
             gist = squeezed(text)
             found.append((role, "text" if gist else "blank", text, "", "", gist))
         elif kind == "result":
-            media = _MEDIA.findall(text) + [extra] * ('"parts":' in extra)
+            media = _MEDIA.findall(text) + ([extra] if '"parts":' in extra else [])
             text = _MEDIA.sub("", text).removesuffix("\n") if media else text
             found.append((role, "result", text, name, call_id, squeezed(text)))
             found += ((role, "part", each, "", "", "") for each in media)
-        elif kind in _SORTS:
-            found.append((role, _SORTS[kind], text, name, call_id, ""))
+        elif kind == "call" or kind == "summary":
+            found.append((role, kind, text, name, call_id, ""))
         elif text or content_of(message) is None:
             found.append((role, "part", text or extra, "", "", ""))
     has_text = any(fields[1] in ("text", "blank") for fields in found)
@@ -90,53 +89,50 @@ def _is_silent(message: Json) -> bool:
     )
 
 
-def unpaired(entries: list[Entry]) -> list[Entry]:
+def unpaired(units: list[Unit]) -> list[Unit]:
     """The calls with no result, and the results with no call."""
-    waiting: list[Entry] = []
-    strays = [entry for entry, call in _with_calls(entries, waiting) if _is_stray(entry, call)]
+    waiting: list[Unit] = []
+    pairs = _with_calls(units, waiting)
+    strays = [unit for unit, call in pairs if unit.sort == "result" and call is None]
     return strays + waiting
 
 
-def _is_stray(entry: Entry, call: Entry | None) -> bool:
-    return entry.sort == "result" and call is None
-
-
-def _with_calls(entries: list[Entry], waiting: list[Entry]) -> Iterator[tuple[Entry, Entry | None]]:
-    """Each entry, and for a result its call: by id, or where one has none, by name or order."""
-    for entry in entries:
+def _with_calls(units: list[Unit], waiting: list[Unit]) -> Iterator[tuple[Unit, Unit | None]]:
+    """Each unit, and for a result its call: by id, or where one has none, by name or order."""
+    for unit in units:
         call = None
-        if entry.sort == "call":
-            waiting.append(entry)
-        elif entry.sort == "result":
-            found = next((n for n, other in enumerate(waiting) if _answers(entry, other)), None)
+        if unit.sort == "call":
+            waiting.append(unit)
+        elif unit.sort == "result":
+            found = next((n for n, other in enumerate(waiting) if _answers(unit, other)), None)
             call = None if found is None else waiting.pop(found)
-        yield entry, call
+        yield unit, call
 
 
-def _answers(result: Entry, call: Entry) -> bool:
+def _answers(result: Unit, call: Unit) -> bool:
     return result.id == call.id if result.id and call.id else result.name in ("", call.name)
 
 
-def in_any_format(entries: list[Entry]) -> list[Entry]:
+def in_any_format(units: list[Unit]) -> list[Unit]:
     """Without what formats differ in: ids, and the order of a reply's calls and their results."""
-    if not any(entry.sort in ("call", "result") for entry in entries):
-        return entries
-    numbers = {id(entry): number for number, entry in enumerate(entries)}
+    if not any(unit.sort in ("call", "result") for unit in units):
+        return units
+    numbers = {id(unit): number for number, unit in enumerate(units)}
     ranks, run, side = {}, 0, ""
-    for entry, call in _with_calls(entries, []):
-        run, side = run + (entry.role != side), entry.role
-        if entry.role == "tool":
-            ranks[id(entry)] = run, entry.sort != "result", numbers.get(id(call), 0)
+    for unit, call in _with_calls(units, []):
+        run, side = run + (unit.role != side), unit.role
+        if unit.role == "tool":
+            ranks[id(unit)] = run, unit.sort != "result", numbers.get(id(call), 0)
         else:
-            ranks[id(entry)] = run, entry.sort == "call", 0
-    for entry in entries:
-        entry.id, entry.name = "", entry.name * (entry.sort == "call")
-    return sorted(entries, key=lambda entry: ranks[id(entry)])
+            ranks[id(unit)] = run, unit.sort == "call", 0
+    for unit in units:
+        unit.id, unit.name = "", unit.name if unit.sort == "call" else ""
+    return sorted(units, key=lambda unit: ranks[id(unit)])
 
 
-def is_made_of_parts(entry: Entry, messages: list[Json]) -> bool:
+def is_made_of_parts(unit: Unit, messages: list[Json]) -> bool:
     """Whether a result's text is several parts, which a dialect has joined with line ends."""
-    return "\n" in entry.text and entry.text not in strings(messages[entry.at])
+    return "\n" in unit.text and unit.text not in strings(messages[unit.at])
 
 
 @cache

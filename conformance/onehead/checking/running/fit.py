@@ -69,14 +69,13 @@ class _Fitting:
                 self._refuse_a_converter(self._asked)
             return
         takes_one = target.facts.get("takes_one", False)
-        others = ["block", "factory", *["no_block"] * takes_one] * (target.language != "other")
-        for shape in dict.fromkeys([self._asked, *others]):
+        others = ["block", "factory", "no_block"] if takes_one else ["block", "factory"]
+        for shape in dict.fromkeys([self._asked, *(() if target.language == "other" else others)]):
             self._refuse_a_converter(shape)
-            for profile in self._profiles[shape == self._asked :]:
+            for profile in self._profiles[1:] if shape == self._asked else self._profiles:
                 call = self._call(shape, profile, profile.plain_messages)
-                if _has_a_head(call) and not profile.shape_faults(
-                    (call.front or [0])[0], call.block or ""
-                ):
+                heads = call.front[:1] if _has_a_head(call) else []
+                if heads and not profile.shape_faults(heads[0], call.block or ""):
                     self._refuse(shape, profile)
         if target.language != "other":
             self._refuse_swapped_arguments()
@@ -133,7 +132,7 @@ class _Fitting:
             return profile.name
         for name in _FORMATS:
             messages = replace(call.terms, returns=name).read(call.answer.result) or []
-            if {"call", "result"} <= {entry.sort for entry in transcript(messages, name)}:
+            if {"call", "result"} <= {unit.sort for unit in transcript(messages, name)}:
                 return name
         return None
 
@@ -146,12 +145,11 @@ class _Fitting:
         return runner.under(terms).call(Case(history, ORDINARY_BLOCK))
 
     def _refuse(self, shape: str, profile: Profile, returns: str | None = None) -> NoReturn:
-        said = [_SHAPES[shape]] * (shape != self._asked)
+        lead, said = ("", []) if shape == self._asked else ("wrong signature: ", [_SHAPES[shape]])
         if returns:
             said.append(f"converts the format {profile.name} to {returns}")
         elif profile is not self._terms.profile:
             said.append(f"deals in the forms of the {profile.name} profile")
-        lead = "wrong signature: " * (shape != self._asked)
         why = f"{lead}the function {', and '.join(said)}."
         if not (returns or self._has_a_profile or profile.name == "exact"):
             why += " If it is given another format, name that one instead."

@@ -70,7 +70,7 @@ def _run(trial: Trial, saved: list[tuple[Cause, Case]]) -> Examination:
         examination.cases += call.answer.declined is None
         trial.take(call, Origin("saved cases"))
     examination.findings = [finding for finding, _ in findings(trial, as_seen=True)]
-    examination.errors += [trial.stopped] * bool(trial.stopped)
+    examination.errors = [trial.stopped] if trial.stopped else []
     examination.upheld = {entry.cause for entry in trial.known.entries}
     aimed_at = {cause.requirement for cause, _ in saved}
     examination.checked = {name: n for name, n in trial.checked.items() if name in aimed_at}

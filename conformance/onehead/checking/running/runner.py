@@ -87,7 +87,7 @@ class Runner:
         if not self.terms.inline:
             return case
         is_text = self.profile.blankness(case.block) is False
-        lead = [self.profile.message("system", case.block)] * is_text
+        lead = [self.profile.message("system", case.block)] if is_text else []
         block = None if self.target.language == "other" else case.block  # Ours is for `accepts`.
         during = tuple(map(self._as_sent, case.during))
         return replace(case, messages=lead + case.messages, block=block, during=during)
@@ -141,7 +141,8 @@ class Runner:
             call.twin = None if twin is call else twin
         if case.conversation is not None:
             call.had_a_head = case.conversation in self._led
-            self._led.update([case.conversation] * bool(call.front))
+            if call.front:
+                self._led.add(case.conversation)
         if not call.front or call.is_blank:
             return
         key = self._key(call)

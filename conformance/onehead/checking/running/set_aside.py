@@ -26,8 +26,10 @@ class SetAside:
     def decline(self, case: Case, reason: str, *, is_a_plain_chat: bool) -> None:
         self.cases.append(case)
         self.first_reason = self.first_reason or reason
-        self._plain_chats += [reason] * is_a_plain_chat
-        self._accidents += [(case, reason)] * reason.startswith(_GLUE_RAISED)
+        if is_a_plain_chat:
+            self._plain_chats.append(reason)
+        if reason.startswith(_GLUE_RAISED):
+            self._accidents.append((case, reason))
 
     def add(self, call: Call, *, is_a_plain_chat: bool) -> None:
         answer = call.answer
@@ -56,7 +58,7 @@ class SetAside:
         return ""
 
     def _has_a_tool_step(self, case: Case) -> bool:
-        return any(entry.sort == "result" for entry in transcript(case.messages[:9], self._profile))
+        return any(unit.sort == "result" for unit in transcript(case.messages[:9], self._profile))
 
     def kinds(self) -> list[str]:
         """The kinds of input that were never judged."""

@@ -45,12 +45,12 @@ class Trial:
         self.repeater = Runner(target, terms, for_repeats=True)
         self.constants = Constants(terms.profile)
         self.known = Known(entries, self.repeater, self.constants.texts)
-        self.tally = Tally(self.policy, self.known, tidies=not options.get("updating"))
+        self.is_updating = bool(options.get("updating"))
+        self.tally = Tally(self.policy, self.known, tidies=not self.is_updating)
         self.set_aside = SetAside(terms.profile.name)
         self.cases = 0
         self.checked: Counter[str] = Counter()
-        self.allowed: Counter[str] = Counter()
-        """How often each allowed kind of change was seen."""
+        self.kinds_seen: set[str] = set()
         self.clock_readers: list[Case] = []
         self.with_stand_ins: list[Case] = []
         self.spoiled = self.awaited = False
@@ -114,13 +114,14 @@ class Trial:
             outcomes = {"stable-head": ["with-an-edit"]}  # All else that is wrong, we wrote there.
         self.cases += 1
         self.checked.update(list(outcomes))
-        self.allowed.update(call.changes.kinds.keys() & call.terms.allowed)
-        self.allowed.update(["deferred"] * call.defers)
+        self.kinds_seen.update(call.changes.kinds, ["deferred"] if call.defers else [])
         self.spoiled |= case.spoil and answer.spoiled
         self.awaited |= answer.awaited
         is_ordinary = not (case.clock or case.setting or case.during)
-        self.clock_readers += [case] * (answer.read_clock and is_ordinary)
-        self.with_stand_ins += [case] * (bool(call.changes.stand_ins) and is_ordinary)
+        if is_ordinary and answer.read_clock:
+            self.clock_readers.append(case)
+        if is_ordinary and call.changes.stand_ins:
+            self.with_stand_ins.append(case)
         broken = [Violation(rule, kind, call) for rule, kinds in outcomes.items() for kind in kinds]
         if broken:
             self.tally.add(broken, origin)
@@ -131,7 +132,7 @@ class Trial:
         added = len(encoded([call.front, call.tail])) + len(encoded(call.kept[len(call.given) :]))
         self._surplus += max(0, added - 2 * len(call.block or "") - 1_000)
         if self._surplus > _MOST_SURPLUS:
-            if self.tally.failing and not self.options.get("updating"):
+            if self.tally.failing and not self.is_updating:
                 raise Enough("the function kept returning far more than it was given")
             self._surplus = 0
             self.runner.refresh()
@@ -139,10 +140,10 @@ class Trial:
 
 def _would_be_refused(call: Call, constants: list[str]) -> bool:
     """No provider takes an empty history, or a field that we made up from the target's words."""
-    spoken = len(call.history) - len(call.systems) * bool(call.terms.returns or call.terms.inline)
+    unspoken = call.systems if call.terms.returns or call.terms.inline else []
     fields = call.case.messages[0] if call.case.messages else None
     made_up = isinstance(fields, dict) and any(fields.get(word) is True for word in constants)
-    return not spoken or made_up
+    return len(call.history) == len(unspoken) or made_up
 
 
 def _positive(options: Options, key: str) -> float | None:

@@ -59,8 +59,8 @@ def _first(most: int, values: Iterable[Any], is_fit: Callable[[Any], bool]) -> l
 def _patterns(found: list[Found], texts: list[tuple[Found, str]]) -> list[str]:
     """Those written as patterns, and then the texts that look like one, in code that has any."""
     names = {one.token.value for one in found if one.token.kind == "name"}
-    guesses = [text for one, text in texts if not one.file.is_library]
-    guesses *= bool(names & {"re", "regex", "RegExp", "compile", "search", "sub", "match"})
+    uses_patterns = names & {"re", "regex", "RegExp", "compile", "search", "sub", "match"}
+    guesses = [text for one, text in texts if uses_patterns and not one.file.is_library]
     written = [(one.file.is_library, text) for one, text in texts if one.token.kind == "pattern"]
     patterns = [
         *(text for is_library, text in written if not is_library),

@@ -53,7 +53,8 @@ class _Bracket:
 
     def end_item(self) -> None:
         # A call's first argument may say what the next one is, as in `env("PASSWORD", "...")`.
-        self.assigned, self.beside, self.bindings = [], self.beside[:] * (self.mark == "("), []
+        self.beside = list(self.beside) if self.mark == "(" else []
+        self.assigned, self.bindings = [], []
 
 
 def read(file: File, content: bytes) -> None:
@@ -125,7 +126,8 @@ class _Reader:
             token = self._add(kind, written, is_labelled=following not in (".", "(", "[", ":"))
             is_taken_out = bracket.mark == "const {" and self._last != ":"
             token.is_field = following != "(" and (kind == "member" or is_taken_out)
-            bracket.beside += [written] * (following != "(" or written == "switch")
+            if following != "(" or written == "switch":
+                bracket.beside.append(written)
             if following == ")" and len(self._open) > 1:  # As in `[...].includes(password)`.
                 self._open[-2].beside.append(written)
             return
@@ -164,7 +166,7 @@ class _Reader:
             self._piece()
         elif mark == "/" and (starts_a_value or self._last in ("=>", ";", "{")):
             if pattern := _PATTERN.match(self._text, self._at):
-                self._add("pattern", "(?s)" * ("s" in pattern[2]) + _respelled(pattern[1]))
+                self._add("pattern", ("(?s)" if "s" in pattern[2] else "") + _respelled(pattern[1]))
                 self._at = pattern.end()
         elif mark in (",", ";"):
             bracket.end_item()

@@ -61,7 +61,7 @@ class _Reader:
                 bases = [token for base in node.bases for token in self.read(base, [])]
                 body = [token for statement in node.body for token in self.read(statement, [])]
                 is_enum = any(_name(base).endswith(("Enum", "Flag")) for base in node.bases)
-                self._bind(node.name, bases + body * is_enum)
+                self._bind(node.name, bases + body if is_enum else bases)
             case ast.Import() | ast.ImportFrom():
                 self._read_import(node)
             case ast.Assign():
@@ -135,7 +135,7 @@ class _Reader:
             elif module.partition(".")[0] in sys.stdlib_module_names:
                 continue
             # The name may be a module itself.
-            places = [(path, name), *[(os.path.join(path, name), "")] * bool(name)]
+            places = [(path, name), (os.path.join(path, name), "")] if name else [(path, "")]
             tokens = [Token("import", place, node.lineno) for place in places]
             self._bind(alias.asname or alias.name.partition(".")[0], tokens)
 
@@ -164,13 +164,14 @@ class _Reader:
         names = [_name(argument) for argument in node.args]
         for index, argument in enumerate(node.args[: 1 if called == "isinstance" else None]):
             is_key = called in ("get", "getenv", "pop") and not index
-            beside = [*labels, owner, *names[:index], *names[index + 1 :] * ("compare" in called)]
+            later = names[index + 1 :] if "compare" in called else []
+            beside = [*labels, owner, *names[:index], *later]
             tokens = self.read(argument, [] if is_key else beside, is_tested)
             if tokens and not index and _TAKES_A_PATTERN.fullmatch(f"{owner}.{called}"):
                 is_verbose = {"X", "VERBOSE"} & {_name(part) for part in ast.walk(node)}
                 if tokens[0].kind == "text":
                     tokens[0].kind = "pattern"
-                    tokens[0].value = "(?x)" * bool(is_verbose) + tokens[0].value
+                    tokens[0].value = ("(?x)" if is_verbose else "") + tokens[0].value
         for keyword in node.keywords:
             self.read(keyword.value, [*labels, *names[:1], keyword.arg or ""])
 

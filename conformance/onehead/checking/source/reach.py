@@ -74,7 +74,7 @@ class Files:
             self._library_bytes[file.path] = 0
             room = _LIBRARY_BYTES - sum(self._library_bytes.values())
         if (size := len(content) - content.count(b"\n")) <= room:
-            self._library_bytes[file.path] = size * file.is_library
+            self._library_bytes[file.path] = size if file.is_library else 0
             read(file, content)
 
     def imported(self, path: str) -> list[File]:
@@ -132,7 +132,7 @@ class Reach:
         self, file: File, name: str, line: int = 0, imports: int = 0
     ) -> Iterator[_Definition]:
         """`imports` counts those that led to this file."""
-        others = file.bound(ANY_NAME) + file.bound("default") * bool(imports)
+        others = file.bound(ANY_NAME) + (file.bound("default") if imports else [])
         yield file, []
         for binding in file.bound(name, line) or others:
             if not binding.tokens or binding.tokens[0].kind != "import":

@@ -14,7 +14,7 @@ from onehead.checking.targets.answer import Trouble
 from onehead.checking.targets.launch import Launch
 from onehead.core import children
 from onehead.core.model import Json
-from onehead.core.text import quote
+from onehead.core.text import show
 
 MARK = b"\x1eonehead "
 """Our runners start each reply with this, so that whatever else is printed does no harm."""
@@ -146,4 +146,4 @@ def _parsed(line: bytes | memoryview) -> Json:
 
 
 def _start(line: bytes | memoryview) -> str:
-    return quote(bytes(line[:200]).decode(errors="replace").rstrip("\r\n"))
+    return show(bytes(line[:200]).decode(errors="replace").rstrip("\r\n"))

@@ -43,7 +43,7 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
     yield from (f'<div class="card warn">{escape(text)}</div>' for _, text in first_remarks)
     yield before
     if cards:
-        order = ", costliest first" * any(card[0].cost for card in cards)
+        order = ", costliest first" if any(card[0].cost for card in cards) else ""
         yield f"<section><h2>Findings{order}</h2>"
         for number, card in enumerate(cards):
             yield _card(card, f"{key}-f{number}", is_open=number < _MOST_OPEN)
@@ -73,7 +73,7 @@ def _card(findings: Sequence[Finding], anchor: str, *, is_open: bool) -> str:
     advice = " ".join(wording.advice(finding))
     labels = (row.label for row in finding.evidence)
     return (
-        f'<details class="card finding {status}" id="{anchor}"{" open" * is_open}>'
+        f'<details class="card finding {status}" id="{anchor}"{" open" if is_open else ""}>'
         f"<summary>{badge(status)} <code>{finding.cause.requirement}</code> "
         f"<strong>{escape(title)}</strong></summary>"
         f'<p class="quiet">{escape(place)}</p>{also if others else ""}{reason}'

@@ -53,9 +53,8 @@ def _row(row: Row, pieces: Pieces | None) -> str:
     else:
         changes = sum(differs for _, differs in pieces)
         text = _whole(_shortened(pieces)) if changes else f"<code>{escape(row.text)}</code>"
-        size = counted(len(row.whole), "character") + f", {counted(changes, 'change')}" * bool(
-            changes
-        )
+        size = counted(len(row.whole), "character")
+        size += f", {counted(changes, 'change')}" if changes else ""
         text += f"<details><summary>The whole text ({size})</summary>{_whole(pieces)}</details>"
     mark = f'<span class="mark">{row.mark}</span>' if row.mark or row.role else ""
     role = f'<span class="role">{escape(row.role)}</span>' if row.role else ""
@@ -76,12 +75,13 @@ def _shortened(pieces: Pieces) -> Pieces:
     for index, (text, differs) in enumerate(pieces[:_MOST_SHORTENED]):
         is_last = index == min(len(pieces), _MOST_SHORTENED) - 1
         room = 4 * _CONTEXT if differs else _CONTEXT
-        front, back = room * (differs or index > 0), room * (differs or not is_last)
+        front = room if differs or index > 0 else 0
+        back = room if differs or not is_last else 0
         if len(text) > front + back + _CONTEXT:
             kept = text[letter_start(text, len(text) - back) :]
             text = f"{text[: letter_start(text, front)]} … {kept}"
         short.append((text, differs))
-    return short + [(" …", False)] * (len(pieces) > _MOST_SHORTENED)
+    return [*short, (" …", False)] if len(pieces) > _MOST_SHORTENED else short
 
 
 def _compared(old: str, new: str) -> tuple[Pieces, Pieces]:

@@ -68,7 +68,7 @@ class Watcher:
 
     def report(self) -> dict[str, Any]:
         entered = [function for function in list(self.functions.values()) if function.path]
-        entered.sort(key=lambda f: (f.is_library, f.path != self._own, f.depth * f.is_library))
+        entered.sort(key=lambda f: (f.is_library, f.path != self._own, f.is_library and f.depth))
         lines: dict[str, Any] = {}
         for function in (function for function in entered if not function.is_library):
             row = lines.setdefault(function.path, {"ran": [], "missed": [], "branches": []})

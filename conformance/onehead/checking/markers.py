@@ -2,12 +2,11 @@
 
 from collections import deque
 
-from onehead.checking.profiles import Profile
 from onehead.checking.values import encoded, fingerprint
 from onehead.core.model import Json
 
-_MARKERS = ("cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl")
-_AS_KEYS = [f'"{marker}":'.encode() for marker in (*_MARKERS, "providerOptions")]
+MARKERS = ("cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl")
+_AS_KEYS = [f'"{marker}":'.encode() for marker in (*MARKERS, "providerOptions")]
 
 
 def has_markers(value: Json) -> bool:
@@ -17,7 +16,7 @@ def has_markers(value: Json) -> bool:
 
 def unmarked(value: Json) -> Json:
     if isinstance(value, dict):
-        fields = {key: unmarked(item) for key, item in value.items() if key not in _MARKERS}
+        fields = {key: unmarked(item) for key, item in value.items() if key not in MARKERS}
         if isinstance(options := fields.pop("providerOptions", None), dict):
             # The AI SDK keeps its markers there, in an object for each provider.
             options = {provider: own for provider, own in options.items() if own}
@@ -46,18 +45,18 @@ def as_given(result: list[Json], given: list[Json]) -> list[Json]:
     return restored
 
 
-def same_bytes(first: list[Json], second: list[Json], profile: Profile) -> bool:
+def same_bytes(first: list[Json], second: list[Json], *, may_be_marked: bool) -> bool:
     """Whether two heads are the same, key order included, but for their markers."""
     if encoded(first) == encoded(second):
         return True
-    if not profile.has_cache_markers or not has_markers([first, second]):
+    if not (may_be_marked and has_markers([first, second])):
         return False
     was, now = ([_as_string(unmarked(head)) for head in heads] for heads in (first, second))
     return encoded(was) == encoded(now)
 
 
 def _is_only_a_marker(item: Json) -> bool:
-    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in _MARKERS
+    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in MARKERS
 
 
 def _as_string(message: Json) -> Json:
