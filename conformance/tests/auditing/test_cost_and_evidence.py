@@ -13,7 +13,7 @@ from onehead.core.model import Row
 from onehead.gate.decision import Policy, decide
 from onehead.reports import render
 from onehead.reports.html import evidence_html
-from onehead.wire.auditing.engine import examine_exchanges
+from onehead.wire.auditing.engine import examine_values
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.reports import costs
 from project import ROOT, fits
@@ -40,7 +40,7 @@ def chat(heads, name="a", tail=(), usage=None):
 
 def in_detail(lines):
     exchanges = [Exchange(line["body"], line["path"]) for line in lines]
-    return decide(examine_exchanges(exchanges, name="log"), Policy())
+    return decide(examine_values(exchanges, name="log", detailed=True), Policy())
 
 
 def page_text(report):

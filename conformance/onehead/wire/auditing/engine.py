@@ -1,21 +1,17 @@
-"""The two ways in: files for `audit`, and exchanges held in memory for `probe` and tests."""
+"""The two ways in: files for `audit`, and values held in memory for `probe` and tests."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json, Progress, no_progress
 from onehead.core.text import counted
-from onehead.dialects.jsonio import Unreadable, parse
-from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.findings import Naming
-from onehead.wire.auditing.intake import Intake
 from onehead.wire.auditing.joining import with_pieces_joined
 from onehead.wire.auditing.limits import MEGABYTE
-from onehead.wire.auditing.logs import Entry, Log
 from onehead.wire.auditing.logs.files import STANDARD_INPUT, LogFile, by_name, find
-from onehead.wire.auditing.one_log import Options, Outcome, examine, examine_file, examine_joined
+from onehead.wire.auditing.one_log import Options, Outcome, examine, examine_file
 from onehead.wire.auditing.summary import summarise
 from onehead.wire.reports.examination import WireExamination
 
@@ -25,17 +21,13 @@ _MOST_NAMED = 3
 _NOT_FOLLOWED = "is a link to a folder, which was not searched. Give it by name to have it read."
 
 
-def examine_exchanges(
-    exchanges: Iterable[Exchange], *, name: str, block: str | None = None
-) -> WireExamination:
-    return _examine_in_memory(lambda _: exchanges, name, Options(block, detailed=True))
-
-
 def examine_values(
-    values: Iterable[Json], *, name: str, block: str | None = None
+    values: Iterable[Json], *, name: str, block: str | None = None, detailed: bool = False
 ) -> WireExamination:
-    """Each is what a line of a log may be, parsed or as text."""
-    return _examine_in_memory(lambda log: _entries(values, log), name, Options(block))
+    """Each is an Exchange, or what a line of a log may be, parsed or as text."""
+    refuse_blank_block(block)
+    log = LogFile(name, name, named=True, values=values)
+    return summarise(name, [examine([log], name, Naming(), Options(block, detailed), no_progress)])
 
 
 def examine_paths(
@@ -51,7 +43,7 @@ def examine_paths(
     files, links = find(paths)
     outcomes = [Outcome(warnings=[f"{link} {_NOT_FOLLOWED}" for link in links])]
     if join:
-        outcomes.append(examine_joined(by_name(files), name, Naming(), options, progress))
+        outcomes.append(examine(by_name(files), name, Naming(), options, progress))
     else:
         apart = {}
         for file, outcome in zip(files, _outcomes(files, options, progress), strict=True):
@@ -67,26 +59,6 @@ def examine_paths(
 def refuse_blank_block(block: str | None) -> None:
     if block is not None and not block.strip():
         raise CouldNotCheck("--block is blank. Give a piece of the instructions, or leave it out.")
-
-
-def _examine_in_memory(
-    entries: Callable[[Log], Iterable[Entry]], name: str, options: Options
-) -> WireExamination:
-    def take(intake: Intake) -> None:
-        intake.take(entries(intake.log), LogFile(name, name, named=True))
-
-    refuse_blank_block(options.block)
-    return summarise(name, [examine(take, name, Naming(), options)])
-
-
-def _entries(values: Iterable[Json], log: Log) -> Iterator[Entry]:
-    for number, value in enumerate(values, 1):
-        try:
-            content = parse(value) if isinstance(value, (str, bytes)) else value
-        except (ValueError, Unreadable):
-            yield Unreadable(f"has an item that is not valid JSON (number {number})")
-        else:
-            yield from log.in_value(content, None)
 
 
 def _outcomes(files: list[LogFile], options: Options, progress: Progress) -> Iterator[Outcome]:

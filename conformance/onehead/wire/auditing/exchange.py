@@ -39,8 +39,6 @@ class Exchange:
     turn: int | None = None
     """The user turn that a probe was playing, from 1."""
     line: int | None = None
-    file: str | None = None
-    """The file that holds it, where several are read as one log."""
     time: float | None = None
     """When it was sent, in seconds since 1970. Some recorders keep whole seconds only."""
     usage: Usage | None = None

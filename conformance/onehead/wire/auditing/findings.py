@@ -33,7 +33,7 @@ class Naming(NamedTuple):
 
 
 def gather(
-    steps: list[Step], file: str, naming: Naming, *, detailed: bool
+    steps: list[Step], naming: Naming, *, detailed: bool
 ) -> tuple[list[Finding], list[Strip]]:
     """`detailed` gives each request its own evidence."""
     by_cause: dict[Cause, dict[Link, RequestViolation]] = defaultdict(dict)
@@ -58,9 +58,9 @@ def gather(
     for bar in bars.values():
         blamed[bar.blamed].append(bar)
     return (
-        [_finding(cause, seen, blamed[cause], file) for cause, seen in by_cause.items()],
+        [_finding(cause, seen, blamed[cause]) for cause, seen in by_cause.items()],
         [
-            Strip(root.request.file or file, tuple(bars[link] for link in links))
+            Strip(root.request.file, tuple(bars[link] for link in links))
             for root, links in conversations.items()
         ],
     )
@@ -82,9 +82,7 @@ def _cause(violation: RequestViolation, label: str) -> Cause:
     return Cause(violation.rule.requirement, violation.kind, trigger)
 
 
-def _finding(
-    cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar], file: str
-) -> Finding:
+def _finding(cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar]) -> Finding:
     sure = next((link for link, violation in seen.items() if not violation.doubtful), None)
     # Once a conversation is sure to break the rule, so was the first request that seemed to.
     link = next(link for link in seen if sure is None or link.root is sure.root)
@@ -100,7 +98,7 @@ def _finding(
         count=len(seen),
         evidence=(*evidence.rows(violation, link), *[Row("read again", amount)] * bool(tokens)),
         advice=violation.rule.advice if sure else _DOUBT + violation.rule.advice,
-        file=link.request.file or file,
+        file=link.request.file,
         request=link.request.number,
         line=link.request.line,
         cost=tokens,

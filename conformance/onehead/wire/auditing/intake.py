@@ -22,36 +22,23 @@ _ARCHIVE = "is packed in a way that onehead does not open. If it holds a log, un
 
 class Intake:
     def __init__(self, reader: Reader, progress: Progress) -> None:
-        self.log = logs.Log()
         self.found_a_log = False
         self.unrelated_files = 0
         self.warnings: list[str] = []
         self.errors: list[str] = []
+        self._log = logs.Log()
         self._reader = reader
         self._progress = progress
         self._unread: dict[LogFile, list[Unread]] = defaultdict(list)
 
-    def take(self, entries: Iterable[logs.Entry], file: LogFile, *, joined: bool = False) -> None:
-        most_errors = len(self.errors) + BROKEN_LINES
-        try:
-            for number, entry in enumerate(entries, 1):
-                self._progress(f"{file.name}: call {number:,}")
-                if isinstance(entry, Exchange):
-                    entry.file = file.name if joined else None
-                    self._add(entry, file)
-                else:
-                    self._note(entry, file)
-                if len(self.errors) >= most_errors:
-                    why = f"has {BROKEN_LINES} broken lines or more, and was not read to its end"
-                    raise Unreadable(why)
-        except Unreadable as trouble:
-            self.errors.append(_told(trouble, file))
-
-    def take_file(self, file: LogFile, *, joined: bool) -> None:
+    def take(self, file: LogFile) -> None:
+        if file.values is not None:
+            self._take(self._log.in_memory(file.values), file)
+            return
         reader = self._reader
         requests, other_calls = len(reader.requests), reader.passed_over
         errors, warnings = len(self.errors), len(self.warnings)
-        start, holds_calls = self._open(file, joined=joined)
+        start, holds_calls = self._open(file)
         unopened = len(self.errors) > errors and not start
         if len(reader.requests) > requests or unopened or logs.is_meant_as_a_log(start):
             self.found_a_log |= len(reader.requests) > requests or file not in self._unread
@@ -78,7 +65,7 @@ class Intake:
         for file, troubles in self._unread.items():
             by_reason: dict[str, dict[object, Unread]] = defaultdict(dict)
             for trouble in troubles:
-                if not self.log.was_read_elsewhere(trouble):
+                if not self._log.was_read_elsewhere(trouble):
                     by_reason[str(trouble)].setdefault(trouble.twins[:1] or trouble, trouble)
             for why, calls in by_reason.items():
                 first = next(iter(calls.values()))
@@ -87,7 +74,7 @@ class Intake:
                 text = f"holds {many} not read{where}. {why}"
                 self._tell(file, text, warning=isinstance(first, CutShort))
 
-    def _open(self, file: LogFile, *, joined: bool) -> tuple[bytes, bool]:
+    def _open(self, file: LogFile) -> tuple[bytes, bool]:
         """Takes what the file holds. Gives its start, and whether it has calls but is no log."""
         start = b""
         cuts: list[str] = []
@@ -98,7 +85,7 @@ class Intake:
                 start, stream = decoded(raw, cuts)
                 if not logs.may_be_a_log(start):
                     return start, unread.holds_model_calls(file.path, start, stream)
-                self.take(self.log.in_file(start, stream), file, joined=joined)
+                self._take(self._log.in_file(start, stream), file)
         except Unreadable as trouble:
             self.errors.append(_told(trouble, file))
         except OSError as error:
@@ -106,9 +93,24 @@ class Intake:
         self.warnings += [f"{file.name} {cut}" for cut in cuts]
         return start, len(self.errors) > errors and unread.holds_model_calls(file.path, start, None)
 
+    def _take(self, entries: Iterable[logs.Entry], file: LogFile) -> None:
+        most_errors = len(self.errors) + BROKEN_LINES
+        try:
+            for number, entry in enumerate(entries, 1):
+                self._progress(f"{file.name}: call {number:,}")
+                if isinstance(entry, Exchange):
+                    self._add(entry, file)
+                else:
+                    self._note(entry, file)
+                if len(self.errors) >= most_errors:
+                    why = f"has {BROKEN_LINES} broken lines or more, and was not read to its end"
+                    raise Unreadable(why)
+        except Unreadable as trouble:
+            self.errors.append(_told(trouble, file))
+
     def _add(self, exchange: Exchange, file: LogFile) -> None:
         try:
-            self._reader.add(exchange)
+            self._reader.add(exchange, file.name)
         except Unreadable as trouble:
             self._note(Unreadable(str(trouble), exchange.line), file)
         except RecursionError:
@@ -119,10 +121,10 @@ class Intake:
             raise trouble
         if isinstance(trouble, Unread):
             self._unread[file].append(trouble)
+        elif isinstance(trouble, Flaw):
+            self.warnings.append(_told(trouble, file))
         else:
-            (self.warnings if isinstance(trouble, Flaw) else self.errors).append(
-                _told(trouble, file)
-            )
+            self.errors.append(_told(trouble, file))
 
     def _tell(self, file: LogFile, text: str, *, warning: bool = False) -> None:
         (self.errors if file.named and not warning else self.warnings).append(f"{file.name} {text}")

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from onehead.core.model import Progress
 from onehead.wire.auditing.findings import Naming
 from onehead.wire.auditing.logs.files import LogFile, by_name, with_unique_labels
-from onehead.wire.auditing.one_log import Options, Outcome, examine_joined
+from onehead.wire.auditing.one_log import Options, Outcome, examine
 
 
 def with_pieces_joined(
@@ -21,7 +21,7 @@ def with_pieces_joined(
         # What a file shows by itself keeps its name in a baseline, joined or not.
         own = {(one.file, one.cause.kind): one.cause for f in files for one in apart[f].findings}
         naming = Naming(folder.label, own)
-        joined = examine_joined(by_name(files), folder.name, naming, options, progress)
+        joined = examine(by_name(files), folder.name, naming, options, progress)
         if joined.counts["pairs"]:
             joined.notes.append(
                 f"{len(files):,} files in {folder.name} hold one request each, and were read as "

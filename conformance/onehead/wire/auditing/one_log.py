@@ -1,7 +1,7 @@
 """Examines one log, from its exchanges to its findings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from tempfile import SpooledTemporaryFile
@@ -50,40 +50,23 @@ class Outcome:
 
 
 def examine_file(file: LogFile, options: Options, progress: Progress = no_progress) -> Outcome:
-    def take(intake: Intake) -> None:
-        intake.take_file(file, joined=False)
-
-    return examine(take, file.name, Naming(file.label), options, progress)
-
-
-def examine_joined(
-    files: Sequence[LogFile], name: str, naming: Naming, options: Options, progress: Progress
-) -> Outcome:
-    def take(intake: Intake) -> None:
-        for file in files:
-            intake.take_file(file, joined=True)
-
-    return examine(take, name, naming, options, progress)
+    return examine([file], file.name, Naming(file.label), options, progress)
 
 
 def examine(
-    take: Callable[[Intake], None],
-    name: str,
-    naming: Naming,
-    options: Options,
-    progress: Progress = no_progress,
+    files: Sequence[LogFile], name: str, naming: Naming, options: Options, progress: Progress
 ) -> Outcome:
-    """`take` gives the log to the intake."""
     with SpooledTemporaryFile(_SPOOL_IN_MEMORY) as spool:
         reader = Reader(Pool(spool, options.block))
         intake = Intake(reader, progress)
-        take(intake)
+        for file in files:
+            intake.take(file)
         intake.close()
         progress(f"{name}: judging {len(reader.requests):,} requests")
         _settle_tools(reader.requests)
         judge = Judge(date.today())
         steps = judge.steps(trace(reader.finish()), block=options.block is not None)
-        found, strips = gather(steps, name, naming, detailed=options.detailed)
+        found, strips = gather(steps, naming, detailed=options.detailed)
     counts = _count(steps)
     counts["logs"] = int(intake.found_a_log)
     counts["instructed"] = judge.instructed

@@ -35,7 +35,7 @@ class Reader:
         self._probed = False
         self._user_heads: set[Part] = set()
 
-    def add(self, exchange: Exchange) -> None:
+    def add(self, exchange: Exchange, file: str) -> None:
         found = recognise(exchange.path, exchange.body)
         if found is None:
             self.passed_over += 1
@@ -52,6 +52,7 @@ class Reader:
         answer = "" if exchange.turn is None else as_written(exchange.response)
         request = Request(
             number=len(self.requests) + 1,
+            file=file,
             line=exchange.line,
             turn=exchange.turn,
             rejected=rejected,
@@ -60,7 +61,6 @@ class Reader:
             fields=dialect.fields,
             tools=tools,
             messages=(top, *own),
-            file=exchange.file,
             time=exchange.time,
             usage=exchange.usage or usage_in(exchange.response),
             lost=exchange.lost,

@@ -10,6 +10,7 @@ from onehead.wire.auditing.parts import Part, Parts
 class Request:
     number: int
     """Its place in the order of sending, from 1."""
+    file: str
     line: int | None
     turn: int | None
     rejected: bool
@@ -25,8 +26,6 @@ class Request:
     """The head and the history as they were grouped: first the top-level instructions."""
     answered_with_nothing: bool = False
     """A probe's fake model gave it an empty reply."""
-    file: str | None = None
-    """The file that holds it, where several are read as one log."""
     time: float | None = None
     usage: Usage | None = None
     lost: frozenset[Loss] = frozenset()

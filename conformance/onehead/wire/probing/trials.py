@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from onehead.core.model import Cause, Finding, Row
-from onehead.wire.auditing.engine import examine_exchanges
+from onehead.wire.auditing.engine import examine_values
 from onehead.wire.probing.conversation import Conversation, size
 from onehead.wire.probing.leaks import with_leaks
 from onehead.wire.probing.recording import record
@@ -33,9 +33,8 @@ class JudgedTraffic:
 def judge(traffic: Traffic, block: str | None, error: str | None) -> WireExamination:
     name = "the conversation"
     if traffic.exchanges:
-        examination = with_leaks(
-            examine_exchanges(traffic.by_user, name=name, block=block), traffic
-        )
+        examination = examine_values(traffic.by_user, name=name, block=block, detailed=True)
+        examination = with_leaks(examination, traffic)
     else:
         examination = WireExamination("probe", name)
     errors = [error] if error else examination.errors

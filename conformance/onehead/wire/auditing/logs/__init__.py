@@ -2,13 +2,13 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from onehead.core.model import Json
 from onehead.dialects import recognise
-from onehead.dialects.jsonio import TOO_DEEP, Unreadable
+from onehead.dialects.jsonio import TOO_DEEP, Unreadable, parse
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import Flaw, NotJson, Unread
 from onehead.wire.auditing.logs import har, httpmock, json_text, litellm, otlp, records, unread, vcr
@@ -68,6 +68,15 @@ class Log:
                 yield value
             else:
                 yield from self.in_value(value.content, value.line)
+
+    def in_memory(self, values: Iterable[Json]) -> Iterator[Entry]:
+        for number, value in enumerate(values, 1):
+            try:
+                content = parse(value) if isinstance(value, (str, bytes)) else value
+            except (ValueError, Unreadable):
+                yield Unreadable(f"has an item that is not valid JSON (number {number})")
+            else:
+                yield from [value] if isinstance(value, Exchange) else self.in_value(content, None)
 
     def in_value(self, content: Json, line: int | None) -> Iterator[Entry]:
         try:

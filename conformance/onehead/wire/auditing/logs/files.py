@@ -3,11 +3,12 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from onehead.core.errors import CouldNotCheck
+from onehead.core.model import Json
 
 STANDARD_INPUT = "-"
 _NOT_SEARCHED = frozenset({".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__"})
@@ -21,6 +22,8 @@ class LogFile:
     named: bool
     """Whether it was asked for by name, and so must be a log."""
     size: int = 0
+    values: Iterable[Json] | None = field(default=None, compare=False)
+    """What a log holds that is in memory, and in no file."""
 
     @property
     def name(self) -> str:
