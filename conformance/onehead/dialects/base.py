@@ -27,6 +27,9 @@ _ROLES: dict[str, Role] = {
     "assistant": "assistant",
     "model": "assistant",
 }
+_WRAPPERS = ("function", "custom", "toolSpec")
+# A remote MCP tool carries credentials, which the model never sees and no report may show.
+_NOT_SHOWN_TO_THE_MODEL = CACHE_MARKERS | {"headers", "authorization", "authorization_token"}
 
 
 class Envelope(NamedTuple):
@@ -189,3 +192,20 @@ def _as_extra(fields: Body) -> str:
 
 def _id(value: Json) -> str:
     return str(value) if isinstance(value, (str, int)) else ""
+
+
+def tool_pieces(definitions: Iterable[Json], namespace: str = "") -> Iterator[Piece]:
+    """In a tool's definition the order of a schema's keys counts, and no other order does."""
+    for definition in map(mapping, definitions):
+        fields = dict(definition)
+        for wrapper in _WRAPPERS:
+            fields.update(mapping(fields.pop(wrapper, None)))
+        # A deferred tool is outside the cached prefix until it is loaded.
+        if fields.get("defer_loading") is True:
+            continue
+        fields = without(fields, _NOT_SHOWN_TO_THE_MODEL)
+        name = string(fields.get("name") or fields.get("server_label") or fields.get("type"))
+        members = listed(fields.pop("tools", None)) if fields.get("type") == "namespace" else []
+        text = as_written({key: fields[key] for key in sorted(fields, key=str)})
+        yield Piece("system", "tool", text, name=namespace + name)
+        yield from tool_pieces(members, f"{namespace}{name}.")

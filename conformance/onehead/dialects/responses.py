@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 from onehead.core.model import Json
 from onehead.dialects import base, events
-from onehead.dialects.base import Body, Dialect, Envelope, Reply
+from onehead.dialects.base import Body, Dialect, Envelope, Reply, tool_pieces
 from onehead.dialects.jsonio import listed, mapping, string
 from onehead.dialects.pieces import Piece, Role
-from onehead.dialects.tools import tool_pieces
 
 REMINDER = "current_time_reminder"
 _OWN_KEYS = frozenset({"instructions", "previous_response_id", "conversation", "tools"})

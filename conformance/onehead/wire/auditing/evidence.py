@@ -13,7 +13,7 @@ from onehead.wire.auditing.drift import shared_ends
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.parts import Part, Parts, shared_start
 from onehead.wire.auditing.request import Request, last_reply
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _ABOUT_TOOLS = ("tools-reordered", "tools-changed")
 _MOST_COPIES, _MOST_FURTHER = 3, 6

@@ -8,7 +8,7 @@ from onehead.core.model import Cause, Finding, Row
 from onehead.wire.auditing import cost, evidence
 from onehead.wire.auditing.judge import Step
 from onehead.wire.auditing.lineage.link import Link
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 from onehead.wire.reports.bars import Bar, Strip
 from onehead.wire.reports.costs import cost_of
 from onehead.wire.reports.examination import IN_LOG

@@ -17,11 +17,9 @@ from onehead.wire.auditing.rules.blocks import without_the_block
 from onehead.wire.auditing.rules.echoes import without_echoes
 from onehead.wire.auditing.rules.head_changes import HeadChange
 from onehead.wire.auditing.rules.history import HistoryChange, history_change
-from onehead.wire.auditing.rules.resending import history_resent
-from onehead.wire.auditing.rules.tools import tools_change
+from onehead.wire.auditing.rules.kinds import RequestViolation
+from onehead.wire.auditing.rules.pair import history_resent, tools_change, user_change
 from onehead.wire.auditing.rules.turns import change_across_turns, turn_doubled
-from onehead.wire.auditing.rules.users import user_change
-from onehead.wire.auditing.rules.violation import RequestViolation
 
 _LATEST_TIME = 2**33
 _OF_THE_HEAD = ("date-in-head", "blank-head")

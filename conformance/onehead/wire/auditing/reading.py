@@ -5,16 +5,15 @@ from itertools import chain
 
 from onehead.core.model import Json
 from onehead.dialects import recognise
-from onehead.dialects.base import Dialect, Envelope, markers_in, own_markers
+from onehead.dialects.base import Dialect, Envelope, markers_in, own_markers, tool_pieces
 from onehead.dialects.jsonio import Unreadable, as_written, encode, listed
 from onehead.dialects.pieces import Piece
-from onehead.dialects.tools import tool_pieces
 from onehead.wire.auditing.chains import Server, Ties
 from onehead.wire.auditing.exchange import Exchange
+from onehead.wire.auditing.logs.repeats import Message, Reading, Tools
 from onehead.wire.auditing.marks import holds_an_answer, holds_summary
 from onehead.wire.auditing.ordering import in_order
 from onehead.wire.auditing.parts import Part, Parts, Pool, size_of
-from onehead.wire.auditing.remembered import Message, Reading, Tools
 from onehead.wire.auditing.request import Request, without_prefill
 from onehead.wire.auditing.usage import usage_in
 

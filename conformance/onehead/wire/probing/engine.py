@@ -13,10 +13,9 @@ from onehead.wire.probing.conversation import DEFAULT, OPTIONAL, Conversation, S
 from onehead.wire.probing.coverage import Coverage
 from onehead.wire.probing.provider import serving
 from onehead.wire.probing.recipe import Recipe, load_recipe, with_service
-from onehead.wire.probing.recording import record
 from onehead.wire.probing.script import Script
 from onehead.wire.probing.tools import real_tools
-from onehead.wire.probing.trials import JudgedTraffic, judge, sum_up
+from onehead.wire.probing.trials import JudgedTraffic, judge, record, sum_up
 from onehead.wire.probing.trouble import explanation, what_went_wrong
 from onehead.wire.reports.examination import WireExamination
 

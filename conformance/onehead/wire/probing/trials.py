@@ -1,15 +1,17 @@
 """Has the wire rules judge each conversation, and makes one examination of them all."""
 
+import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from onehead.core.files import write_text
 from onehead.core.model import Cause, Finding, Row
 from onehead.wire.auditing.engine import examine_values
+from onehead.wire.auditing.exchange import LOG_FORMAT, Exchange
 from onehead.wire.probing.conversation import Conversation, size
 from onehead.wire.probing.leaks import with_leaks
-from onehead.wire.probing.recording import record
 from onehead.wire.probing.traffic import Traffic
 from onehead.wire.reports.examination import WireExamination
 
@@ -87,3 +89,19 @@ def _placed(finding: Finding, file: str, plan: Conversation) -> Finding:
     return replace(
         finding, file=file, evidence=(*turns, *finding.evidence), details=finding.details | details
     )
+
+
+def record(path: Path, exchanges: Iterable[Exchange]) -> None:
+    """Writes what the fake provider saw as a log that `audit` reads. Headers are never kept."""
+    lines = (
+        {
+            "format": LOG_FORMAT,
+            "path": exchange.path,
+            "body": exchange.body,
+            "status": exchange.status,
+            "response": exchange.response,
+            "turn": exchange.turn,
+        }
+        for exchange in exchanges
+    )
+    write_text(path, "".join(f"{json.dumps(line)}\n" for line in lines))

@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from onehead.core.masking import mask_json
 from onehead.core.model import Examination, Finding, Json, Ruling
+from onehead.reports.json_report import present
 from onehead.reports.lines import Line
 from onehead.reports.sections import Anchors, Sections
-from onehead.wire.reports import costs, json_keys, strips
+from onehead.wire.reports import costs, strips
 from onehead.wire.reports.bars import Strip
 from onehead.wire.reports.page import Conversations, situation_list
 
@@ -53,7 +55,35 @@ class WireExamination(Examination, Sections):
 
     def json_keys(self, reports: Sequence[Ruling]) -> dict[str, Json]:
         if len(reports) == 1:
-            conversations = [json_keys.conversation(strip) for strip in self.strips]
-            return {"conversations": conversations, **json_keys.cost(self.strips)}
+            conversations = [_conversation(strip) for strip in self.strips]
+            return {"conversations": conversations, **_cost(self.strips)}
         seen = (r.examination for r in reports if isinstance(r.examination, WireExamination))
-        return json_keys.cost([strip for examination in seen for strip in examination.strips])
+        return _cost([strip for examination in seen for strip in examination.strips])
+
+
+def _cost(conversations: Sequence[Strip]) -> dict[str, Json]:
+    bars = [bar for strip in conversations for bar in strip.bars]
+    reported = [bar.input_tokens for bar in bars if bar.input_tokens is not None]
+    cached = sum(bar.cached_tokens or 0 for bar in bars)
+    reread = sum(bar.tokens.reread for bar in bars)
+    usage = {"input_tokens": sum(reported), "cached_tokens": cached}
+    return {"tokens_read_again": reread} | ({"usage": usage} if reported else {})
+
+
+def _conversation(strip: Strip) -> Json:
+    requests = [
+        present(
+            {
+                "request": bar.request,
+                "parent": bar.parent,
+                **bar.characters._asdict(),
+                "input_tokens": bar.input_tokens,
+                "cached_tokens": bar.cached_tokens,
+                "tokens_read_again": bar.tokens.reread,
+                "note": bar.note,
+                "breaks": [cause.requirement for cause in bar.causes] or None,
+            }
+        )
+        for bar in strip.bars
+    ]
+    return {"file": mask_json(strip.file), "tokens_read_again": strip.cost, "requests": requests}

@@ -16,8 +16,7 @@ from onehead.dialects.spans import (
 )
 from onehead.wire.auditing.exchange import Exchange, Loss, Usage
 from onehead.wire.auditing.limits import CutShort, Unread
-from onehead.wire.auditing.logs.repeats import LineParser
-from onehead.wire.auditing.remembered import Tools
+from onehead.wire.auditing.logs.repeats import LineParser, Tools
 from onehead.wire.auditing.usage import count
 
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langfuse.observation.type")

@@ -11,9 +11,10 @@ import re
 from typing import NamedTuple
 
 from onehead.core.model import Json
+from onehead.dialects.base import Dialect
 from onehead.dialects.jsonio import Unreadable, parse
 from onehead.wire.auditing.limits import MEGABYTE
-from onehead.wire.auditing.remembered import Message, Tools
+from onehead.wire.auditing.parts import Parts
 
 _MESSAGES = re.compile(rb'"(?:messages|input|contents)": ?\[ ?(?=\{)')
 _TOOLS = re.compile(rb'"tools": ?(?=\[)')
@@ -23,6 +24,18 @@ _SHORTEST_LINE, _LONGEST_LINE = 4096, 16 * MEGABYTE
 _MOST_RUNS, _START = 256, 128
 _MARKED_AT_THE_END = 4
 _DEEPEST = 4
+Reading = tuple[Dialect | None, Parts, int]
+"""A dialect, the parts that it found, and the number of cache markers."""
+
+
+class Message(dict[str, Json]):
+    """Many lines share it, and it keeps what was made of it. So do the tools."""
+
+    reading: Reading = (None, (), 0)
+
+
+class Tools(list[Json]):
+    reading: Reading = (None, (), 0)
 
 
 class _Run(NamedTuple):

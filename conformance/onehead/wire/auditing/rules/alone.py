@@ -10,7 +10,7 @@ from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.parts import Part, Parts
 from onehead.wire.auditing.request import Request
 from onehead.wire.auditing.rules.head_text import is_blank, words_of
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _DISTINCTIVE = 20
 _LONG_ENOUGH = 24

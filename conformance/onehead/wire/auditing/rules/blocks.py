@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.request import last_reply
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 
 def without_the_block(links: list[Link]) -> Iterator[tuple[Link, RequestViolation]]:

@@ -2,7 +2,7 @@
 
 from onehead.wire.auditing.parts import Part, Parts
 from onehead.wire.auditing.request import Request
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 
 def unpaired(request: Request, sound: int) -> list[RequestViolation]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from onehead.wire.auditing.lineage.link import Link
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _FROM_A_COPY = {"head-grows", "head-edited", "head-keeps-changing"}
 _IN_THE_REQUEST = {

@@ -8,7 +8,7 @@ from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.parts import Part, Parts, joined, shared_start
 from onehead.wire.auditing.request import Request
 from onehead.wire.auditing.rules.head_text import is_blank, spoken, words_of
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _WORTH_CALLING_A_COPY = 20
 

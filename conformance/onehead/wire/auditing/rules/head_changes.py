@@ -13,7 +13,7 @@ from onehead.wire.auditing.drift import LIKELY, Drift, TextDifference
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.request import Request
 from onehead.wire.auditing.rules.head_text import words_of
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _END_OF_A_SENTENCE = re.compile(r"\w[.!?]\s|[。！？]|\S[ \t]*\r?\n")  # noqa: RUF001
 _REARRANGED = ("order", "whitespace")

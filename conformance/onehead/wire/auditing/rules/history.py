@@ -9,9 +9,8 @@ from onehead.wire.auditing.drift import LIKELY, drift
 from onehead.wire.auditing.lineage.likeness import grew, is_summary, same_one, summary_in_head
 from onehead.wire.auditing.parts import Part, Parts
 from onehead.wire.auditing.request import Request
-from onehead.wire.auditing.rules.compaction import compacting
-from onehead.wire.auditing.rules.edits import Edit, edits
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.edits import Edit, compacting, edits
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 _PLACEHOLDER = re.compile(
     r"clear|prun|truncat|omit|remov|elid|redact|compact|mask|expir|evict|trimm|dropp|summar"

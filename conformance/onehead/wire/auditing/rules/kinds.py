@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from onehead.core.model import Severity
+from onehead.wire.auditing.parts import Part
 
 Shape = Literal["change", "move", "copy", "state"]
 """One part became another, changed its place, is a second copy, or is wrong by itself."""
@@ -271,3 +272,24 @@ KINDS = {
         _TOOLS_FIRST + "Keep state out of descriptions and schemas.",
     ),
 }
+
+
+class RequestViolation(NamedTuple):
+    """What a rule says when it is broken."""
+
+    kind: str
+    """A key of KINDS."""
+    old: Part | None = None
+    """The part of the parent that shows it."""
+    new: Part | None = None
+    likely: str = ""
+    doubtful: bool = False
+    """Only a warning, unless another pair shows the same."""
+    around: int = 0
+    """The character to show, where there is no second text to compare with."""
+    note: str = ""
+    """What was seen, where no text shows it."""
+
+    @property
+    def rule(self) -> ViolationKind:
+        return KINDS[self.kind]

@@ -9,7 +9,7 @@ from onehead.wire.auditing.marks import holds_summary, turns_in
 from onehead.wire.auditing.parts import Part
 from onehead.wire.auditing.request import Request
 from onehead.wire.auditing.rules.history import HistoryChange
-from onehead.wire.auditing.rules.violation import RequestViolation
+from onehead.wire.auditing.rules.kinds import RequestViolation
 
 
 def turn_doubled(old: Request, new: Request) -> RequestViolation | None:
