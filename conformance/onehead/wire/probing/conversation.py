@@ -12,40 +12,28 @@ LONG_LOOP_STEPS = 30
 
 
 class Situation(Enum):
-    TOOL_STEP = "tool-step"
-    SEVERAL_STEPS = "several-steps"
-    PARALLEL_CALLS = "parallel-calls"
-    LONG_LOOP = "long-loop"
-    PLAIN_TURN = "plain-turn"
-    RATE_LIMIT = "rate-limit"
-    EMPTY_REPLY = "empty-reply"
-    PAUSE = "pause"
-    CLOCK = "clock"
-    NEXT_DAY = "next-day"
-    HIGH_USAGE = "high-usage"
-    RISING_USAGE = "rising-usage"
-    OVERFLOW = "overflow"
-    COMPACTION = "compaction"
-    RESUME = "resume"
+    """Its name in flags and in JSON, and what a report calls it."""
+
+    TOOL_STEP = "tool-step", "a tool step"
+    SEVERAL_STEPS = "several-steps", "several steps in a turn"
+    PARALLEL_CALLS = "parallel-calls", "parallel calls"
+    LONG_LOOP = "long-loop", f"a loop of {LONG_LOOP_STEPS} steps"
+    PLAIN_TURN = "plain-turn", "a turn with no tool"
+    RATE_LIMIT = "rate-limit", "a 429 and its retry"
+    EMPTY_REPLY = "empty-reply", "an empty reply"
+    PAUSE = "pause", "a pause"
+    CLOCK = "clock", "a moved clock"
+    NEXT_DAY = "next-day", "the next day"
+    HIGH_USAGE = "high-usage", "high usage"
+    RISING_USAGE = "rising-usage", "rising usage"
+    OVERFLOW = "overflow", "a context overflow"
+    COMPACTION = "compaction", "a compaction"
+    RESUME = "resume", "a new process"
+
+    def __init__(self, key: str, words: str) -> None:
+        self.key, self.words = key, words
 
 
-WORDS = {
-    Situation.TOOL_STEP: "a tool step",
-    Situation.SEVERAL_STEPS: "several steps in a turn",
-    Situation.PARALLEL_CALLS: "parallel calls",
-    Situation.LONG_LOOP: f"a loop of {LONG_LOOP_STEPS} steps",
-    Situation.PLAIN_TURN: "a turn with no tool",
-    Situation.RATE_LIMIT: "a 429 and its retry",
-    Situation.EMPTY_REPLY: "an empty reply",
-    Situation.PAUSE: "a pause",
-    Situation.CLOCK: "a moved clock",
-    Situation.NEXT_DAY: "the next day",
-    Situation.HIGH_USAGE: "high usage",
-    Situation.RISING_USAGE: "rising usage",
-    Situation.OVERFLOW: "a context overflow",
-    Situation.COMPACTION: "a compaction",
-    Situation.RESUME: "a new process",
-}
 TOOL_SITUATIONS = frozenset(
     {Situation.TOOL_STEP, Situation.SEVERAL_STEPS, Situation.PARALLEL_CALLS, Situation.LONG_LOOP}
 )
@@ -179,7 +167,7 @@ def of_second_user(first: Conversation) -> Conversation:
 
 
 def situations(names: Iterable[str], choices: Iterable[Situation], verb: str) -> set[Situation]:
-    by_name = {situation.value: situation for situation in choices}
+    by_name = {situation.key: situation for situation in choices}
     try:
         return {by_name[name] for name in names}
     except KeyError as error:

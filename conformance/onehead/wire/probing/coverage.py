@@ -6,12 +6,7 @@ from dataclasses import dataclass, field
 from onehead.core.masking import mask
 from onehead.core.text import counted, visible
 from onehead.gate.decision import Policy
-from onehead.wire.probing.conversation import (
-    TOOL_SITUATIONS,
-    WORDS,
-    Situation,
-    with_dependents,
-)
+from onehead.wire.probing.conversation import TOOL_SITUATIONS, Situation, with_dependents
 from onehead.wire.probing.driver import Performance
 from onehead.wire.probing.recipe import Recipe
 from onehead.wire.probing.traffic import Traffic
@@ -49,36 +44,31 @@ class Coverage:
         by_reason: dict[str, list[str]] = {}
         for situation, reason in missed.items():
             if reason != _COMPACTED and situation not in self.not_survived:
-                by_reason.setdefault(reason, []).append(WORDS[situation])
+                by_reason.setdefault(reason, []).append(situation.words)
         examination.notes += [
             f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
             *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
             *dict.fromkeys(note for traffic in self.traffic for note in refused(traffic)),
         ]
-        examination.situations = {
-            WORDS[s]: "the agent did not get past it"
-            if s in self.not_survived
-            else missed.get(s, "")
-            for s in Situation
-        }
+        why_not = missed | dict.fromkeys(self.not_survived, "the agent did not get past it")
+        examination.situations = {s.words: why_not.get(s, "") for s in Situation}
         examination.ended_early = bool(examination.errors or self.not_survived)
         for situation, ending in self.not_survived.items():
-            examination.foremost.append(self._left_out(situation))
+            remark = self._left_out(situation)
+            examination.foremost.append(remark)
             # An agent is right to forget a session that has expired.
             expired = situation is Situation.CLOCK and not ending.died
-            (examination.notes if expired else examination.warnings).append(
-                examination.foremost[-1]
-            )
+            (examination.notes if expired else examination.warnings).append(remark)
         if examination.uninstructed and not examination.errors and "one-head" not in policy.ignore:
             examination.errors.append(_NO_INSTRUCTIONS)
         for requirement, situations in _SHOWS_IN.items():
-            untried = [f"after {WORDS[s]}" for s in situations if s in missed]
+            untried = [f"after {s.words}" for s in situations if s in missed]
             if untried and examination.checked.get(requirement):
                 examination.not_tried.setdefault(requirement, []).extend(untried)
         examination.details |= {
-            "reached": [situation.value for situation in reached],
-            "not_reached": {situation.value: reason for situation, reason in missed.items()},
-            "left_out": [situation.value for situation in self.not_survived],
+            "reached": [situation.key for situation in reached],
+            "not_reached": {situation.key: reason for situation, reason in missed.items()},
+            "left_out": [situation.key for situation in self.not_survived],
             "unknown_routes": sorted({r for t in self.traffic for r in t.unknown_routes}),
             "apis": sorted({api for traffic in self.traffic for api in traffic.apis}),
         }
@@ -86,7 +76,7 @@ class Coverage:
     def _words(self, situation: Situation) -> str:
         if situation is Situation.RISING_USAGE:
             return f"usage rising to {self.traffic[0].script.usage:,} tokens"
-        return WORDS[situation]
+        return situation.words
 
     def _why_not(self, situation: Situation) -> str:
         needs = Situation.HIGH_USAGE if situation is Situation.COMPACTION else situation
@@ -142,8 +132,8 @@ class Coverage:
         return next((reason for holds, reason in reasons if holds), "it did not come up")
 
     def _left_out(self, situation: Situation) -> str:
-        what = f"did not carry on after {WORDS[situation]}, so it was run again without"
-        advice = f" To skip it, pass --without {situation.value}."
+        what = f"did not carry on after {situation.words}, so it was run again without"
+        advice = f" To skip it, pass --without {situation.key}."
         if situation is Situation.RATE_LIMIT:
             what = what.replace(" and its retry", "")
         elif situation is Situation.OVERFLOW:
@@ -154,7 +144,7 @@ class Coverage:
                 "session had expired, so it was run again unmoved"
             )
         elif situation is Situation.TOOL_STEP:
-            what = what.replace(WORDS[situation], "a call to an unknown tool")
+            what = what.replace(situation.words, "a call to an unknown tool")
             offered = list(self.traffic[0].script.seen.offered)
             names = ", ".join(offered[:_LISTED_TOOLS]) + ", ..." * (len(offered) > _LISTED_TOOLS)
             advice = f" To have tool steps checked, name a harmless one with --tool NAME: {names}."

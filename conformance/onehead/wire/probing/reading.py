@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from onehead.core.model import Json
-from onehead.dialects import recognise
+from onehead.dialects.base import Dialect
 from onehead.dialects.jsonio import Unreadable
 from onehead.dialects.pieces import Piece
 from onehead.wire.auditing.cost import CHARACTERS_A_TOKEN
@@ -55,7 +55,7 @@ class Ask:
 
 def read_ask(api: Api, body: Json) -> Ask:
     body = api.in_full(body)
-    pieces = _pieces(api.plain_path, body)
+    pieces = _pieces(api.dialect, body)
     terms = api.terms(body)
     text = "\n".join(" ".join(filter(None, (p.role, p.id, p.name, p.text))) for p in pieces)
     spoken = [piece for piece in pieces if piece.role != "system"]
@@ -77,10 +77,7 @@ def read_ask(api: Api, body: Json) -> Ask:
     )
 
 
-def _pieces(path: str, body: Json) -> list[Piece]:
-    if (found := recognise(path, body)) is None:
-        raise Refusal(400, "the body is not a model request")
-    dialect, _ = found
+def _pieces(dialect: Dialect, body: Json) -> list[Piece]:
     try:
         messages = [dialect.envelope(body).instructions, *body[dialect.fields[1]]]
         return [piece for message in messages if message for piece in dialect.pieces(message)]

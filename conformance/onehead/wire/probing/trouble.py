@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onehead.core.errors import nearest
 from onehead.core.text import counted
-from onehead.wire.probing.conversation import WORDS, Situation
+from onehead.wire.probing.conversation import Situation
 from onehead.wire.probing.driver import Performance
 from onehead.wire.probing.environment import USUAL_ADDRESSES
 from onehead.wire.probing.script import Played
@@ -116,8 +116,8 @@ def _hints(performance: Performance, once_a_turn: bool) -> Iterator[str]:
         yield "If it cannot bear a call to an unknown tool, name a harmless one with --tool NAME."
     unread = turn and not turn.begun and not (performance.died and traffic.exchanges)
     if fatal := performance.fatal:
-        yield f"It did not get past {WORDS[fatal]}, and that is an ordinary reply."
-        yield f"If it is meant to stop there, leave that out with --without {fatal.value}."
+        yield f"It did not get past {fatal.words}, and that is an ordinary reply."
+        yield f"If it is meant to stop there, leave that out with --without {fatal.key}."
     elif not once_a_turn and (script.seen.run_together or unread):
         yield "It has to read one turn a line from standard input."
         yield "If it takes one message a run, put {prompt} in the command."

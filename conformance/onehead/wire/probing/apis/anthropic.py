@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from onehead.core.model import Json
+from onehead.dialects import anthropic
 from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Api, Job, Terms, dig, halves, schemas_by_name
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
@@ -18,8 +19,7 @@ class AnthropicApi(Api):
         "count": r"(.*/v1)?/messages/count_tokens|.*/anthropic/models/count-tokens:rawPredict",
         "reply": r"(.*/v1)?/messages|.*/anthropic/models/.+:(rawPredict|streamRawPredict)",
     }
-    plain_path = "/v1/messages"
-    history_key = "messages"
+    dialect = anthropic.DIALECT
     overflow_message = "prompt is too long: 204800 tokens > 200000 maximum"
 
     def __init__(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from onehead.core.model import Json
+from onehead.dialects.base import Dialect
 from onehead.wire.probing.reply import FakeReply, Refusal
 
 Job = Literal["reply", "count", "compact"]
@@ -29,9 +30,7 @@ class Api(ABC):
     name: ClassVar[str]
     routes: ClassVar[dict[Job, str]]
     """Patterns for the whole path, of which the first to match counts."""
-    plain_path: ClassVar[str]
-    """By which the readers of logs know this API."""
-    history_key: ClassVar[str]
+    dialect: ClassVar[Dialect]
     overflow_message: ClassVar[str]
     retries_rate_limit: ClassVar[bool] = True
     """Whether its official client does."""
@@ -68,8 +67,9 @@ class Api(ABC):
 
     def in_full(self, body: Json) -> Json:
         """The request with whatever the server holds for it written out."""
-        if not isinstance(body.get(self.history_key), list):
-            raise Refusal(400, f"`{self.history_key}` must be a list")
+        key = self.dialect.fields[1]
+        if not isinstance(body.get(key), list):
+            raise Refusal(400, f"`{key}` must be a list")
         return body
 
     def streams(self, path: str, body: Json) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from onehead.core.model import Json
+from onehead.dialects import chat
 from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Job, Terms, dig, halves, schemas_by_name
 from onehead.wire.probing.apis.openai import OpenAiApi, openai_terms
@@ -14,8 +15,7 @@ from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply
 class ChatApi(OpenAiApi):
     name = "Chat Completions"
     routes: ClassVar[dict[Job, str]] = {"reply": r".*/chat/completions"}
-    plain_path = "/v1/chat/completions"
-    history_key = "messages"
+    dialect = chat.DIALECT
     overflow_message = (
         "This model's maximum context length is 128000 tokens. However, your messages resulted in "
         "131072 tokens. Please reduce the length of the messages."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from onehead.core.model import Json
-from onehead.dialects.gemini import camel
+from onehead.dialects.gemini import DIALECT, camel
 from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Api, Job, Terms, dig, halves, schemas_by_name
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
@@ -20,8 +20,7 @@ class GeminiApi(Api):
         "reply": r".*/models/.+:(generateContent|streamGenerateContent)",
         "count": r".*/models/.+:countTokens",
     }
-    plain_path = "/v1beta/models/m:generateContent"
-    history_key = "contents"
+    dialect = DIALECT
     overflow_message = (
         "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
     )

@@ -14,7 +14,7 @@ class OpenAiApi(Api):
             "error": {
                 "message": refusal.message,
                 "type": "requests" if refusal.status == 429 else "invalid_request_error",
-                "param": self.history_key if too_long else None,
+                "param": self.dialect.fields[1] if too_long else None,
                 "code": "context_length_exceeded" if too_long else _ERROR_CODES.get(refusal.status),
             }
         }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from onehead.core.model import Json
+from onehead.dialects import responses
 from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Job, Terms, dig, halves, schemas_by_name
 from onehead.wire.probing.apis.openai import OpenAiApi, openai_terms
@@ -18,8 +19,7 @@ class ResponsesApi(OpenAiApi):
         "count": r".*/responses/input_tokens",
         "compact": r".*/responses/compact",
     }
-    plain_path = "/v1/responses"
-    history_key = "input"
+    dialect = responses.DIALECT
     overflow_message = (
         "Your input exceeds the context window of this model. Please adjust your input and try "
         "again."
