@@ -1,12 +1,12 @@
 """Plays a conversation again, more gently, until the agent gets through it."""
 
 import secrets
-from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from onehead.core.model import Progress, no_progress
-from onehead.wire.probing.clock import AgentClock, clock_file
+from onehead.wire.probing.clock import AgentClock
 from onehead.wire.probing.conversation import (
     BASIC,
     TOOL_SITUATIONS,
@@ -76,27 +76,22 @@ class Prober:
         if self.first_turn > 1:
             self.first_turn += len(plan) * len(scripts)
         pace = PATIENT if self.patient else BRISK
-        with (
-            prepared(
-                self.recipe, self.provider.url, self.folder, self.provider.credentials
-            ) as launch,
-            nullcontext() if Situation.CLOCK in self.left_out else clock_file() as file,
-        ):
-            clock = AgentClock(
-                file, plan, restarts=self.recipe.once_a_turn and not self.recipe.serve
-            )
-            traffic = self.provider.play(*scripts)
+        provider = self.provider
+        file = None if Situation.CLOCK in self.left_out else provider.folder / "clock"
+        with prepared(self.recipe, provider.url, self.folder, provider.credentials) as launch:
+            clock = AgentClock(file, plan, restarts=self.recipe.restarts)
+            traffic = provider.play(*scripts)
             return Driver(launch, traffic, clock, pace, self.timeout, self.progress).play()
 
     def _scripts(self, plan: Conversation) -> list[Script]:
+        script = partial(Script, tools=self.tools, usage=self.usage)
+        if not self.recipe.has_users:
+            return [script(plan, first_turn=self.first_turn)]
         # New users each time, since a service may store its sessions.
-        key = secrets.token_hex(3)
-        users = [f"onehead-user-{name}-{key}" for name in "ab"] if self.recipe.has_users else [""]
+        key, first = secrets.token_hex(3), self.first_turn
         return [
-            Script(turns, self.tools, first_turn=self.first_turn + n, usage=self.usage, user=user)
-            for n, (user, turns) in enumerate(
-                zip(users, (plan, of_second_user(plan)), strict=False)
-            )
+            script(plan, first_turn=first, user=f"onehead-user-a-{key}"),
+            script(of_second_user(plan), first_turn=first + 1, user=f"onehead-user-b-{key}"),
         ]
 
     def _learn(self, performance: Performance) -> bool:
@@ -143,7 +138,7 @@ class Prober:
 
     def _was_rushed(self, performance: Performance, culprit: Situation | None) -> bool:
         traffic = performance.traffic
-        if self.patient or (self.recipe.once_a_turn and not self.recipe.serve):
+        if self.patient or self.recipe.restarts:
             return False
         if traffic.script.capped or (culprit and performance.stalled):
             return False

@@ -8,9 +8,8 @@ import contextlib
 import json
 import os
 import struct
-import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -43,6 +42,8 @@ class AgentClock:
         self.zone_changed = False
         self.restarts = restarts
         self._file = file
+        if file:
+            file.touch()
         self._next_day = any(turn.next_day for turn in plan)
         self._zoned = restarts and self._next_day and hasattr(time, "tzset")
         today = datetime.now(timezone(timedelta(hours=-12)) if self._zoned else None)
@@ -90,11 +91,3 @@ class AgentClock:
         if self._file:
             with self._file.open("r+b") as file:
                 file.write(struct.pack("d", self._offset))
-
-
-@contextlib.contextmanager
-def clock_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as folder:
-        file = Path(folder).resolve() / "clock"
-        file.touch()
-        yield file

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from aiohttp import web
 
@@ -34,9 +35,12 @@ _SILENT = logging.Logger("onehead.provider", logging.CRITICAL + 1)
 
 
 class Provider:
-    def __init__(self, url: str, credentials: Path, script: Script) -> None:
+    def __init__(self, url: str, folder: Path, script: Script) -> None:
         self.url = url
-        self.credentials = credentials
+        self.folder = folder
+        """For files that the agent is pointed to."""
+        self.credentials = folder / "google-credentials.json"
+        self.credentials.write_text(json.dumps(sign_in.google_credentials(url)))
         self.traffic = Traffic([script])
         self._apis = [api() for api in APIS]
 
@@ -162,8 +166,8 @@ def serving(script: Script, port: int = 0) -> Iterator[Provider]:
         await runner.cleanup()
 
     thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)
-    with listener, sign_in.google_credentials(url) as credentials:
-        provider = Provider(url, credentials, script)
+    with listener, TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as folder:
+        provider = Provider(url, Path(folder).resolve(), script)
         thread.start()
         try:
             yield provider

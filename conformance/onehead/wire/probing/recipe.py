@@ -45,6 +45,11 @@ class Recipe:
         return any("{prompt}" in word for word in self.command)
 
     @property
+    def restarts(self) -> bool:
+        """Whether the agent is a new process in each turn."""
+        return self.once_a_turn and not self.serve
+
+    @property
     def has_users(self) -> bool:
         return self.once_a_turn and _holds(self.command, "user")
 
@@ -69,10 +74,8 @@ class PreparedRecipe:
     def service(self) -> tuple[list[str], dict[str, str]]:
         """Its command, and its environment."""
         own = {k: _filled(v, self.values) for k, v in self.recipe.service_environment.items()}
-        return [_filled(word, self.values) for word in self.recipe.serve], {
-            **self.environment,
-            **own,
-        }
+        command = [_filled(word, self.values) for word in self.recipe.serve]
+        return command, {**self.environment, **own}
 
 
 def with_service(recipe: Recipe, serve: str) -> Recipe:

@@ -1,15 +1,15 @@
 """Has Hypothesis generate more conversations, and shrink those that fail."""
 
 import contextlib
-import tempfile
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from onehead.core.files import cache_folder
 from onehead.wire.probing.conversation import Conversation, Situation, Turn, without
 
 MOST_TURNS = 12
@@ -116,16 +116,6 @@ class ConversationSearch:
         def run(conversation: Conversation) -> None:
             test(conversation)
 
-        with _caches_elsewhere():
-            run()
-
-
-@contextlib.contextmanager
-def _caches_elsewhere() -> Iterator[None]:
-    """Hypothesis would leave a `.hypothesis` folder in the user's."""
-    with tempfile.TemporaryDirectory(prefix="onehead-") as folder:
-        set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(None)
+        # Hypothesis would leave a `.hypothesis` folder in the user's.
+        set_hypothesis_home_dir(cache_folder() / "hypothesis")
+        run()

@@ -1,11 +1,6 @@
 """Stands in for Google's and Azure's sign-in, which their clients ask for a token first."""
 
-import json
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from onehead.core.model import Json
 
@@ -25,17 +20,12 @@ def token() -> Json:
     }
 
 
-@contextmanager
-def google_credentials(url: str) -> Iterator[Path]:
+def google_credentials(url: str) -> Json:
     """Of Google's kinds of credentials, only this one lets every client be told where to ask."""
-    account = {
+    return {
         "type": "external_account",
         "audience": "onehead",
         "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
         "token_url": url + ROUTE,
         "credential_source": {"url": url + ROUTE},
     }
-    with tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True) as folder:
-        file = Path(folder) / "google-credentials.json"
-        file.write_text(json.dumps(account))
-        yield file
