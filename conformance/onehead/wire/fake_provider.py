@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -84,7 +83,6 @@ def _several(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-@contextmanager
 def fake_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator[FakeProvider]:
     with serving(Script(conversation.without(BASIC, HARD_TURNS))) as provider:
         wanted = agent_environment(os.environ, provider.url, provider.credentials)

@@ -20,5 +20,4 @@ def onehead_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator["FakeProvider"
     """
     from onehead.wire.fake_provider import fake_provider
 
-    with fake_provider(monkeypatch) as provider:
-        yield provider
+    yield from fake_provider(monkeypatch)

@@ -98,7 +98,7 @@ class Prober:
         """Whether another attempt could go better."""
         traffic = performance.traffic
         if earlier := max(script.seen.earlier_turn for script in traffic.scripts):
-            self.first_turn = max(earlier, traffic.turns[-1][1].number) + 1
+            self.first_turn = max(earlier, traffic.turns[-1].number) + 1
             return True
         if traffic.script.seen.run_together or traffic.script.tools_not_offered:
             return False
@@ -108,14 +108,14 @@ class Prober:
             return True
         if culprit is None or turn is None:
             if traffic.unfinished and _had_enough(performance):
-                traffic.end_before(traffic.unfinished[1].number)
+                traffic.end_before(traffic.unfinished.number)
             return False
         if _was_ordinary(culprit, performance):
             performance.fatal = culprit
             return False
         self.not_survived[culprit] = performance
         if culprit is Situation.LONG_LOOP:
-            self._keep(traffic, before=[other for _, other in traffic.turns].index(turn) + 1)
+            self._keep(traffic, before=traffic.turns.index(turn) + 1)
         elif culprit is Situation.OVERFLOW:
             # Nothing new comes after it, so what came before is the run without it.
             traffic.end_before(turn.number)
@@ -123,10 +123,8 @@ class Prober:
 
     def _culprit(self, traffic: Traffic) -> tuple[Situation | None, Played | None]:
         """The situation that the agent did not get past, and the turn that brought it."""
-        if traffic.unfinished is None:
-            return None, None
-        script, turn = traffic.unfinished
-        if script.capped and not turn.ordeal:
+        turn = traffic.unfinished
+        if turn is None or (traffic.script_of(turn).capped and not turn.ordeal):
             return None, None
         if not turn.begun:
             # The second user's turn may lie between.
@@ -155,12 +153,12 @@ class Prober:
             hopeless = traffic.script.seen.run_together or traffic.script.tools_not_offered
             failed = traffic.exchanges or performance.exit_status or performance.service_status
             return bool(failed) and not hopeless and performance.stopped in ("", "exit", "service")
-        return any(turn.forgot for _, turn in traffic.turns if turn.number in performance.jumped_at)
+        return any(turn.forgot for turn in traffic.turns if turn.number in performance.jumped_at)
 
     def _keep(self, traffic: Traffic, before: int) -> None:
         turns = traffic.turns
         if before < len(turns):
-            traffic.end_before(turns[before][1].number)
+            traffic.end_before(turns[before].number)
         if traffic.exchanges:
             self.fragments.append(traffic)
 
@@ -168,7 +166,7 @@ class Prober:
 def _setback(performance: Performance) -> int:
     """How many turns went well, before the agent first forgot one or did not finish."""
     turns = performance.traffic.turns
-    return next((n for n, (_, t) in enumerate(turns) if t.forgot or not t.ended), len(turns))
+    return next((n for n, t in enumerate(turns) if t.forgot or not t.ended), len(turns))
 
 
 def _was_ordinary(culprit: Situation, performance: Performance) -> bool:
@@ -184,6 +182,6 @@ def _was_ordinary(culprit: Situation, performance: Performance) -> bool:
 def _had_enough(performance: Performance) -> bool:
     """A chat loop may be written for a fixed number of turns. The basic ones are enough."""
     traffic = performance.traffic
-    between_turns = traffic.unfinished is not None and not traffic.unfinished[1].begun
+    between_turns = traffic.unfinished is not None and not traffic.unfinished.begun
     left = between_turns and performance.stopped == "exit" and performance.exit_status == 0
     return left and sum(turn.ended for turn in traffic.script.turns) >= len(BASIC)

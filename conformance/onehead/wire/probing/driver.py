@@ -18,7 +18,7 @@ from onehead.wire.probing.family import Family
 from onehead.wire.probing.keyboard import Keyboard
 from onehead.wire.probing.provider import HOST
 from onehead.wire.probing.recipe import PreparedRecipe
-from onehead.wire.probing.script import Played, Script
+from onehead.wire.probing.script import Played
 from onehead.wire.probing.timekeeper import Timekeeper
 from onehead.wire.probing.traffic import Traffic
 
@@ -73,8 +73,8 @@ class Performance:
         """Whether it crashed, and did not just give a turn up and go on to the next."""
         if self.traffic.unfinished is None:
             return False
-        stuck_at = self.traffic.unfinished[1].number
-        went_on = any(turn.begun and turn.number > stuck_at for _, turn in self.traffic.turns)
+        stuck_at = self.traffic.unfinished.number
+        went_on = any(turn.begun and turn.number > stuck_at for turn in self.traffic.turns)
         return not went_on and (bool(self.exit_status) or self.service_status is not None)
 
     @property
@@ -86,41 +86,36 @@ class Performance:
         return next(filter(_NAMES_AN_ERROR.search, lines), lines[0] if lines else "")
 
 
+@dataclass
 class Driver:
-    def __init__(
-        self,
-        launch: PreparedRecipe,
-        traffic: Traffic,
-        clock: AgentClock,
-        pace: Pace,
-        timeout: float,
-        progress: Progress,
-    ) -> None:
-        self._launch = launch
-        self._traffic = traffic
-        self._clock = clock
-        self._pace = pace
-        self._timeout = timeout
-        self._progress = progress
-        self._performance = Performance(traffic)
+    launch: PreparedRecipe
+    traffic: Traffic
+    clock: AgentClock
+    pace: Pace
+    timeout: float
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._performance = Performance(self.traffic)
         self._cleanup = ExitStack()
         self._family = self._cleanup.enter_context(closing(Family()))
-        self._timekeeper = traffic.onlooker = Timekeeper(clock, traffic, self._family)
+        self._timekeeper = Timekeeper(self.clock, self.traffic, self._family)
         self._service: Child | None = None
         self._works_afterwards = False
         self._stirred = 0.0
 
     def play(self) -> Performance:
+        self.traffic.timekeeper = self._timekeeper
         with self._cleanup:
-            if self._launch.recipe.serve:
+            if self.launch.recipe.serve:
                 self._serve()
-            if self._performance.listened and self._launch.recipe.once_a_turn:
+            if self._performance.listened and self.launch.recipe.once_a_turn:
                 self._start_for_each_turn()
             elif self._performance.listened:
                 self._type_each_turn()
-        self._traffic.onlooker = None
-        if self._traffic.crash:
-            raise self._traffic.crash
+        self.traffic.timekeeper = None
+        if self.traffic.crash:
+            raise self.traffic.crash
         self._performance.jumped_at = self._timekeeper.sum_up()
         return self._performance
 
@@ -128,22 +123,20 @@ class Driver:
         def listens() -> bool:
             with socket.socket() as caller:
                 caller.settimeout(1)
-                return caller.connect_ex((HOST, self._launch.port)) == 0
+                return caller.connect_ex((HOST, self.launch.port)) == 0
 
-        self._progress("starting the service")
+        self.progress("starting the service")
         output = self._performance.service_output = Tail()
-        command, environment = self._launch.service()
+        command, environment = self.launch.service()
         self._service = self._start(command, subprocess.DEVNULL, output, environment)
         self._performance.listened = self._wait(None, listens)
 
     def _type_each_turn(self) -> None:
         keyboard = self._cleanup.enter_context(closing(Keyboard()))
-        process = self._start(
-            self._launch.command(), keyboard.reading_end, self._performance.output
-        )
-        script = self._traffic.script
+        process = self._start(self.launch.command(), keyboard.reading_end, self._performance.output)
+        script = self.traffic.script
         for turn in script.turns:
-            self._begin(script, turn)
+            self._begin(turn)
             if keyboard.open:
                 keyboard.type(prompt(turn.number))
             if not self._wait(process, partial(self._over, turn, keyboard)):
@@ -153,17 +146,17 @@ class Driver:
         self._wait(process, lambda: self._quiet() > _LAST_WORDS and script.current.ended)
 
     def _over(self, turn: Played, keyboard: Keyboard) -> bool:
-        script = self._traffic.script
+        script = self.traffic.script
         if turn.ended or turn.number < script.current.number:
-            printed = self._performance.output.last_added > self._traffic.last_reply
-            settle = self._pace.settle_once_printed if printed else self._pace.settle
+            printed = self._performance.output.last_added > self.traffic.last_reply
+            settle = self.pace.settle_once_printed if printed else self.pace.settle
             return not keyboard.open or self._quiet() > settle
         may_stop = turn.may_be_dropped or turn.ordeal is Situation.OVERFLOW
-        if may_stop and keyboard.open and self._quiet() > self._pace.dropped:
+        if may_stop and keyboard.open and self._quiet() > self.pace.dropped:
             return True
         if keyboard.open and not keyboard.all_read():
             self._stirred = time.monotonic()
-        patience = self._pace.stall if self._traffic.exchanges else self._pace.first_request
+        patience = self.pace.stall if self.traffic.exchanges else self.pace.first_request
         if keyboard.open and self._quiet() > patience:
             # An agent that is only slow loses nothing by this, and one that waits is set free.
             self._timekeeper.follow_the_replies()
@@ -171,14 +164,14 @@ class Driver:
                 keyboard.type(prompt(later.number))
             keyboard.end_input()
             self._performance.typed_ahead = True
-            self._performance.stalled = bool(self._traffic.exchanges)
+            self._performance.stalled = bool(self.traffic.exchanges)
         return False
 
     def _start_for_each_turn(self) -> None:
-        for script, turn in self._traffic.turns:
-            self._begin(script, turn)
+        for turn in self.traffic.turns:
+            self._begin(turn)
             self._performance.output = Tail()
-            command = self._launch.command(prompt(turn.number), script.user)
+            command = self.launch.command(prompt(turn.number), self.traffic.script_of(turn).user)
             process = self._start(command, subprocess.DEVNULL, self._performance.output)
             if self._wait(process, partial(self._lingers, turn)):
                 end(process)
@@ -196,16 +189,16 @@ class Driver:
 
     def _service_is_done(self, turn: Played) -> bool:
         """A service may accept a message at once, as a webhook does, and work on it afterwards."""
-        self._stirred, requests = time.monotonic(), len(self._traffic.exchanges)
+        self._stirred, requests = time.monotonic(), len(self.traffic.exchanges)
 
         def done() -> bool:
-            self._works_afterwards |= len(self._traffic.exchanges) > requests
+            self._works_afterwards |= len(self.traffic.exchanges) > requests
             if turn.ended:
-                return time.monotonic() - self._traffic.last_reply > self._pace.settle
+                return time.monotonic() - self.traffic.last_reply > self.pace.settle
             if self._performance.exit_status:
-                return self._quiet() > self._pace.dropped
+                return self._quiet() > self.pace.dropped
             expected = self._works_afterwards or not (turn.ordeal or turn.last_sent)
-            return self._quiet() > (PATIENT.stall if expected else self._pace.dropped)
+            return self._quiet() > (PATIENT.stall if expected else self.pace.dropped)
 
         return self._wait(None, done)
 
@@ -216,8 +209,8 @@ class Driver:
         output: Tail,
         environment: Mapping[str, str] | None = None,
     ) -> Child:
-        environment = self._clock.loaded_into(environment or self._launch.environment)
-        folder = self._launch.folder
+        environment = self.clock.loaded_into(environment or self.launch.environment)
+        folder = self.launch.folder
         process = spawn(command, environment, folder, stdin=stdin, stderr=subprocess.STDOUT)
         self._family.members()  # So that the keeper knows of it at once.
         assert process.stdout is not None
@@ -226,20 +219,20 @@ class Driver:
         self._cleanup.callback(end, process)
         return process
 
-    def _begin(self, script: Script, turn: Played) -> None:
-        numbers = [other.number for _, other in self._traffic.turns]
-        self._progress(f"turn {numbers.index(turn.number) + 1} of {len(numbers)}")
-        self._traffic.speaker = script
+    def _begin(self, turn: Played) -> None:
+        turns = self.traffic.turns
+        self.progress(f"turn {turns.index(turn) + 1} of {len(turns)}")
+        self.traffic.speaker = self.traffic.script_of(turn)
         self._timekeeper.begin(turn)
         self._stirred = time.monotonic()
 
     def _quiet(self) -> float:
-        if self._traffic.in_flight:
+        if self.traffic.in_flight:
             return 0.0
-        return time.monotonic() - max(self._stirred, self._traffic.last_reply)
+        return time.monotonic() - max(self._stirred, self.traffic.last_reply)
 
     def _wait(self, process: Child | None, done: Callable[[], bool]) -> bool:
-        performance, traffic = self._performance, self._traffic
+        performance, traffic = self._performance, self.traffic
         since = time.monotonic()
         performance.stopped = ""
         while not performance.stopped:
@@ -257,7 +250,7 @@ class Driver:
                 performance.stopped = "exit"
             elif done():
                 return True
-            elif time.monotonic() > since + self._timeout:
+            elif time.monotonic() > since + self.timeout:
                 performance.stopped = "timeout"
             else:
                 time.sleep(_POLL)

@@ -67,8 +67,7 @@ def _recipe(setup: Setup) -> Recipe:
 def _try(prober: Prober, conversation: Conversation, block: str | None) -> JudgedTraffic:
     performance = prober.play(conversation)
     if error := what_went_wrong(performance.traffic):
-        url, once_a_turn = prober.provider.url, prober.recipe.once_a_turn
-        error = explanation(error, performance, url, prober.timeout, once_a_turn=once_a_turn)
+        error = explanation(error, performance, prober)
     return JudgedTraffic(performance.traffic, judge(performance.traffic, block, error))
 
 

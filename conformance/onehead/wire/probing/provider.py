@@ -82,14 +82,14 @@ async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.Stream
     body = await _read_body(request)
     ask = read_ask(api, body)
     exchange = Exchange(body, request.path)
-    script, onlooker = traffic.script_for(ask, exchange), traffic.onlooker
+    script, timekeeper = traffic.script_for(ask, exchange), traffic.timekeeper
     if api.job(request.path) == "count":
         return web.json_response(api.counted(script.count(ask)))
     if api.job(request.path) == "compact":
         return web.json_response(api.compacted(FakeReply(script.summary(), (), ask.tokens), body))
-    if onlooker and (peer := request.get_extra_info("peername")):
-        onlooker.request_from(peer[1])
-    traffic.apis[api.name] = None
+    if timekeeper and (peer := request.get_extra_info("peername")):
+        timekeeper.request_from(peer[1])
+    traffic.apis.add(api.name)
     if not script.capped:
         traffic.exchanges.append(exchange)
     try:
@@ -100,7 +100,7 @@ async def _serve(api: Api, request: web.Request, traffic: Traffic) -> web.Stream
     finally:
         exchange.turn = script.current.number
     exchange.status, exchange.response = 200, api.response(reply, request.path, body)
-    await asyncio.sleep(onlooker.replying(delay) if onlooker else delay)
+    await asyncio.sleep(timekeeper.replying(delay) if timekeeper else delay)
     if not api.streams(request.path, body):
         return web.json_response(exchange.response)
     events = api.events(exchange.response, body)

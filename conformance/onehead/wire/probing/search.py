@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
@@ -63,21 +63,15 @@ class _OutOfTime(BaseException):
     """Hypothesis would take an ordinary exception for one more failure to shrink."""
 
 
+@dataclass
 class ConversationSearch:
     """Each conversation is played once. The caller keeps what came of it."""
 
-    def __init__(
-        self,
-        failures: Failures,
-        examples: int,
-        random_seed: int,
-        left_out: Collection[Situation] = (),
-    ) -> None:
-        self._conversations = conversations().map(lambda drawn: without(drawn, left_out))
-        self._failures = failures
-        self._examples = examples
-        self._seed = random_seed
-        self._played: dict[Conversation, Collection[str]] = {}
+    failures: Failures
+    examples: int
+    random_seed: int
+    left_out: Collection[Situation] = ()
+    _played: dict[Conversation, Collection[str]] = field(default_factory=dict, init=False)
 
     def generate(self) -> list[str]:
         """The requirements that failed. No failure ends the search."""
@@ -106,13 +100,13 @@ class ConversationSearch:
 
     def _play(self, conversation: Conversation) -> Collection[str]:
         if conversation not in self._played:
-            self._played[conversation] = self._failures(conversation)
+            self._played[conversation] = self.failures(conversation)
         return self._played[conversation]
 
     def _run(self, test: Callable[[Conversation], None], *phases: Phase) -> None:
-        @seed(self._seed)
-        @settings(_STEADY, max_examples=self._examples, phases=phases)
-        @given(self._conversations)
+        @seed(self.random_seed)
+        @settings(_STEADY, max_examples=self.examples, phases=phases)
+        @given(conversations().map(lambda drawn: without(drawn, self.left_out)))
         def run(conversation: Conversation) -> None:
             test(conversation)
 

@@ -53,9 +53,10 @@ class Timekeeper:
             self._clock.look_at(sender)
 
     def replying(self, delay: float) -> float:
+        """Gives the seconds of the delay that really have to be waited."""
         with self._lock:
             if self._follows_replies and (waiting := self._traffic.unfinished):
-                self._clock.set_for(waiting[1].plan)
+                self._clock.set_for(waiting.plan)
             return 0.0 if not delay or self._clock.skip(delay) else delay
 
     def sum_up(self) -> set[int]:
@@ -64,7 +65,7 @@ class Timekeeper:
         jumped = set()
         if self._in_new_process:
             reached.add(Situation.RESUME)
-        for _, turn in self._traffic.turns:
+        for turn in self._traffic.turns:
             zoned = clock.zone_changed and turn.plan.next_day
             if turn.plan.jump or zoned:
                 jumped.add(turn.number)

@@ -4,23 +4,17 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.probing.reading import Ask
 from onehead.wire.probing.script import Played, Script
 
+if TYPE_CHECKING:
+    from onehead.wire.probing.timekeeper import Timekeeper
+
 # Turns, replies, calls and summaries all carry the number of their turn.
 _NUMBERED = re.compile(r"(?:onehead-(?:turn|reply|summary)-|call_onehead_)(\d{1,6})[\w-]*")
-
-
-class Onlooker(Protocol):
-    """The driver's part in a request. It is called in the provider's thread."""
-
-    def request_from(self, port: int) -> None: ...
-
-    def replying(self, delay: float) -> float:
-        """Gives the seconds of the delay that really have to be waited."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +35,15 @@ class Traffic:
     """One for each user."""
     exchanges: list[Exchange] = field(default_factory=list)
     leaks: list[Leak] = field(default_factory=list)
-    apis: dict[str, None] = field(default_factory=dict)
+    apis: set[str] = field(default_factory=set)
     unknown_routes: Counter[str] = field(default_factory=Counter)
     refusals: Counter[str] = field(default_factory=Counter)
     in_flight: int = 0
     last_reply: float = 0.0
     crash: Exception | None = None
     """A fault of our own, to be raised in the main thread rather than blamed on the agent."""
-    onlooker: Onlooker | None = None
+    timekeeper: "Timekeeper | None" = None
+    """The driver's part in a request. It is called in the provider's thread."""
     speaker: Script | None = None
     """Whose turn was given last."""
 
@@ -58,20 +53,23 @@ class Traffic:
         return self.scripts[0]
 
     @property
-    def turns(self) -> list[tuple[Script, Played]]:
+    def turns(self) -> list[Played]:
         """In the order in which they are taken."""
-        turns = [(script, turn) for script in self.scripts for turn in script.turns]
-        return sorted(turns, key=lambda pair: pair[1].number)
+        turns = [turn for script in self.scripts for turn in script.turns]
+        return sorted(turns, key=lambda turn: turn.number)
 
     @property
-    def unfinished(self) -> tuple[Script, Played] | None:
-        return next((pair for pair in self.turns if not pair[1].ended), None)
+    def unfinished(self) -> Played | None:
+        return next((turn for turn in self.turns if not turn.ended), None)
 
     @property
     def by_user(self) -> list[Exchange]:
         """One user's conversation after the other's, as the rules and a recording want them."""
         first = {turn.number for turn in self.script.turns}
         return sorted(self.exchanges, key=lambda exchange: exchange.turn not in first)
+
+    def script_of(self, turn: Played) -> Script:
+        return next(script for script in self.scripts if turn in script.turns)
 
     def script_for(self, ask: Ask, exchange: Exchange) -> Script:
         """By what it holds, since a title for one user may be asked for in the other's turn."""

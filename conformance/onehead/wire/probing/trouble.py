@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from onehead.core.errors import nearest
 from onehead.core.text import counted
+from onehead.wire.probing.attempts import Prober
 from onehead.wire.probing.conversation import Situation
 from onehead.wire.probing.driver import Performance
 from onehead.wire.probing.environment import USUAL_ADDRESSES
@@ -38,8 +39,8 @@ def what_went_wrong(traffic: Traffic) -> str | None:
         return None
     if not traffic.exchanges:
         return "the agent sent no model request to the fake provider"
-    finished = sum(turn.ended for _, turn in traffic.turns)
-    where = _where(traffic.unfinished[1])
+    finished = sum(turn.ended for turn in traffic.turns)
+    where = _where(traffic.unfinished)
     return f"the agent finished {finished} of {counted(len(traffic.turns), 'turn')}: {where}"
 
 
@@ -57,12 +58,10 @@ def refused(traffic: Traffic) -> Iterator[str]:
         yield f"The fake provider refused {counted(count, 'request')} to {refusal}."
 
 
-def explanation(
-    problem: str, performance: Performance, url: str, timeout: float, *, once_a_turn: bool
-) -> str:
+def explanation(problem: str, performance: Performance, prober: Prober) -> str:
     if performance.traffic.script.tools_not_offered:
         return problem
-    ending = _ending(performance, timeout)
+    ending = _ending(performance, prober.timeout)
     outputs = {"the service": performance.service_output} if performance.service_output else {}
     if performance.listened:
         outputs["the command" if outputs else "the agent"] = performance.output
@@ -71,10 +70,10 @@ def explanation(
             problem if performance.listened else "the service never listened on its {port}",
             *([ending] if ending else []),
             *refused(performance.traffic),
-            *(_hints(performance, once_a_turn) if performance.listened else ()),
+            *(_hints(performance, prober.recipe.once_a_turn) if performance.listened else ()),
             "",
             "It was started with:",
-            *(f"  {name}={url}{path}" for name, path in USUAL_ADDRESSES.items()),
+            *(f"  {name}={prober.provider.url}{path}" for name, path in USUAL_ADDRESSES.items()),
             f"  OPENAI_API_KEY={DUMMY_KEY}, and the same for other providers' addresses and keys",
             *(line for who, tail in outputs.items() for line in _printed(who, tail.text())),
         ]
