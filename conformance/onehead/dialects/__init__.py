@@ -5,15 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from onehead.core.model import Json
-from onehead.dialects import (
-    anthropic,
-    chat,
-    converse,
-    gemini,
-    interactions,
-    responses,
-    spans,
-)
+from onehead.dialects import anthropic, chat, converse, gemini, interactions, responses, spans
 from onehead.dialects.base import Dialect
 from onehead.dialects.jsonio import string
 
@@ -73,7 +65,4 @@ def recognise(url: str, body: Json) -> tuple[Dialect, tuple[str, ...]] | None:
 
 
 def _by_shape(body: dict[str, Json]) -> Dialect | None:
-    for dialect in DIALECTS:
-        if dialect.fields[1] in body and dialect.fits(body):
-            return dialect
-    return None
+    return next((each for each in DIALECTS if each.fields[1] in body and each.fits(body)), None)

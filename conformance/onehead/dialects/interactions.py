@@ -19,7 +19,7 @@ _SPEAKERS: dict[str, Role] = {
 
 def _fits(body: Body) -> bool:
     first = mapping(next(iter(listed(body.get("input"))), None))
-    return "input" in body and (bool(_OWN_KEYS & body.keys()) or first.get("type") == "user_input")
+    return bool(_OWN_KEYS & body.keys()) or first.get("type") == "user_input"
 
 
 def _envelope(body: Body) -> Envelope:

@@ -21,6 +21,7 @@ _DOUBT = (
 _FROM_THE_FRONT = {"stable-tools": 0, "stable-head": 1, "head-survives": 1, "one-head": 1}
 _WHOLE_TEXTS = 4_000_000
 """How many characters of whole texts the requests of one log keep for the page."""
+_Causes = dict[Cause, RequestViolation]
 
 
 class Naming(NamedTuple):
@@ -39,7 +40,7 @@ def gather(
     by_cause: dict[Cause, dict[Link, RequestViolation]] = defaultdict(dict)
     conversations: dict[Link, list[Link]] = defaultdict(list)
     bars: dict[Link, Bar] = {}
-    own: dict[Link, dict[Cause, RequestViolation]] = defaultdict(dict)
+    own: dict[Link, _Causes] = defaultdict(dict)
     for step in steps:
         link = step.link
         for violation in step.violations:
@@ -112,9 +113,7 @@ def _finding(cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar]
     )
 
 
-def _bar(
-    step: Step, own: dict[Cause, RequestViolation], inherited: dict[Cause, RequestViolation]
-) -> Bar:
+def _bar(step: Step, own: _Causes, inherited: _Causes) -> Bar:
     link = step.link
     size = cost.characters(link)
     usage = cost.reported(link.request)
@@ -131,9 +130,7 @@ def _bar(
     )
 
 
-def _blamed(
-    step: Step, own: dict[Cause, RequestViolation], inherited: dict[Cause, RequestViolation]
-) -> Cause | None:
+def _blamed(step: Step, own: _Causes, inherited: _Causes) -> Cause | None:
     """Each token is counted under one finding at most, so that the figures add up."""
     if changes := [cause for cause, seen in own.items() if seen.rule.shape in ("change", "move")]:
         return min(changes, key=lambda cause: _FROM_THE_FRONT.get(cause.requirement, 2))
@@ -145,9 +142,7 @@ def _blamed(
 
 
 def _add_evidence(
-    conversations: list[list[Link]],
-    bars: dict[Link, Bar],
-    own: dict[Link, dict[Cause, RequestViolation]],
+    conversations: list[list[Link]], bars: dict[Link, Bar], own: dict[Link, _Causes]
 ) -> None:
     """Whole texts go to each conversation's first changes, and to the costliest before others."""
     conversations.sort(key=lambda links: -sum(bars[link].tokens.reread for link in links))

@@ -19,7 +19,8 @@ def in_workers(files: list[LogFile], options: Options, workers: int) -> Iterator
     others = set(multiprocessing.active_children())
     # Not forked, because the progress line has a thread.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(workers, _MOST_WORKERS), context, _leave_ctrl_c_to_the_parent)
+    ignore_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(min(workers, _MOST_WORKERS), context, ignore_ctrl_c)
     batch = max(1, len(files) // (workers * 16))
     try:
         yield from pool.map(partial(examine_file, options=options), files, chunksize=batch)
@@ -31,7 +32,3 @@ def in_workers(files: list[LogFile], options: Options, workers: int) -> Iterator
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from onehead.cli.options import repeat_command, run_and_exit, shared_options
+from onehead.cli.options import repeat_command, run_and_exit, shared_options, switch
 from onehead.core.files import relative
 from onehead.core.model import Examination, Json, Progress
 from onehead.gate.baseline import Entry
@@ -20,10 +20,8 @@ from onehead.gate.config import Config, Setup
     metavar="TEXT",
     help="A piece of the instructions, which every request must hold exactly once.",
 )
-@click.option(
+@switch(
     "--join",
-    is_flag=True,
-    default=None,
     help="Read all the files as one log, in the order of their times or else of their names.",
 )
 @shared_options

@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from onehead.core import clocks
+from onehead.wire.auditing.marks import PROBE_DAYS_BACK
 from onehead.wire.probing.conversation import Conversation, Turn
 
 _STARTUP = clocks.FOLDER / "startup"
@@ -47,7 +48,8 @@ class AgentClock:
         self._next_day = any(turn.next_day for turn in plan)
         self._zoned = restarts and self._next_day and hasattr(time, "tzset")
         today = datetime.now(timezone(timedelta(hours=-12)) if self._zoned else None)
-        self._day = today.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=2)
+        midnight = today.replace(hour=0, minute=0, second=0, microsecond=0)
+        self._day = midnight - timedelta(PROBE_DAYS_BACK)
         if not self._next_day:
             self._day -= _WITHOUT_NEXT_DAY
         self._offset = float("-inf")

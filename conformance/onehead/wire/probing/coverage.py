@@ -105,31 +105,24 @@ class Coverage:
     def _why_not_the_requests(self, situation: Situation) -> str:
         script = self.traffic[0].script
         seen = script.seen
-        of_tools = situation in TOOL_SITUATIONS
-        no_retry = not all(ask.api.retries_rate_limit for ask in seen.carriers)
+        if situation in TOOL_SITUATIONS:
+            if not seen.offered:
+                return "the agent offers no tools"
+            if seen.drops_calls:
+                return "the agent drops failed calls; try --tool NAME"
         looped = sum(turn.steps for turn in script.turns if turn.plan.long_loop)
-        reasons = [
-            (of_tools and not seen.offered, "the agent offers no tools"),
-            (of_tools and seen.drops_calls, "the agent drops failed calls; try --tool NAME"),
-            (
-                situation is Situation.LONG_LOOP and looped,
-                f"the agent ended it after {counted(looped, 'step')}",
-            ),
-            (
-                of_tools or situation is Situation.EMPTY_REPLY,
-                "the agent's requests do not allow it",
-            ),
-            (situation is Situation.RATE_LIMIT and no_retry, "this API's client does not retry"),
-            (
-                situation is Situation.RISING_USAGE and Situation.COMPACTION in seen.reached,
-                _COMPACTED,
-            ),
-            (
-                situation is Situation.COMPACTION,
-                f"none followed a usage of {script.usage:,} tokens",
-            ),
-        ]
-        return next((reason for holds, reason in reasons if holds), "it did not come up")
+        if situation is Situation.LONG_LOOP and looped:
+            return f"the agent ended it after {counted(looped, 'step')}"
+        if situation in TOOL_SITUATIONS or situation is Situation.EMPTY_REPLY:
+            return "the agent's requests do not allow it"
+        retries = all(ask.api.retries_rate_limit for ask in seen.carriers)
+        if situation is Situation.RATE_LIMIT and not retries:
+            return "this API's client does not retry"
+        if situation is Situation.RISING_USAGE and Situation.COMPACTION in seen.reached:
+            return _COMPACTED
+        if situation is Situation.COMPACTION:
+            return f"none followed a usage of {script.usage:,} tokens"
+        return "it did not come up"
 
     def _left_out(self, situation: Situation) -> str:
         what = f"did not carry on after {situation.words}, so it was run again without"

@@ -101,7 +101,7 @@ _QUIET = {
 
 
 def agent_environment(
-    inherited: Mapping[str, str], url: str, google_credentials: Path | None = None
+    inherited: Mapping[str, str], url: str, credentials: Path | None = None
 ) -> dict[str, str]:
     def harmless(name: str, value: str) -> str:
         if _OTHER_ADDRESSES.fullmatch(name):
@@ -114,11 +114,7 @@ def agent_environment(
         **{k: harmless(k, v) for k, v in inherited.items() if not _DIVERSIONS.fullmatch(k)},
         **dict.fromkeys(_KEYS, DUMMY_KEY),
         **{name: url + path for name, path in _ADDRESSES.items()},
-        **(
-            {"GOOGLE_APPLICATION_CREDENTIALS": str(google_credentials)}
-            if google_credentials
-            else {}
-        ),
+        **({"GOOGLE_APPLICATION_CREDENTIALS": str(credentials)} if credentials else {}),
         **_QUIET,
         # Without any proxy variable, clients on macOS and Windows take the system's proxy.
         **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),

@@ -1,6 +1,5 @@
 """The agent's standard input."""
 
-import contextlib
 import os
 import select
 import sys
@@ -29,5 +28,4 @@ class Keyboard:
 
     def close(self) -> None:
         self.end_input()
-        with contextlib.suppress(OSError):
-            os.close(self.reading_end)
+        os.close(self.reading_end)

@@ -321,8 +321,8 @@ def _closest(found: list[Link], request: Request, claim: Parts) -> Link | None:
 def _reply_starts(history: Parts) -> Iterator[int]:
     """Where each of the last few replies starts, the latest first."""
     for _ in range(CANDIDATES):
-        start, end = last_reply(history)
-        if not start or not end:
+        start = last_reply(history)[0]
+        if not start:
             return
         yield start
         history = history[:start]

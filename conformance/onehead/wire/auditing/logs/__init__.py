@@ -67,16 +67,19 @@ class Log:
             if isinstance(value, Unreadable):
                 yield value
             else:
-                yield from self.in_value(value.content, value.line)
+                yield from self.in_value(*value)
 
     def in_memory(self, values: Iterable[Json]) -> Iterator[Entry]:
         for number, value in enumerate(values, 1):
+            if isinstance(value, Exchange):
+                yield value
+                continue
             try:
                 content = parse(value) if isinstance(value, (str, bytes)) else value
             except (ValueError, Unreadable):
                 yield Unreadable(f"has an item that is not valid JSON (number {number})")
             else:
-                yield from [value] if isinstance(value, Exchange) else self.in_value(content, None)
+                yield from self.in_value(content, None)
 
     def in_value(self, content: Json, line: int | None) -> Iterator[Entry]:
         try:
@@ -131,4 +134,4 @@ def _values(start: bytes, stream: io.BufferedReader) -> Iterator[Value | Unreada
     # PyYAML takes as long to load as a small log to read.
     from onehead.wire.auditing.logs import yaml_text
 
-    return (Value(document, None) for document in yaml_text.documents(stream) if document)
+    return ((document, None) for document in yaml_text.documents(stream) if document)

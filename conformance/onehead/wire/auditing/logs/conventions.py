@@ -7,13 +7,7 @@ from onehead.core.model import Json
 from onehead.dialects import recognise
 from onehead.dialects.base import Body, role_of
 from onehead.dialects.jsonio import listed, mapping, parse, string
-from onehead.dialects.spans import (
-    GENAI,
-    INSTRUCTIONS,
-    OPENINFERENCE,
-    OPENLLMETRY,
-    numbered,
-)
+from onehead.dialects.spans import GENAI, INSTRUCTIONS, OPENINFERENCE, OPENLLMETRY, numbered
 from onehead.wire.auditing.exchange import Exchange, Loss, Usage
 from onehead.wire.auditing.limits import CutShort, Unread
 from onehead.wire.auditing.logs.repeats import LineParser, Tools
@@ -148,7 +142,7 @@ def _flattened(span: Body, key: str, *, whole: bool) -> list[Json]:
     first = f"{key}.0."
     if not whole or (messages and not any(name.startswith(first) for name in span)):
         raise CutShort(_TOO_MANY)
-    return list(messages)
+    return messages
 
 
 def _is_hidden(message: Json) -> bool:

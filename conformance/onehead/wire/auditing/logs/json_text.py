@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from onehead.core.model import Json
 from onehead.dialects.jsonio import TOO_DEEP, Unreadable, parse
@@ -16,22 +15,19 @@ from onehead.wire.auditing.logs.streams import CHUNK, chunks_of, stream_of
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 _HALF_A_TOKEN = re.compile(r"[\w\\.+-]{0,12}")
 
-
-class Value(NamedTuple):
-    content: Json
-    line: int | None
+Value = tuple[Json, int | None]
+"""With the line on which it starts."""
 
 
 def values(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
     """A broken line is yielded, since the next can still be read. Worse trouble is raised."""
     seen: list[bytes] = []
     by_line = _has_one_value_a_line(stream, seen)
-    if not by_line:
-        return _Documents(stream_of(chain(seen, chunks_of(stream)))).values()
-    if stream.seekable():
+    if by_line and stream.seekable():
         stream.seek(-sum(map(len, seen)), io.SEEK_CUR)
-        return _lines(stream)
-    return _lines(stream_of(chain(seen, chunks_of(stream))))
+    else:
+        stream = stream_of(chain(seen, chunks_of(stream)))
+    return _lines(stream) if by_line else _Documents(stream).values()
 
 
 def _has_one_value_a_line(stream: io.BufferedReader, seen: list[bytes]) -> bool:
@@ -63,7 +59,7 @@ def _lines(stream: io.BufferedReader) -> Iterator[Value | Unreadable]:
             continue
         try:
             # A batch of spans has its messages inside strings, where the parser would seek in vain.
-            yield Value((parse if line.startswith(b'{"resource') else parser.parse)(line), number)
+            yield (parse if line.startswith(b'{"resource') else parser.parse)(line), number
         except Unreadable as trouble:
             yield Unreadable(str(trouble), number)
         except ValueError as error:
@@ -89,10 +85,8 @@ def _stops_short(line: bytes) -> bool:
     text = line.decode(errors="ignore").strip()
     try:
         json.loads(text)
-    except json.JSONDecodeError as error:
-        return text.startswith("{") and _wants_more(error)
-    except ValueError:
-        return False
+    except ValueError as error:
+        return isinstance(error, json.JSONDecodeError) and text[:1] == "{" and _wants_more(error)
     return False
 
 
@@ -147,9 +141,9 @@ class _Documents:
             except ValueError as error:
                 raise Unreadable(_why(error), self._line) from None
             else:
-                value = Value(content, self._line)
+                line = self._line
                 self._move(end)
-                return value
+                return content, line
 
     def _move(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)

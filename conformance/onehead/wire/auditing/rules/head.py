@@ -89,7 +89,7 @@ def _repeats_lines(before: str, after: str) -> bool:
 
 def head_change(old: Request, new: Request) -> RequestViolation | None:
     """How one change reads by itself. `head_changes` has the last word on an edit."""
-    if old.head == new.head or old.head_hidden or new.head_hidden:
+    if old.head_hidden or new.head_hidden:
         return None
     before, after = spoken(old.head), spoken(new.head)
     if before == after or (new.history_hidden and not after):
