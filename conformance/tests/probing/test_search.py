@@ -63,6 +63,14 @@ def test_a_sound_agent_passes_every_generated_conversation(monkeypatch, habits):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("flags", [{"ignore": ["history-intact"]}, {"only": ["one-head"]}])
+def test_a_requirement_that_is_not_judged_is_not_shrunk(flags):
+    report = probe(tiny("forgets"), examples=3, shrink=0, **flags)
+    assert report.verdict == "pass"
+    assert not [note for note in report.examination.notes if "shrinking" in note]
+
+
+@pytest.mark.slow
 def test_the_report_and_the_recording_show_the_shortest_conversation(tmp_path):
     report = probe(tiny("forgets"), tmp_path, examples=3, record="log.jsonl")
     (finding,) = report["history-intact"].findings

@@ -75,6 +75,7 @@ def _search(prober: Prober, trials: list[JudgedTraffic], options: Options) -> li
     """Adds every further conversation to the trials, and gives the notes on the search."""
     from onehead.wire.probing.search import ConversationSearch
 
+    policy = Policy.of(options)
     progress, script = prober.progress, trials[0].traffic.script
     if Situation.COMPACTION in script.seen.reached:
         prober.usage = script.usage
@@ -84,11 +85,8 @@ def _search(prober: Prober, trials: list[JudgedTraffic], options: Options) -> li
         trials.append(_try(prober, conversation, options.get("block")))
         if trials[-1].examination.errors:
             raise _Unfinished
-        return {
-            finding.cause.requirement
-            for finding in trials[-1].examination.findings
-            if finding.severity == "fail" or options.get("strict")
-        } - set(options.get("ignore", ()))
+        failed = filter(policy.fails, trials[-1].examination.findings)
+        return {finding.cause.requirement for finding in failed} - policy.ignore
 
     search = ConversationSearch(
         failures, options["examples"], options.get("seed", 0), prober.left_out
