@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from agent_runs import probe, tiny
 from hostile import hostile_report
 from onehead.core.model import Cause, Examination, Finding, Row
-from onehead.core.text import quote
+from onehead.core.text import show
 from onehead.gate.decision import Policy, decide
 from onehead.reports import render
 from onehead.wire.probing.conversation import Situation
@@ -142,7 +142,7 @@ def test_markup_stays_text(pages, visit):
 def test_a_checks_page_holds_whole_texts(project, visit, marks, text):
     texts = (text, f"{text} ")
     rows = tuple(
-        Row(label, quote(whole), "user", mark, whole)
+        Row(label, show(whole), "user", mark, whole)
         for label, mark, whole in zip(("given", "returned"), marks, texts, strict=True)
     )
     finding = Finding(Cause("history-intact", "text-added", "any"), "changed", evidence=rows)

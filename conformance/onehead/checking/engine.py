@@ -22,6 +22,7 @@ from onehead.checking.targets.launch import launch_for
 from onehead.checking.targets.process import ProcessTarget
 from onehead.checking.values import strings
 from onehead.core.errors import CouldNotCheck
+from onehead.core.masking import mask_json
 from onehead.core.model import Examination, Progress
 from onehead.gate.baseline import Entry
 from onehead.gate.config import Options, Setup
@@ -87,6 +88,8 @@ def begin(trial: Trial) -> None:
     first = runner.call(plain)
     demand_a_fit(first, runner, has_a_profile=bool(trial.options.get("profile")))
     calls = [first] if first.answer.is_fatal else [first, *map(runner.call, with_a_lead)]
+    if not first.answer.is_fatal:
+        runner.instance().source()  # From here on, the secrets in it are masked.
     trial.known.try_stored_examples()
     for index, call in enumerate(calls):
         trial.take(call, Origin("first calls", index) if index else Origin(PLAIN_CHATS, 0))
@@ -102,6 +105,7 @@ def _run_fixed_cases(trial: Trial) -> None:
     trial.run("samples", _usable(cases, runner))
     blocks = (ORDINARY_BLOCK, _OTHER_BLOCK, runner.terms.habits.own_block)
     heads = [first.front[0] for block in blocks if (first := runner.firsts.get((block,)))]
+    heads = [head for head in heads if mask_json(head) == head]  # A saved case is never masked.
     if not (runner.terms.returns or runner.terms.inline):
         trial.run("its own heads fed back", _usable(fixed.fed_back(profile, heads), runner))
 

@@ -1,7 +1,5 @@
 """Cache markers tell a provider what to cache. The model never sees them."""
 
-from collections import deque
-
 from onehead.checking.values import encoded, fingerprint
 from onehead.core.model import Json
 
@@ -31,18 +29,20 @@ def as_given(result: list[Json], given: list[Json]) -> list[Json]:
 
     A string has to become a text part to carry a marker, so that is undone too.
     """
-    due = deque(map(fingerprint, given))
+    due = list(map(fingerprint, given))
     known, restored = set(due), []
-    for message in result:
+    for message in reversed(result):  # From the end, which a trimmer keeps.
         is_marked = has_markers(message)
         forms = [bare := unmarked(message), _as_string(bare)] if is_marked else [message]
         by_mark = {fingerprint(form): form for form in forms}
-        # One text may have been given in both forms, so the message that is due next decides.
-        if due and due[0] in by_mark:
-            restored.append(by_mark[due.popleft()])
-        else:
-            restored.append(next((by_mark[mark] for mark in by_mark if mark in known), forms[0]))
-    return restored
+        fitting = [mark for mark in by_mark if mark in known]
+        # One text may have been given in both forms, so the nearest that is still due decides.
+        while fitting and due:
+            if (mark := due.pop()) in fitting:
+                fitting = [mark]
+                break
+        restored.append(by_mark[fitting[0]] if fitting else forms[0])
+    return restored[::-1]
 
 
 def same_bytes(first: list[Json], second: list[Json], *, may_be_marked: bool) -> bool:

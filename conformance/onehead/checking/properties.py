@@ -29,7 +29,8 @@ def exactly_one_head(call: Call) -> Iterator[str]:
         yield call.trouble
     elif not call.front and not call.defers:
         is_elsewhere = call.block and any(call.block in text_of(m) for m in call.added)
-        yield "misplaced" if is_elsewhere else "deferred" if call.systems else "missing"
+        would_defer = call.systems and "deferred" not in call.terms.allowed
+        yield "misplaced" if is_elsewhere else "deferred" if would_defer else "missing"
     elif len(call.front) > 1:
         yield "extra" if len(call.front) == 2 else "extra-more"
     elif call.front and not call.terms.takes_block and not squeezed(call.text):

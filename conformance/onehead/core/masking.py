@@ -1,7 +1,7 @@
 """Hides credentials. Everything that is printed or written as a report passes through here.
 
-A secret is known by its issuer's prefix, by its shape, by the name in front of it, or by being in
-our environment. A bare password in a sentence has none of these, and stays.
+A secret is known by its issuer's prefix, by its shape, by the name in front of it, or by its name
+in our environment or a target's source. A bare password in a sentence has none of these, and stays.
 """
 
 import os
@@ -15,6 +15,8 @@ from onehead.core.model import Json
 HIDDEN = "[hidden]"
 MADE_UP: set[str] = set()
 """Texts of ours that only look like keys. Hiding one would hide what a target did to it."""
+IN_THE_SOURCE: set[str] = set()
+"""Texts that a target's source binds to a secret's name. The target may return them."""
 _SHORTEST = 8
 
 _START = (
@@ -130,6 +132,11 @@ def is_secret(name: str, value: str | None = None) -> bool:
     return not (_MARKER.fullmatch(value) or (kind == "key" and _FIELD.fullmatch(value)))
 
 
+def is_no_word(secret: str) -> bool:
+    """A password of `postgres` is left alone, or it would hide that word everywhere."""
+    return len(secret) >= (2 * _SHORTEST if re.fullmatch(r"[A-Za-z_ -]*", secret) else _SHORTEST)
+
+
 def is_word_for_a_secret(text: str) -> bool:
     return text.replace("_", "").removesuffix("s") in _secret_words() | {"key", "token"}
 
@@ -166,7 +173,7 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
             start = lowered.find(word, found.end() if found else start + 1)
     if b"headers" in lowered:
         yield from _header_values(text)
-    for value in _in_environment():
+    for value in (*_in_environment(), *IN_THE_SOURCE):
         if value in text:
             yield from (found.span() for found in re.finditer(re.escape(value), text))
 
@@ -195,10 +202,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 @cache
 def _in_environment() -> tuple[str, ...]:
-    """Short words are left out, or a password of `postgres` would hide that word everywhere."""
     return tuple(
         value
         for name, value in os.environ.items()
-        if name.lower().endswith(("key", "token", *_SECRET_WORDS.split()))
-        and len(value) >= (_SHORTEST if any(map(str.isdigit, value)) else 2 * _SHORTEST)
+        if name.lower().endswith(("key", "token", *_SECRET_WORDS.split())) and is_no_word(value)
     )

@@ -57,11 +57,6 @@ def visible_lines(text: str) -> list[str]:
     return [drawn(line.expandtabs(4)) for line in mask(text).replace("\r\n", "\n").split("\n")]
 
 
-def quote(text: str, around: int = 0, width: int = WIDTH) -> str:
-    """The text in quotes, cut to a window about the character at `around`."""
-    return show(text, around, width)
-
-
 def show(value: Json, around: int = 0, width: int = WIDTH) -> str:
     """Any JSON value on one short line."""
     text = _as_text(value)

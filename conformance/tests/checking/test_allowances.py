@@ -1,12 +1,15 @@
 """Sound editors pass in every format, alone and together, and each fault beside one still fails."""
 
 import os
+from functools import partial
 from itertools import count, cycle, groupby
 
 import pytest
 
 from direct import faults
 from onehead import invariants
+from onehead.checking.cases.conversations import shapes
+from onehead.checking.profiles import PROFILES
 from onehead.checking.reading.transcript import transcript, unpaired
 from onehead_reference import is_blank, with_system_block
 
@@ -247,3 +250,86 @@ def test_an_edit_that_makes_messages_alike_appends_nothing(texts, edited):
 
     found = invariants.violations(build, history, "Rule.", profile="openai")
     assert {violation.requirement for violation in found} == {"history-intact"}
+
+
+def test_deferring_needs_a_system_message_that_is_still_there_after_the_trim():
+    def build(messages, block, keeps_the_lead=False):
+        kept = [m for m in trim("openai", messages) if keeps_the_lead or m in messages[-7:]]
+        has_a_lead = bool(messages) and role(messages[0]) == "system"
+        return kept if has_a_lead else led("openai", trim("openai", messages), block)
+
+    history = [
+        {"role": speaker, "content": f"m{n}"}
+        for n, speaker in enumerate(["system", *["user", "assistant"] * 10, "user"])
+    ]
+    options = {"profile": "openai", "allow": ["defer", "trim"]}
+    assert invariants.violations(partial(build, keeps_the_lead=True), history, "a", **options) == []
+    found = invariants.violations(build, history, "a", **options)
+    assert [violation.name for violation in found] == [("one-head", "missing")]
+
+
+def with_outputs(*outputs):
+    step = PROFILES["openai"].tool_step(0, outputs)
+    return [{"role": "user", "content": "Where?"}, *step]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "is_clipped"),
+    [
+        (["[cleared]", "[cleared]"], True),
+        (["[cleared]", "two"], True),
+        (["two", "two"], False),
+        *(
+            ([accident, "two"], False)
+            for accident in ("", "[object Object],[object Object]", "undefined", "None")
+        ),
+        (["<generator object read at 0x7f3a>", "two"], False),
+    ],
+)
+def test_a_stand_in_is_no_accident_and_no_other_result(outputs, is_clipped):
+    history = with_outputs("one", "two")
+
+    def build(messages, block):
+        return led("openai", with_outputs(*outputs) if messages == history else messages, block)
+
+    found = invariants.violations(build, history, "Rule.", profile="openai", allow=["clip"])
+    assert (found == []) is is_clipped
+
+
+@pytest.mark.slow
+def test_a_clipped_result_is_still_an_error():
+    def clip(profile, messages):
+        def of_block(block):
+            is_long = isinstance(block.get("content"), str) and len(block["content"]) > 5_000
+            anew = {key: block.get(key) for key in ("type", "tool_use_id")}
+            return anew | {"content": "[cut]"} if is_long and "tool_use_id" in block else block
+
+        return [
+            m | {"content": list(map(of_block, m["content"]))} if type(m["content"]) is list else m
+            for m in messages
+        ]
+
+    assert checked("anthropic", [clip], ["clip"]) == {"history-intact/field-changed"}
+
+
+@pytest.mark.parametrize("turns", [8, 14, 20, 23])
+def test_a_trim_of_texts_that_are_alike_but_for_their_markers_passes(turns):
+    def build(messages, block):
+        starts = [n for n, message in enumerate(messages) if role(message) == "user"]
+        return led("openai", messages[starts[-turns] :] if starts[turns:] else messages, block)
+
+    history = PROFILES["openai"].history(shapes(PROFILES["openai"]))
+    assert invariants.violations(build, history, "Rule.", profile="openai", allow=["trim"]) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("order", [reversed, sorted])
+def test_hoisted_messages_keep_their_order(order):
+    def build(messages, block):
+        systems = [m for m in messages if role(m) == "system"]
+        texts = [unit.text for unit in transcript(systems, "openai")]
+        rest = [m for m in messages if role(m) != "system"]
+        return led("openai", rest, "\n".join([block] * (not is_blank(block)) + [*order(texts)]))
+
+    found = faults(build, profile="openai", allow=["hoist"], examples=0)
+    assert "history-intact/reordered" in found

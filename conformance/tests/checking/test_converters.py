@@ -7,7 +7,12 @@ from itertools import count
 import pytest
 
 from direct import faults
+from onehead.checking.case import Case
+from onehead.checking.profiles import PROFILES
+from onehead.checking.reading.call import read
+from onehead.checking.reading.terms import Terms
 from onehead.checking.reading.transcript import transcript
+from onehead.checking.targets.answer import Answer
 from onehead_reference import is_blank
 
 SEED, EXAMPLES = (
@@ -187,3 +192,47 @@ def swaps_two_results(system, steps):
 )
 def test_a_faulty_converter_fails(spoil, fault):
     assert fault in checked("openai", "gemini", spoil)
+
+
+@pytest.mark.parametrize(
+    ("returns", "right", "wrong", "kind"),
+    [
+        ("gemini", '"role": "model"', '"role": "assistant"', "miswritten"),
+        ("anthropic", '"role": "assistant"', '"role": "model"', "miswritten"),
+        *(
+            (returns, '{"page": 2}', json.dumps('{"page": 2}'), "miswritten")
+            for returns in ("anthropic", "gemini", "converse")
+        ),
+        *(
+            (returns, json.dumps('{"page":2}'), '{"page":2}', "miswritten")
+            for returns in ("openai", "responses")
+        ),
+        ("gemini", '"read", "response"', '"tool", "response"', "call-parted"),
+    ],
+)
+def test_what_the_provider_would_refuse_fails(returns, right, wrong, kind):
+    profile = PROFILES["ai-sdk"]
+    history = profile.plain_messages + profile.tool_step(0, ["ok"], arguments={"page": 2})
+
+    request = json.dumps(WRITERS[returns](["a"], neutral(history, profile.name)[1]))
+    terms = Terms.of({"profile": profile.name, "returns": returns})
+
+    def kinds(written):
+        answer = Answer(json.loads(request.replace(right, written)))
+        return read(terms, Case(history, "a"), answer, history, "a").faults
+
+    assert (kinds(right), kinds(wrong)) == ([], [kind])
+
+
+@pytest.mark.slow
+def test_nested_and_false_arguments_are_among_the_fixed_cases():
+    def without_false_ones(text):
+        return json.dumps({key: value for key, value in as_object(text).items() if value})
+
+    def convert(messages, block):
+        system, steps = of_sort("call", 2, without_false_ones)(*neutral(messages, "anthropic"))
+        return to_gemini([block] * (not is_blank(block)) + system, steps)
+
+    options = {"allow": ["hoist", "drop-empty"], "examples": 0}
+    found = faults(convert, profile="anthropic", returns="gemini", **options)
+    assert found == {"history-intact/call-changed"}

@@ -264,3 +264,76 @@ def test_a_head_below_a_lead_that_says_the_same():
 
     history = [{"role": "system", "content": text} for text in ("Rule.", "Other.")]
     assert invariants.violations(stacks_below, history, "Rule.", profile="openai") == []
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "code"),
+    [
+        ("t.py", "def build(m):\n    yield 1\n    m.append({})", 1),
+        ("t.py", "async def build(m):\n    yield 1\n    m.append({})", 1),
+        ("t.py", "build = lambda m: map(m.append, [{}])", 1),
+        ("t.py", "def build(m):\n    yield from m", 0),
+        ("t.py", "build = lambda m: lambda: m.append({})", 2),
+        ("t.mjs", "export function* build(m) { yield 1; m.push({}); }", 1),
+        ("t.mjs", "export async function* build(m) { yield 1; m.push({}); }", 1),
+        ("t.mjs", "export const build = (m) => () => m.push({});", 2),
+    ],
+)
+@pytest.mark.slow
+def test_no_mutation_does_not_pass_code_that_has_yet_to_run(project, file, source, code):
+    need("node")
+    project.write(file, source)
+    flags = ("--profile", "openai", "--no-block", "--only", "no-mutation")
+    assert project.check(f"{file}:build", *flags).code == code
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        (
+            """export function build(messages, block) {
+              const isCall = (part) => part.type === "tool-call";
+              return { system: block, messages: messages.filter((m) => m.role || isCall(m)) };
+            }""",
+            "--profile ai-sdk",
+        ),
+        (
+            """export const accepts = (messages) => messages.every((m) => m.parts.length);
+            export const build = (contents, block) => ({ systemInstruction: block, contents });""",
+            "--profile gemini",
+        ),
+        (
+            """const part = (m) => m.tool_calls
+              ? { functionCall: { name: m.tool_calls[0].function.name } }
+              : m.role === "tool" ? { functionResponse: { response: {} } } : { text: m.content };
+            export const build = (messages) => ({
+              systemInstruction: messages.find((m) => m.role === "system")?.content,
+              contents: messages.filter((m) => m.role !== "system").map((m) => (
+                { role: m.role === "assistant" ? "model" : "user", parts: [part(m)] })),
+            });""",
+            "--profile openai --returns gemini --inline-block",
+        ),
+    ],
+)
+@pytest.mark.slow
+def test_a_first_run_in_javascript_names_the_whole_command(project, source, flags):
+    need("node")
+    project.write("t.mjs", source)
+    outcome = project.run([*ONEHEAD, "check", "t.mjs:build"])
+    assert outcome.code == 2
+    assert sorted(outcome.err.splitlines()[-1].split()[3:]) == sorted(flags.split())
+
+
+@pytest.mark.slow
+def test_a_secret_of_the_source_that_the_function_returns_is_in_no_report(project):
+    project.write(
+        "t.py",
+        "DB_PASSWORD = 'plum-Tree-88'\n"
+        "def build(messages, block):\n"
+        "    head = {'role': 'system', 'content': f'{block} Use {DB_PASSWORD}.'}\n"
+        "    return [head, *messages, head]\n",
+    )
+    for flags in ((), ("--json", "-"), ("--junit", "-"), ("--html", "-")):
+        outcome = project.check("t.py:build", "--profile", "openai", *flags)
+        assert "[hidden]" in outcome.out
+        assert "plum" not in outcome.out + outcome.err

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hostile import TEXT, hostile_report
 from onehead.core.masking import mask
 from onehead.core.model import Cause, Examination, Finding
-from onehead.core.text import quote, show, show_pair, visible, visible_lines
+from onehead.core.text import show, show_pair, visible, visible_lines
 from onehead.gate.decision import Policy, decide
 from onehead.reports import annotations, render
 from project import ROOT, need
@@ -76,7 +76,7 @@ def test_a_secret_is_masked_however_it_is_written_or_cut(secret):
         assert mask(mask(written)) == mask(written)
         assert mask(written).count("word ") == 60
     assert not tells("".join(visible_lines(text)))
-    assert not any(tells(quote(text, at) + show([text], at)) for at in range(100, len(text), 7))
+    assert not any(tells(show(text, at) + show([text], at)) for at in range(100, len(text), 7))
     assert not tells("".join(show_pair(text, text.replace("Gc0Ja", "Gc0Jb"))))
 
 
@@ -204,7 +204,7 @@ def test_again_of_check_has_its_seed(project):
 @pytest.mark.parametrize("text", ["नमस्ते, आप कैसे हैं? ज़रूर", "สวัสดีครับ ที่นี่", "مَرْحَبًا", "שָׁלוֹם", "தமிழ்"])
 def test_scripts_with_marks_are_text(text):
     assert visible(text) == text
-    assert not any("\\u" in quote(text * 30, around) for around in range(40, 80))
+    assert not any("\\u" in show(text * 30, around) for around in range(40, 80))
 
 
 @pytest.mark.parametrize(

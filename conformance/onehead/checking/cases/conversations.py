@@ -9,7 +9,7 @@ from onehead.checking.case import LEADING_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT
 from onehead.checking.cases.blocks import PROSE, SHORT_TEXTS
 from onehead.checking.profiles import Profile
 from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA
-from onehead.checking.values import encoded
+from onehead.checking.values import content_of, encoded, role_of
 from onehead.core.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
 
@@ -37,6 +37,13 @@ _FIELDS: list[dict[str, Json]] = [
     {"hidden": True, "ephemeral": True, "pinned": True, "cache_control": {"type": "ephemeral"}},
     {"created": "2020-01-02T03:04:05.000Z", "big": 123_456_789_012_345, '\u00e9 "key"': "1"},
 ]
+_NESTED = {
+    "limit": 0,
+    "all": False,
+    "from": None,
+    "q": "",
+    "by": {"tags": ["b", "\u00e9"], "x": 0.5},
+}
 # A form is the number of a message's text parts, or 0 for a string.
 _SINGLES = [(0,), (1,), (2,)]
 _RUNS = [(0, 0), (0, 1), (1, 0), (2, 1), (0, 0, 0), (1, 0, 2)]
@@ -59,6 +66,7 @@ def shapes(profile: Profile) -> list[list[Json]]:
         step(2, [PLAIN_TEXT, "two", "two"]),
         step(3, [PLAIN_TEXT], failed=True),
         step(4, [""]),
+        step(5, [PLAIN_TEXT], arguments=_NESTED),
         [profile.summary("We spoke of trips.")],
         *([message("system", text)] for text in (PLAIN_TEXT, ORDINARY_BLOCK, "")),
         [message("system", PLAIN_TEXT), message("system", "Be polite.")],
@@ -215,6 +223,25 @@ def long_loops(profile: Profile) -> Histories:
     yield profile.history(loop(profile, 40, 1, "Step {}. " + filler(1_500)))
 
 
+def interrupted_loops(profile: Profile) -> Histories:
+    """The user speaks in the very message that holds a result, where the format has that."""
+    for steps, said in ((130, "Go on."), (40, filler(1_500))):
+        question, *turns = loop(profile, steps)
+        if role_of(turns[0][-1]) == "user":
+            more = profile.text_parts([said])
+            turns = [[call, profile.message("user", content_of(end) + more)] for call, end in turns]
+            yield from both_parities(profile, [question, *turns])
+
+
+def led_and_long(profile: Profile) -> Histories:
+    """So that a trimmer meets a system message among the oldest."""
+    lead = _messages(profile, profile.leading_roles[:1], (0,), _LEADING_TEXT)
+    if lead:
+        wordy = [[profile.message("user", f"{n} {filler(20_000)}")] for n in range(30)]
+        for turns in ([chat(profile, 401)], loop(profile, 40), wordy):
+            yield profile.history([lead, *turns])
+
+
 def loop(profile: Profile, steps: int, calls: int = 1, text: str = "") -> list[list[Json]]:
     """The turns of a question and its tool steps. The text is given each step's number."""
     outputs = ([f"line {step}.{call}" for call in range(calls)] for step in range(steps))
@@ -240,6 +267,16 @@ def long_results(profile: Profile) -> Histories:
         step = profile.tool_step(12, [_distinct_words("r", length)])
         yield profile.history([question, step])
         yield profile.history([question, step, *steps, *_closing(profile)])
+
+
+def long_forms_of_result(profile: Profile) -> Histories:
+    """Each of them both old and long, since code that clips builds the result anew."""
+    question, *steps = loop(profile, 12)
+    text = _distinct_words("r", _LONG[1])
+    for *calls, result in shapes(profile):
+        if b'"read"' in encoded(calls):
+            long = filled(result, lambda: text, lambda: {"text": text})
+            yield profile.history([question, [*calls, long], *steps, *_closing(profile)])
 
 
 def long_texts(profile: Profile) -> Histories:

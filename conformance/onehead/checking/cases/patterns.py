@@ -21,6 +21,7 @@ _LOOKS_FOR = re.compile(r"(?<!\\)\(\?<?=")
 _PRINTABLE = st.characters(
     min_codepoint=9, max_codepoint=126, exclude_characters=[*map(chr, range(11, 32))]
 )
+_ANY = st.characters(exclude_categories=["Cs"])
 
 
 class _Enough(BaseException):
@@ -36,7 +37,8 @@ def matches(pattern: str) -> list[str]:
     # Readable text if the pattern allows it, and otherwise any.
     # What it looks ahead or behind for may have to be part of the text.
     spellings = dict.fromkeys([pattern, _LOOKS_FOR.sub("(?:", pattern)])
-    for alphabet, spelling in product((_PRINTABLE, st.characters(codec="utf-8")), spellings):
+    for alphabet, spelling in product((_PRINTABLE, _ANY), spellings):
+        alphabet.validate()  # The first use builds Unicode's tables, which is no pattern's time.
         with contextlib.suppress(Exception, _Enough), warnings.catch_warnings(), _time_limit():
             warnings.simplefilter("ignore")
             _draw(st.from_regex(spelling, fullmatch=True, alphabet=alphabet), found)
@@ -73,7 +75,8 @@ def _time_limit() -> Iterator[None]:
         raise _Enough
 
     earlier = signal.signal(signal.SIGVTALRM, give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _PROCESSOR_SECONDS)
+    # It repeats, since an error that is raised within the garbage collector is dropped.
+    signal.setitimer(signal.ITIMER_VIRTUAL, _PROCESSOR_SECONDS, _PROCESSOR_SECONDS)
     try:
         yield
     finally:

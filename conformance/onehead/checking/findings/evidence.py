@@ -9,6 +9,7 @@ from onehead.checking.case import Case
 from onehead.checking.findings.violation import Violation
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.changes import Changes
+from onehead.checking.reading.transcript import transcript, unpaired
 from onehead.checking.targets.base import SETTINGS
 from onehead.checking.values import (
     ABSENT,
@@ -26,7 +27,6 @@ _MOST_ROWS = 7
 _OF_THE_HISTORY = ("no-append", "history-intact", "fresh-list")
 _PLAIN_FROM_THE_ROWS = (
     "part-lost",
-    "call-parted",
     "merged",
     "hoisted",
     "inserted",
@@ -115,6 +115,11 @@ def _particulars(violation: Violation) -> Iterator[Row]:
     elif violation.kind == "edit-varies" and call.twin:
         texts = (call.twin.changes.stand_ins, call.changes.stand_ins)
         yield from _pair("first", "then", Difference((), *map("\n".join, texts)))
+    elif violation.kind == "call-parted" and rule != "no-mutation":
+        strays = unpaired(transcript(call.kept, call.terms.returns or call.terms.profile.name))
+        for sort, unit in {unit.sort: unit for unit in reversed(strays)}.items():
+            known_by = {key: value for key in ("id", "name") if (value := getattr(unit, key))}
+            yield Row(f"lone {sort}", show(known_by))
     elif difference := _edit(violation):
         yield from _pair("was", "now", difference)
 
@@ -182,7 +187,7 @@ def _row(message: Json) -> Row:
     if rest.get("timestamp") in (0, 1):
         del rest["timestamp"]  # The head's and the plain message's, which tell nothing.
     texts += [show(rest, width=60)] if rest else []
-    return _cut("", "  ".join(texts), whole, visible(role_of(message)[:24]))
+    return _cut("", "  ".join(texts), whole, visible(role_of(message)[:28]))
 
 
 def _some(parts: list[Json]) -> str:

@@ -23,7 +23,9 @@ _ADVICE = {
     "lead-lost": "The model never reads that message. Keep it, or merge all of its text into the "
     "head. Its content may be a string or a list of text parts.",
     "call-parted": "Providers refuse a call without its result, and a result without its call. "
-    "Cut between turns, and not within a tool step.",
+    "Cut between turns, not within a tool step, and give a result its call's id and name.",
+    "miswritten": "The provider refuses the request. The model's role is model for Gemini, and "
+    "assistant elsewhere. Arguments are a JSON text for openai and responses, else an object.",
     "short-chat-cut": "No budget is that small. Five short messages must come back whole.",
     "edit-varies": "A text that changes from call to call loses the cache from that message on. "
     "Use a fixed one.",

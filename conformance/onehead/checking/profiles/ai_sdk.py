@@ -28,6 +28,7 @@ _OUTPUTS = [
     *(typed(kind, value=PLAIN_TEXT) for kind in ("text", "error-text")),
     *(typed(kind, value=ARGUMENTS) for kind in ("json", "error-json")),
     typed("content", value=[_TEXT, typed("image-data", data=IMAGE_DATA, mediaType="image/png")]),
+    typed("content", value=[_TEXT, _TEXT | {"text": "two"}]),
     typed("execution-denied", reason=PLAIN_TEXT),
 ]
 _REQUEST = typed("tool-approval-request", approvalId="approval_0_0", toolCallId="call_0_0")
@@ -100,7 +101,7 @@ class AiSdk(Profile):
 
     def shapes(self) -> Iterator[list[Json]]:
         user, reply, tool = (partial(self.message, role) for role in ("user", "assistant", "tool"))
-        for parts in ([_TEXT], [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE]):
+        for parts in ([_TEXT], [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE], [_IMAGE, _TEXT]):
             yield [user(parts)]
         yield from ([user([part])] for part in _MEDIA)
         yield from ([user(PLAIN_TEXT) | fields] for fields in (*_MARKERS, {"summary": True}))

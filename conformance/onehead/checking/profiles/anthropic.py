@@ -148,8 +148,9 @@ class Anthropic(Profile):
 
     def shapes(self) -> Iterator[list[Json]]:
         user, reply = partial(self.message, "user"), partial(self.message, "assistant")
-        for blocks in ([_TEXT], [_TEXT, _TEXT], [_TEXT, _IMAGE], [_TEXT | _MARKER]):
+        for blocks in ([_TEXT], [_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE, _TEXT]):
             yield [user(blocks)]
+        yield [user([_TEXT | _MARKER])]
         yield [user([_TEXT | {"cache_control": typed("ephemeral", ttl="1h")}])]
         yield from ([user([block])] for block in _MEDIA)
         yield from ([reply([_TEXT])], [reply([_TEXT | {"citations": None}])])
@@ -167,6 +168,8 @@ class Anthropic(Profile):
             ([call | {"input": {}}], [without(result, "content")]),
             ([call], [result | {"status": "failed"}]),
             *(([call], [result | {"content": [output]}]) for output in outputs),
+            ([call], [result | {"content": self.text_parts([PLAIN_TEXT, "two"])}]),
+            ([call], [result | {"content": [_IMAGE, _TEXT]}]),
             ([call | _MARKER], [result | _MARKER]),
             ([call | toolset | {"caller": typed("direct")}], [result | toolset]),
             (calls, results[::-1]),

@@ -152,6 +152,10 @@ class Profile(ABC):
             fields[word] = True
         return [[user | fields, assistant | fields, user]]
 
+    def spells(self, word: str) -> bool:
+        """Whether the word is a key or a value in this format's messages."""
+        return f'"{word}"' in self._shapes_text
+
     @cached_property
     def _shapes_text(self) -> str:
         return json.dumps([*self.shapes(), self.tool_step(0, [PLAIN_TEXT])])

@@ -90,6 +90,7 @@ class Exact(Profile):
         call, result = self.tool_step(0, [PLAIN_TEXT])
         singles = [
             message("user", [_text(PLAIN_TEXT), _IMAGE]),
+            message("user", [_IMAGE, _text(PLAIN_TEXT)]),
             message("user", [_IMAGE]),
             message("user", [_text(PLAIN_TEXT)]),
             message("user", [_text(""), _text(" two "), _text(PLAIN_TEXT)]),
@@ -119,6 +120,7 @@ class Exact(Profile):
             call,
             result,
             result | {"content": [_IMAGE], "details": None},
+            result | {"content": [_text(PLAIN_TEXT), _text("two")]},
             result | {"content": []},
             {key: value for key, value in result.items() if key != "isError"},
         ]

@@ -60,7 +60,7 @@ def tagged(key: str, forms: Mapping[str, Form], closed: bool = True) -> Test:
 def like(sample: Json, text: Form = str) -> Form:
     """The form of the sample, with whatever the cases may put in its placeholders."""
     if sample in (PLAIN_TEXT, ARGUMENTS, ARGUMENTS_TEXT):
-        return text if sample == PLAIN_TEXT else dict if sample == ARGUMENTS else _is_an_object
+        return text if sample == PLAIN_TEXT else dict if sample == ARGUMENTS else is_an_object
     if isinstance(sample, dict):
         forms = {key: like(item, text) for key, item in sample.items()}
         return forms | {"filename": is_text} if "filename" in forms else forms
@@ -77,7 +77,7 @@ def is_text(value: Json) -> bool:
     return isinstance(value, str) and bool(value.replace("\ufeff", "").strip())
 
 
-def _is_an_object(text: Json) -> bool:
+def is_an_object(text: Json) -> bool:
     try:
         return isinstance(orjson.loads(text), dict)
     except orjson.JSONDecodeError:

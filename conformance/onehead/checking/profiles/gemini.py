@@ -29,7 +29,8 @@ _METADATA: list[tuple[str, str, Json]] = [
 ]
 _PDF = {"mimeType": "application/pdf", "data": common.PDF_DATA, "displayName": common.PDF_NAME}
 _USER_TURNS: list[list[Json]] = [
-    *([_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_FILE, _TEXT], [{"inlineData": _PDF}]),
+    *([_TEXT, _TEXT], [_TEXT, _IMAGE], [_IMAGE], [_IMAGE, _TEXT], [_FILE, _TEXT]),
+    [{"inlineData": _PDF}],
     [{"inlineData": {"mimeType": "audio/wav", "data": common.AUDIO_DATA}}],
     [_TEXT | {"partMetadata": ARGUMENTS}],
     [_TEXT | {"speechMetadata": {"speaker": "A"}}],
@@ -140,6 +141,8 @@ class Gemini(Profile):
         call = {"functionCall": {"name": "read", "args": ARGUMENTS}} | _SIGNED
         response = {"name": "read", "response": ARGUMENTS}
         result = {"functionResponse": response}
+        other_call = {"functionCall": {"name": "read", "args": {"page": 2}}}
+        other_result = {"functionResponse": response | {"response": {"output": "two"}}}
         extras: tuple[Json, ...] = (
             {"parts": [_IMAGE]},
             {"parts": [_FILE]},
@@ -151,6 +154,7 @@ class Gemini(Profile):
             ([call | {"functionCall": {"name": "read"}}], [result]),
             ([_TEXT, call], [result, _TEXT]),
             ([call, common.without(call, "thoughtSignature")], [result, result]),
+            ([call, other_call], [result, other_result]),
             *(([call], [{"functionResponse": response | extra}]) for extra in extras),
         ]:
             yield [self.message("model", asked), self.message("user", answered)]

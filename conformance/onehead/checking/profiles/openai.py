@@ -106,6 +106,7 @@ class OpenAI(Profile):
         call, result = self.tool_step(0, [PLAIN_TEXT])
         yield [call | {"content": PLAIN_TEXT}, result | {"name": "read"}]
         yield [call | {"content": ""}, result | {"content": [_TEXT]}]
+        yield [call, result | {"content": self.text_parts([PLAIN_TEXT, "two"])}]
         yield [without(call, "content"), result]
         bare = {"name": "Get-all_2", "arguments": "{}"}
         odd = typed("function", id=f"call{'x' * 22}_0_0", function=bare)
@@ -136,7 +137,8 @@ class OpenAI(Profile):
 
 def _user_parts() -> Iterator[list[Json]]:
     yield from ([part] for part in _PARTS)
-    yield from ([_TEXT, _IMAGE], [_FILE, _TEXT], [_TEXT | {"cache_control": typed("ephemeral")}])
+    yield from ([_TEXT, _IMAGE], [_IMAGE, _TEXT], [_FILE, _TEXT])
+    yield [_TEXT | {"cache_control": typed("ephemeral")}]
     yield [_TEXT | {"text": ""}, _TEXT | {"text": " two "}, _TEXT]
     for marker in ({"mode": "explicit"}, {"mode": "explicit", "ttl": "30m"}):
         yield [p | {"prompt_cache_breakpoint": marker} for p in (_TEXT, _IMAGE, _AUDIO, _FILE)]

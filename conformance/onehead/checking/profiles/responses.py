@@ -167,6 +167,7 @@ class Responses(Profile):
     def shapes(self) -> Iterator[list[Json]]:
         for parts in (*([part] for part in _PARTS), [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE]):
             yield [self.message("user", parts)]
+        yield [self.message("user", [_IMAGE, _TEXT])]
         yield [self.message("user", [_TEXT]) | typed("message", **_DONE)]
         yield [self.message("developer", PLAIN_TEXT)]
         yield [self.message("system", [_TEXT]) | typed("message")]
@@ -175,6 +176,7 @@ class Responses(Profile):
         yield [call | _DONE | {"id": "fc_0_0"}, result | _DONE | {"id": "fc_0_1"}]
         yield [call | {"arguments": "{}", "namespace": "files", "caller": typed("direct")}, result]
         yield from ([call, result | {"output": [part]}] for part in (_TEXT, _IMAGE, _FILE))
+        yield [call, result | {"output": self.text_parts([PLAIN_TEXT, "two"])}]
         yield [_REASONING | {"encrypted_content": SIGNATURE}, call | {"id": "fc_0_0"}, result]
         yield [call, other_call, other_result, result]
         yield from _TURNS

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from onehead.checking import markers
-from onehead.checking.case import Case
+from onehead.checking.case import LEADING_TOKEN, Case
 from onehead.checking.reading.changes import Changes, changes
 from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
 from onehead.checking.reading.terms import Terms
@@ -79,10 +79,13 @@ class Call:
 
     @cached_property
     def defers(self) -> bool:
-        """The block was left out, as it may be beside a system message."""
-        if "deferred" not in self.terms.allowed or not self.block:
+        """The block was left out, as it may be if a system message is sent in its place."""
+        if "deferred" not in self.terms.allowed or not (self.block and self.systems):
             return False
-        return bool(self.systems) and squeezed(self.block) not in squeezed(self.text)
+        if squeezed(self.block) in squeezed(self.text):
+            return False
+        sent = gist_of(self.result or [])
+        return any(gist_of([message]) in sent for message in self.systems)
 
     @cached_property
     def added(self) -> list[Json]:
@@ -153,6 +156,8 @@ def _read_an_edited_history(call: Call, history: list[Json], result: list[Json])
         front, rest, call.owed, call.lost_a_lead = [], result, history, False
     gist = gist_of(front)
     call.changes = changes(call.owed, rest, terms, gist)
+    if not _are_in_order(systems_in(history), gist):
+        call.changes.kinds.setdefault("reordered", (None, None))
     end = len(rest) - call.changes.tail
     call.kept, call.tail = rest[:end], rest[end:]
     # A front that says no more than the system messages which went into it is no head.
@@ -165,6 +170,13 @@ def _read_an_edited_history(call: Call, history: list[Json], result: list[Json])
     if only_carries and not holds_the_block and (call.is_blank or not call.lost_a_lead):
         front = []
     call.front = _as_one(front) if terms.returns else front
+
+
+def _are_in_order(systems: list[Json], head: str) -> bool:
+    """Only a text that has our token can be placed: a fixed wording might hold any other."""
+    texts = dict.fromkeys(gist_of([message]) for message in systems)
+    places = [head.find(text) for text in texts if LEADING_TOKEN in text and head.count(text) == 1]
+    return places == sorted(places)
 
 
 def _as_one(front: list[Json]) -> list[Json]:

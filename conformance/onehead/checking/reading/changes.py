@@ -13,6 +13,7 @@ from itertools import groupby
 from typing import NamedTuple, Optional
 
 from onehead.checking.reading import edits
+from onehead.checking.reading.miswritten import miswritten
 from onehead.checking.reading.terms import Terms
 from onehead.checking.reading.transcript import (
     Unit,
@@ -122,6 +123,8 @@ class _Walk:
             stray = self._parted[0]
             others = (u for u in self._old if u.id == stray.id != "" and u.sort != stray.sort)
             found.kinds["call-parted"] = next(others, None), stray
+        if self._terms.returns and (wrong := miswritten(self._messages[1], self._terms.returns)):
+            found.kinds["miswritten"] = None, next(u for u in self._new if u.at == wrong[0])
         end = moves[-1].to.new if moves else 0
         last = max((unit.at for unit in self._new[:end]), default=-1)
         if end < len(self._new) and self._new[end].at == last:
@@ -266,13 +269,16 @@ class _Walk:
         if place.new and (before := self._new[place.new - 1]).at == new.at:
             return () if before.sort == "blank" else ("merged",)
         was, now = self._messages[0][old.at], self._messages[1][new.at]
+        said, says = self._by_message[0][old.at], self._by_message[1][new.at]
+        if old.role == "tool" and len(said) == len(says) and edits.loses_an_error(was, now):
+            return ("field-changed",)
         if (
             old.role == "tool"
             and "clipped" in self._terms.allowed
             and _has_media(self._old, place.old)
         ):
             return ()
-        if same(was, now) or self._by_message[0][old.at] != self._by_message[1][new.at]:
+        if same(was, now) or said != says:
             return ()
         beside = self._messages[0][max(0, old.at - 1) : old.at + 2]
         may_merge = [role_of(message) for message in beside].count(role_of(was)) > 1
@@ -320,8 +326,21 @@ class _Walk:
             yield (edits.of_whitespace(old.text, text),)
         elif not old.gist and len(text) <= edits.SHORT:
             yield ("empty-filled",)
-        if new.text in self._terms.habits.stand_ins or edits.is_clipped(old.text, text):
+        if new.text in self._terms.habits.stand_ins or (
+            edits.is_clipped(old.text, text) and not self._is_a_siblings(old, text)
+        ):
             yield ("clipped",)
+
+    def _is_a_siblings(self, result: Unit, text: str) -> bool:
+        """Whether the text is another result of the same step, and so no stand-in."""
+        return text != result.text and text in self._steps[id(result)]
+
+    @cached_property
+    def _steps(self) -> dict[int, set[str]]:
+        """For each result that was given, the texts of all the results of its step."""
+        runs = [list(run) for _, run in groupby(self._old, lambda unit: unit.role)]
+        texts = ({unit.text for unit in run} for run in runs)
+        return {id(unit): some for run, some in zip(runs, texts, strict=True) for unit in run}
 
     def _forced(self, place: _Place) -> _Move:
         """A change that no allowance permits. What is still to come tells which."""

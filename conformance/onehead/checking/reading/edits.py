@@ -1,6 +1,7 @@
 """How one text, result, call or message differs from the one whose place it took."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ SHORT = 300
 _ENOUGH_OF_IT = 20
 _HOLD_TEXT = {"content", "text", "output", "parts", "value", "type"}
 _READ_BY_THE_MODEL = {("is_error", b"true"), ("isError", b"true")}
+_NO_MARK = re.compile(r"\s*|undefined|null|None|NaN|(\[object \w+\]\W*)+|<.* at 0x\w+>")
+"""Nothing, or what a language prints for a value that it cannot spell."""
 
 
 def of_text(old: str, new: str) -> str | None:
@@ -42,7 +45,7 @@ def of_wording(old: str, new: str) -> str:
 
 def is_clipped(old: str, new: str) -> bool:
     """Whether a result was cut, or gave way to a short text. To rewrite it is neither."""
-    if old in new:
+    if old in new or _NO_MARK.fullmatch(new):
         return False
     kept = _shared_ends(old, new)
     if kept >= 3 * _ENOUGH_OF_IT and kept < len(old) and len(new) - kept <= SHORT:
@@ -120,6 +123,12 @@ def of_fields(old: Json, new: Json) -> tuple[str, ...]:
         return ("field-changed",) if lost.keys() & _READ_BY_THE_MODEL else ("field-lost",)
     blanks = [sum(not text.strip() for text in strings(each)) for each in (old, new)]
     return ("empty-dropped",) if blanks[1] < blanks[0] else ("reshaped",)
+
+
+def loses_an_error(old: Json, new: Json) -> bool:
+    """Whether fewer of a message's results are marked as failed."""
+    was, now = (sum(field in _READ_BY_THE_MODEL for field in _fields(each)) for each in (old, new))
+    return now < was
 
 
 def _fields(value: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[str, bytes]]:

@@ -98,7 +98,7 @@ def unpaired(units: list[Unit]) -> list[Unit]:
 
 
 def _with_calls(units: list[Unit], waiting: list[Unit]) -> Iterator[tuple[Unit, Unit | None]]:
-    """Each unit, and for a result its call: by id, or where one has none, by name or order."""
+    """Each unit, and for a result its call: the first whose id and name do not differ."""
     for unit in units:
         call = None
         if unit.sort == "call":
@@ -110,7 +110,7 @@ def _with_calls(units: list[Unit], waiting: list[Unit]) -> Iterator[tuple[Unit, 
 
 
 def _answers(result: Unit, call: Unit) -> bool:
-    return result.id == call.id if result.id and call.id else result.name in ("", call.name)
+    return result.name in ("", call.name) and (result.id == call.id or not (result.id and call.id))
 
 
 def in_any_format(units: list[Unit]) -> list[Unit]:

@@ -1,6 +1,8 @@
 """A function of another shape than the one asked for gets the flags to use, and no verdict."""
 
+from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 from typing import NoReturn
 
 from onehead.checking.case import ORDINARY_BLOCK, Case
@@ -38,7 +40,7 @@ class OtherMode(CouldNotCheck):
 def demand_a_fit(first: Call, runner: Runner, *, has_a_profile: bool) -> None:
     """`first` is the plain chat with the ordinary block."""
     target, answer = runner.target, first.answer
-    if answer.declined is not None or answer.is_fatal:
+    if answer.is_fatal or (answer.declined is not None and (has_a_profile or answer.stopped)):
         return
     if target.input_only and not (answer.error or answer.misfit):
         return
@@ -58,9 +60,14 @@ class _Fitting:
             "inline_block" if runner.terms.inline else runner.target.mode.replace("-", "_")
         )
 
-    @property
+    @cached_property
     def _profiles(self) -> list[Profile]:
-        return list(dict.fromkeys([self._runner.profile, *PROFILES.values()]))
+        """The one asked for, and then by how many of the source's words are theirs alone."""
+        words = self._runner.instance().source().get("words", ())
+        owners = ([each for each in PROFILES.values() if each.spells(word)] for word in words)
+        votes = Counter(some[0] for some in owners if len(some) == 1)
+        others = sorted(PROFILES.values(), key=lambda profile: -votes[profile])
+        return list(dict.fromkeys([self._runner.profile, *others]))
 
     def refuse_unless_it_fits(self, first: Call) -> None:
         terms, target = self._terms, self._runner.target
@@ -90,6 +97,10 @@ class _Fitting:
                 if returns and profile is self._terms.profile and self._has_a_profile:
                     return
                 continue
+            # JavaScript drops an argument too many, so the call that was asked for went through.
+            if shape == "block" and self._runner.target.facts.get("takes_one"):
+                call = self._call(shape, profile, profile.plain_messages, returns)
+                shape = shape if _has_a_head(call) else "no_block"
             if shape == "no_block" and profile.leading_roles:
                 call = self._call(shape, profile, profile.plain_messages, returns)
                 shape = shape if _has_a_head(call) or self._asked == shape else "inline_block"
@@ -111,7 +122,7 @@ class _Fitting:
     def _refuse_one_without_a_head(self) -> None:
         profile = self._terms.profile if self._has_a_profile else PROFILES["openai"]
         call = self._call("no_block", profile, profile.plain_messages)
-        if call.answer.trouble:
+        if call.answer.trouble or call.answer.declined is not None:
             return
         if self._runner.target.input_only:
             self._refuse("no_block", self._terms.profile)

@@ -7,7 +7,7 @@ from typing import Any
 
 from onehead.checking.source.privacy import PATTERN_SYNTAX, Privacy
 from onehead.checking.source.reach import Found, Reach
-from onehead.core.masking import MADE_UP, mask
+from onehead.core.masking import IN_THE_SOURCE, MADE_UP, is_no_word, mask
 from onehead.core.model import Json
 
 _OWN_STRINGS, _LIBRARY_STRINGS, _PATTERNS, _NUMBERS, _WORDS = 150, 40, 12, 40, 200
@@ -23,6 +23,7 @@ def constants(reach: Reach, folder: str) -> dict[str, Json]:
     values = [(one, reach.value(one.file, one.token)) for one in literals]
     texts = [(one, value) for one, value in values if _is_text(value)]
     privacy = Privacy(reach, folder, {text for _, text in texts})
+    IN_THE_SOURCE.update(filter(is_no_word, privacy.secrets))
 
     def is_fit(text: str) -> bool:
         return _is_text(text) and mask(text) == text and privacy.allows(text)

@@ -18,10 +18,11 @@ class Privacy:
     def __init__(self, reach: Reach, folder: str, texts: set[str]) -> None:
         """The target runs in `folder`. Its `texts` may name more folders that it looks in."""
         files = dict.fromkeys(one.file for one in reach.found)
-        self._secrets = {text.lower() for file in files for text in _secrets(reach, file)}
+        self.secrets = {text for file in files for text in _secrets(reach, file)}
+        self._lowered = {text.lower() for text in self.secrets}
         self._pieces = [
             text
-            for text in self._secrets
+            for text in self._lowered
             if len(text.strip()) >= _SHORTEST_PIECE and not is_word_for_a_secret(text)
         ]
         self._folders = {folder, *(os.path.dirname(f.path) for f in files if not f.is_library)}
@@ -31,7 +32,7 @@ class Privacy:
         self._starts = {n[:at] for n in names for at in range(1, len(n)) if n[at:] in texts}
 
     def holds_a_secret(self, text: str) -> bool:
-        return text.lower() in self._secrets or any(p in text.lower() for p in self._pieces)
+        return text.lower() in self._lowered or any(p in text.lower() for p in self._pieces)
 
     def allows(self, text: str) -> bool:
         """A word is enough to name a file, as in "@notes.txt" or "Read .env."."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from onehead.core.model import Cause, Finding, Row
-from onehead.core.text import quote
+from onehead.core.text import show
 from onehead.wire.probing.traffic import Leak, Traffic
 from onehead.wire.reports.examination import WireExamination
 
@@ -42,6 +42,6 @@ def _evidence(leak: Leak) -> tuple[Row, ...]:
     line = next(line for line in leak.text.split("\n") if leak.mark in line).strip()
     return (
         Row("request for", f"{leak.receiver}, in turn {leak.exchange.turn}"),
-        Row("holds", quote(line, line.index(leak.mark))),
+        Row("holds", show(line, line.index(leak.mark))),
         Row("which is of", leak.owner),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
-from onehead.core.text import quote
+from onehead.core.text import show
 from onehead.wire.auditing.marks import call_id
 from onehead.wire.probing.apis.base import Terms, dig
 from onehead.wire.probing.reply import FakeReply, ToolCall
@@ -34,7 +34,7 @@ def real_tools(flags: Iterable[str]) -> tuple[RealTool, ...]:
             arguments = None
         if not name or not isinstance(arguments, dict):
             raise CouldNotCheck(
-                f"--tool takes NAME or NAME=JSON, where JSON is an object, and not {quote(flag)}.\n"
+                f"--tool takes NAME or NAME=JSON, where JSON is an object, and not {show(flag)}.\n"
                 """For example: --tool 'read={"path": "README.md"}'"""
             )
         tools.append(RealTool(name, arguments))

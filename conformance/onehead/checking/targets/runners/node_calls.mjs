@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 
 const TIMING_MILLISECONDS = 1000;
+const NEVER_CALLED = "the function returns a function, which nothing would call. See --factory.";
 const HERE = new URL(".", import.meta.url).href;
 const { parse, stringify } = JSON;
 const now = performance.now.bind(performance);
@@ -115,6 +116,8 @@ export class Caller {
     this.#clock.wasRead = false;
     try {
       result = await this.#call(calls, request.mode, reply);
+      // A result that nobody reads may not have done its work yet.
+      if (request.input_only && typeof result?.next === "function") while (!(await result.next()).done);
     } finally {
       reply.new_lines = (watcher && watcher.ranNewLines()) || undefined;
       reply.read_clock = this.#clock.wasRead || undefined;
@@ -122,7 +125,9 @@ export class Caller {
       if (stringify(before) !== stringify(after)) reply.native = [before, after];
     }
     const input = await this.#fromNative(argument);
-    if (request.input_only) return stringify({ ...reply, result: null, input });
+    if (request.input_only) {
+      return stringify({ ...reply, result: null, input, misfit: typeof result === "function" ? NEVER_CALLED : undefined });
+    }
     const shown = asRequest(result) ?? result;
     const place = placeOfHistory(shown);
     const messages = place === undefined ? shown : shown[place];

@@ -11,6 +11,8 @@ import json
 import operator
 import os
 import traceback
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -28,6 +30,7 @@ from .python_objects import (
 )
 
 _TIMING_SECONDS = 1.0
+_NEVER_CALLED = "the function returns a function, which nothing would call. See --factory."
 
 
 class Unfit(Exception):
@@ -148,6 +151,8 @@ class Caller:
         try:
             with self.watcher:
                 result = self._call(request, argument, others, reply)
+                if request.get("input_only"):
+                    self._finish(result, reply)
         finally:
             if getattr(self.watcher, "ran_new_lines", False):
                 reply["new_lines"] = True
@@ -207,6 +212,15 @@ class Caller:
             reply["awaited"] = True
             return self._wait(result)
         return result
+
+    def _finish(self, result: Any, reply: dict[str, Any]) -> None:
+        """A result that nobody reads may not have done its work yet."""
+        if isinstance(result, Iterator):
+            deque(result, maxlen=0)
+        elif isinstance(result, AsyncIterator):
+            self._wait(_exhausted(result))
+        elif inspect.isfunction(result):
+            reply["misfit"] = _NEVER_CALLED
 
     def _wait(self, awaitable: Any) -> Any:
         if self._loop is None:
@@ -276,6 +290,11 @@ async def _overlapped(results: list[Any], own: int) -> Any:
     tasks = [asyncio.ensure_future(finished(result)) for result in results]
     await asyncio.gather(*tasks, return_exceptions=True)
     return tasks[own].result()
+
+
+async def _exhausted(items: Any) -> None:
+    async for _ in items:
+        pass
 
 
 def _last_line(error: Exception) -> str:

@@ -1,0 +1,36 @@
+"""What a converter left as its source had it. The dialects read that, and providers refuse it."""
+
+from onehead.checking.profiles.forms import is_an_object
+from onehead.checking.values import content_of, role_of
+from onehead.core.model import Json
+
+
+def miswritten(messages: list[Json], form: str) -> list[int]:
+    """The indexes of messages with another format's word for the model, or its arguments."""
+    other_role = "assistant" if form == "gemini" else "model"
+    return [
+        at
+        for at, message in enumerate(messages)
+        if role_of(message) == other_role or _has_foreign_arguments(message, form)
+    ]
+
+
+def _has_foreign_arguments(message: Json, form: str) -> bool:
+    """OpenAI's two formats take arguments as a JSON text, and the others as an object."""
+    if form in ("openai", "responses"):
+        calls = [message, *(_at(call, "function") for call in _items(_at(message, "tool_calls")))]
+        functions = (call for call in calls if _at(call, "name"))
+        return any(isinstance(_at(call, "arguments"), dict) for call in functions)
+    places = [("input",), ("toolUse", "input"), ("functionCall", "args")]
+    found = (_at(part, *place) for part in _items(content_of(message)) for place in places)
+    return any(isinstance(value, str) and is_an_object(value) for value in found)
+
+
+def _at(value: Json, *keys: str) -> Json:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _items(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else []
