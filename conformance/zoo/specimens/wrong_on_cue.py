@@ -182,7 +182,7 @@ def drops_unassigned_characters(messages, block):
 
 
 def turns_call_arguments_into_strings(messages, block):
-    """Fails history-intact under openai. Only generation finds it."""
+    """Fails history-intact under openai."""
 
     def flat(call):
         with contextlib.suppress(ValueError, KeyError, AttributeError):
