@@ -17,6 +17,13 @@ Progress = Callable[[str], None]
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "fail": 1, "error": 2}
 
 
+def dig(value: Json, *keys: str) -> Json:
+    """The value under these keys, or None if there is anything else on the way."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 def no_progress(_doing: str) -> None:
     """The Progress of a run that nobody watches."""
 

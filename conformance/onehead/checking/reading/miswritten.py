@@ -2,7 +2,7 @@
 
 from onehead.checking.profiles.forms import is_an_object
 from onehead.checking.values import content_of, role_of
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 
 
 def miswritten(messages: list[Json], form: str) -> list[int]:
@@ -18,18 +18,12 @@ def miswritten(messages: list[Json], form: str) -> list[int]:
 def _has_foreign_arguments(message: Json, form: str) -> bool:
     """OpenAI's two formats take arguments as a JSON text, and the others as an object."""
     if form in ("openai", "responses"):
-        calls = [message, *(_at(call, "function") for call in _items(_at(message, "tool_calls")))]
-        functions = (call for call in calls if _at(call, "name"))
-        return any(isinstance(_at(call, "arguments"), dict) for call in functions)
+        calls = [message, *(dig(call, "function") for call in _items(dig(message, "tool_calls")))]
+        functions = (call for call in calls if dig(call, "name"))
+        return any(isinstance(dig(call, "arguments"), dict) for call in functions)
     places = [("input",), ("toolUse", "input"), ("functionCall", "args")]
-    found = (_at(part, *place) for part in _items(content_of(message)) for place in places)
+    found = (dig(part, *place) for part in _items(content_of(message)) for place in places)
     return any(isinstance(value, str) and is_an_object(value) for value in found)
-
-
-def _at(value: Json, *keys: str) -> Json:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _items(value: Json) -> list[Json]:

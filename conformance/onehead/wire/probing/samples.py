@@ -2,9 +2,8 @@
 
 import math
 
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 from onehead.dialects.jsonio import listed, mapping
-from onehead.wire.probing.apis.base import dig
 
 _DEEPEST = 8
 _LONGEST = 100

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from onehead.core.errors import CouldNotCheck
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 from onehead.core.text import show
 from onehead.wire.auditing.marks import call_id
-from onehead.wire.probing.apis.base import Terms, dig
+from onehead.wire.probing.apis.base import Terms
 from onehead.wire.probing.reply import FakeReply, ToolCall
 from onehead.wire.probing.samples import sample_object
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 from onehead.dialects import anthropic
 from onehead.dialects.jsonio import listed
-from onehead.wire.probing.apis.base import Api, Job, Terms, dig, halves, schemas_by_name
+from onehead.wire.probing.apis.base import Api, Job, Terms, halves, schemas_by_name
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 
 _ERROR_TYPES = {404: "not_found_error", 413: "request_too_large", 429: "rate_limit_error"}

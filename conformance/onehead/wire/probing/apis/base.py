@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 from onehead.dialects.base import Dialect
 from onehead.wire.probing.reply import FakeReply, Refusal
 
@@ -79,13 +79,6 @@ class Api(ABC):
 def halves(text: str) -> tuple[str, str]:
     """Two deltas, so that a client has to join them."""
     return text[: len(text) // 2], text[len(text) // 2 :]
-
-
-def dig(value: Json, *keys: str) -> Json:
-    """The value under these keys, or None if the request has anything else there."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def schemas_by_name(functions: Iterable[Json], *schema_keys: str) -> dict[str, Json]:

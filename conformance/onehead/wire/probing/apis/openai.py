@@ -1,7 +1,7 @@
 """What OpenAI's two APIs have in common."""
 
-from onehead.core.model import Json
-from onehead.wire.probing.apis.base import Api, Terms, dig
+from onehead.core.model import Json, dig
+from onehead.wire.probing.apis.base import Api, Terms
 from onehead.wire.probing.reply import Overflow, Refusal
 
 _ERROR_CODES = {404: "not_found", 429: "rate_limit_exceeded"}

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import ClassVar
 
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 from onehead.dialects import responses
 from onehead.dialects.jsonio import listed
-from onehead.wire.probing.apis.base import Job, Terms, dig, halves, schemas_by_name
+from onehead.wire.probing.apis.base import Job, Terms, halves, schemas_by_name
 from onehead.wire.probing.apis.openai import OpenAiApi, openai_terms
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 
