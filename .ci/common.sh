@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What .ci/run and .ci/weekly share. They install into .venv and .cache, and browsers through apt.
+# What .ci/run and .ci/full share. They install into .venv and .cache, and browsers through apt.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .cache
@@ -30,11 +30,27 @@ from_debian() {
 
 has() { command -v "$1" >/dev/null; }
 
-ci_packages() {
-  export PATH="$PWD/.venv/bin:$PATH"
+for_javascript() {
+  from_npm jiti
+  from_npm tsx
+  # The Nodes on each side of 22.15, from which on it can load TypeScript by itself.
+  from_conda node-new "nodejs=24"
+  [ "$(node -p 'parseInt(process.versions.node)')" -le 20 ] || from_conda node-old "nodejs=20"
+}
+
+install() {
+  { for_javascript; from_conda tools go-nocgo actionlint shellcheck; } &
+  local programs=$!
+  python3 -m venv .venv
+  export PATH="$PWD/.venv/bin:$PATH:$PWD/.cache/tools/bin"
   pip install -q uv
   uv pip install -q --python .venv --compile-bytecode -e ".[test,ci]"
+  wait "$programs"
 }
+
+readme_test_command() { grep -m1 '^python3 -m venv .*pytest' README.md; }
+
+run_tests() { pytest -q -n auto --dist worksteal "$@"; }
 
 if ! has node; then
   from_conda node-old "nodejs=20"

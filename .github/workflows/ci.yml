@@ -11,7 +11,7 @@ permissions:
 jobs:
   each-change:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 25
     steps:
       - uses: actions/checkout@v5
         with:
@@ -43,7 +43,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: pip install -e ".[test]" && pytest -n auto -m "not weekly"
+      - run: pip install -e ".[test]" && pytest -n auto
       - uses: ./
         with:
           args: onehead_reference:with_system_block

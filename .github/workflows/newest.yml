@@ -27,4 +27,4 @@ jobs:
       # The scoreboard takes the network away from what it runs, with a user namespace.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: python -m pip install uv .
-      - run: python conformance/third_party/scoreboard.py --newest --weekly
+      - run: python conformance/third_party/scoreboard.py --newest

@@ -32,6 +32,7 @@ def from_wheel(tmp_path_factory):
     return _install(folder / "environment", next(folder.glob("*.whl")), "--compile-bytecode")
 
 
+@pytest.mark.slow
 def test_a_git_url(project, tmp_path):
     scripts = _install(tmp_path / "environment", f"git+{ROOT.as_uri()}")
     assert (
@@ -64,6 +65,7 @@ def test_an_unrelated_suite_runs_as_before(project, from_wheel):
     assert "2 passed" in project.run([from_wheel / "pytest", "-W", "error"]).out
 
 
+@pytest.mark.slow
 def test_a_project_adopts_the_gate(project, from_wheel):
     def gate(body):
         project.function(body)
@@ -94,6 +96,7 @@ def _run_step(project, step, runner, inputs):
     return project.run(["bash", "-eo", "pipefail", "-c", step["run"]], **runner, **variables)
 
 
+@pytest.mark.slow
 def test_the_steps_of_the_action(project, tmp_path):
     install, run = ACTION["runs"]["steps"]
     runner = {

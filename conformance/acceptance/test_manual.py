@@ -33,7 +33,11 @@ def _run(project, language, code):
     return project.pytest("test_from_the_manual.py")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [PAGES[0], *(pytest.param(page, marks=pytest.mark.slow) for page in PAGES[1:])],
+    ids=lambda page: page.name,
+)
 def test_commands_and_code(page, project):
     shutil.copytree(ROOT, project.folder, ignore=BULKY, dirs_exist_ok=True)
     for note, language, code in BLOCK.findall(page.read_text("utf-8")):

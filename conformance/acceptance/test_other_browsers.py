@@ -15,7 +15,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from project import need
 from sample_pages import FOCUS_IS_IN_VIEW, NARROWEST_TEXT, OPEN_ALL, TOO_WIDE, audit_page
 
-pytestmark = pytest.mark.weekly
+pytestmark = pytest.mark.slow
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import pytest
 import onehead_reference
 from onehead.core import spec
 
-pytestmark = pytest.mark.weekly
+pytestmark = pytest.mark.slow
 
 # A copy under another name, since the suite takes its own idea of a head from the original.
 SUITE = f"""

@@ -1,6 +1,7 @@
 """Each fault is caught under a requirement that it claims, and each oddity passes.
 
-ONEHEAD_SEEDS=20 gives every specimen every seed. By default each gets one of the twenty.
+A faulty specimen is stopped at its fault. A few also run to their report, and `-m slow` runs the
+others so. ONEHEAD_SEEDS=20 gives every specimen every seed. By default each gets one of the twenty.
 """
 
 import os
@@ -9,26 +10,56 @@ import re
 import pytest
 from catalogue import FOLDER, SPECIMENS, outcome
 
+from onehead.checking.findings.tally import Tally
 from onehead.core import spec
 
 SEEDS = int(os.environ.get("ONEHEAD_SEEDS", "0"))
-RUNS = [
-    pytest.param(specimen, seed, id=f"{specimen.name}-{seed}")
-    for seed in range(SEEDS or 20)
-    for number, specimen in enumerate(SPECIMENS)
-    if SEEDS or seed == number % 20
-]
+FAULTY = [specimen for specimen in SPECIMENS if "fail" in specimen.expected.values()]
+ONE_FOR_EACH_RULE = list({next(iter(s.expected)): s for s in reversed(FAULTY)}.values())
 
 
-@pytest.mark.parametrize(("specimen", "seed"), RUNS)
-def test_verdict(specimen, seed):
+def runs(specimens, *marks):
+    return [
+        pytest.param(specimen, seed, id=f"{specimen.name}-{seed}", marks=marks)
+        for seed in range(SEEDS or 20)
+        for number, specimen in enumerate(SPECIMENS)
+        if specimen in specimens and (SEEDS or seed == number % 20)
+    ]
+
+
+class Caught(BaseException):
+    """No `Exception`, which Hypothesis would take for a failure of its own."""
+
+
+@pytest.mark.parametrize(("specimen", "seed"), runs([s for s in SPECIMENS if s not in FAULTY]))
+def test_no_false_alarm(specimen, seed):
     report = specimen.check(seed)
-    found, expected = outcome(report), specimen.expected
-    if "fail" in expected.values():
-        assert report.verdict == "fail", str(report)
-        assert found.items() & expected.items(), str(report)
-    else:
-        assert found == expected, str(report)
+    assert outcome(report) == specimen.expected, str(report)
+
+
+@pytest.mark.parametrize(("specimen", "seed"), runs(FAULTY))
+def test_the_fault_is_caught(specimen, seed, monkeypatch):
+    add = Tally.add
+
+    def add_and_stop(tally, *arguments):
+        add(tally, *arguments)
+        if any(pile.best.requirement in specimen.expected for pile in tally.failing):
+            raise Caught
+
+    monkeypatch.setattr(Tally, "add", add_and_stop)
+    with pytest.raises(Caught):
+        print(specimen.check(seed))
+
+
+@pytest.mark.parametrize(
+    ("specimen", "seed"),
+    runs(ONE_FOR_EACH_RULE)
+    + runs([s for s in FAULTY if s not in ONE_FOR_EACH_RULE], pytest.mark.slow),
+)
+def test_the_report_names_the_fault(specimen, seed):
+    report = specimen.check(seed)
+    assert report.verdict == "fail", str(report)
+    assert outcome(report).items() & specimen.expected.items(), str(report)
 
 
 @pytest.mark.parametrize(
@@ -49,6 +80,5 @@ def test_no_specimen_is_left_out_by_a_mistyped_claim():
         r"^(?:export )?(?:async )?(?:def|function|class) (?!accepts|to_native|from_native)[a-zA-Z]"
     )
     assert sum(len(re.findall(pattern, text, re.MULTILINE)) for text in sources) == len(SPECIMENS)
-    faulty = sum("fail" in specimen.expected.values() for specimen in SPECIMENS)
-    assert faulty >= 60
-    assert len(SPECIMENS) - faulty >= 10
+    assert len(FAULTY) >= 60
+    assert len(SPECIMENS) - len(FAULTY) >= 10
