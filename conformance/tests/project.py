@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
 from jsonschema import Draft202012Validator
 
+import few_cases
 from onehead.core import spec
 
 ROOT = Path(__file__).parents[2]
 ONEHEAD = [sys.executable, "-m", "onehead"]
+PYTEST = [sys.executable, "-m", "pytest"]
 PRELUDE = "from onehead_reference import is_blank, system_block_message as head\n"
 PRELUDE += "from onehead_reference import with_system_block as sound\n"
 
@@ -34,6 +36,27 @@ def missing(reason):
 
 def quick(examples):
     return settings(max_examples=examples, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+def sampled(examples, *strategies):
+    """Like `given`. A tenth of the examples make a quick test, and all of them a slow one."""
+
+    def decorate(test):
+        @pytest.mark.parametrize(
+            "count", [examples // 10, pytest.param(examples, marks=pytest.mark.slow)]
+        )
+        def run(count):
+            limits = settings(max_examples=count, derandomize=True, database=None, deadline=None)
+            limits(given(*strategies)(test))()
+
+        return run
+
+    return decorate
+
+
+def first_quick(*cases):
+    """For `parametrize`: every case but the first is slow."""
+    return [cases[0], *(pytest.param(*case, marks=pytest.mark.slow) for case in cases[1:])]
 
 
 def fits(document, schema):
@@ -56,7 +79,9 @@ class Outcome:
 
 
 class Project:
-    def __init__(self, folder):
+    def __init__(self, folder, families=None, warm=None):
+        """With `families`, onehead and pytest run no other fixed cases: see few_cases.py."""
+        self._families, self._warm = families, warm
         self.folder = folder / "project"
         self.folder.mkdir()
         self.report_path = folder / "report.json"
@@ -76,13 +101,20 @@ class Project:
         return f"{name}:build"
 
     def run(self, command, **variables):
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST")}
+        if self._families and command[:3] in (ONEHEAD, PYTEST):
+            # A variable may be one that is read at the start, which a fork is past.
+            if command[:3] == ONEHEAD and hasattr(os, "fork") and not variables:
+                words = command[3:]
+                return Outcome(*self._warm.run(self._families, words, self.folder, environment))
+            command = [*few_cases.command(command[2], self._families), *command[3:]]
         done = subprocess.run(
             command,
             cwd=self.folder,
-            env={k: v for k, v in os.environ.items() if not k.startswith("PYTEST")} | variables,
+            env=environment | variables,
             capture_output=True,
             encoding="utf-8",
-            timeout=200,
+            timeout=few_cases.TIMEOUT,
         )
         return Outcome(done.returncode, done.stdout, done.stderr)
 
@@ -106,4 +138,4 @@ class Project:
     def pytest(self, *words):
         """Where bytecode is off, rewriting the asserts of Hypothesis would take seconds a run."""
         quick = ["-p", "no:cacheprovider", "--assert=plain"]
-        return self.run([sys.executable, "-m", "pytest", *quick, *words])
+        return self.run([*PYTEST, *quick, *words])

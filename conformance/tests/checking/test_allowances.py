@@ -18,6 +18,14 @@ SEED, EXAMPLES = (
 )
 CONTENT = {"gemini": "parts"}
 FORMS = ("openai", "anthropic", "gemini", "responses", "ai-sdk", "exact")
+EDITED = (
+    "neighbours of one role",
+    "later system messages",
+    "long tool results",
+    "text beside calls",
+    "odd texts",
+)
+"""Families that give the editors something to do."""
 
 
 def led(profile, messages, block):
@@ -118,13 +126,13 @@ def clear(profile, messages):
     return with_results(lambda _: "[old output]")(profile, messages[:-3]) + messages[-3:]
 
 
-def checked(profile, edits, allow):
+def checked(profile, edits, allow, examples=EXAMPLES):
     def build(messages, block):
         for edit in edits:
             messages = edit(profile, messages)
         return led(profile, messages, block)
 
-    return faults(build, profile=profile, allow=allow, seed=SEED, examples=EXAMPLES)
+    return faults(build, profile=profile, allow=allow, seed=SEED, examples=examples)
 
 
 EDITORS = [
@@ -141,13 +149,18 @@ EDITORS = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("editor", "profile"), list(zip(EDITORS, cycle(FORMS))))
+@pytest.mark.every_family
 def test_a_sound_editor_passes(editor, profile):
     edit, name = editor
     assert checked(profile, [edit], [name]) == set()
 
 
 @pytest.mark.parametrize(
-    "profile", [FORMS[0], *(pytest.param(form, marks=pytest.mark.slow) for form in FORMS[1:])]
+    "profile",
+    [
+        pytest.param("openai", marks=pytest.mark.families(*EDITED), id="a few families"),
+        *(pytest.param(form, marks=[pytest.mark.slow, pytest.mark.every_family]) for form in FORMS),
+    ],
 )
 def test_all_of_them_together_pass(profile):
     edits = [trim, cut, drop_parts, strip, drop_empty, merge]
@@ -179,7 +192,6 @@ def drops_all_without_text(profile, messages):
 numbers = count()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "name", "kind"),
     [
@@ -195,12 +207,14 @@ numbers = count()
         (lambda _, messages: [m for m in messages if role(m) != "tool"], "clip", "call-parted"),
     ],
 )
+@pytest.mark.families(*EDITED)
 def test_an_allowance_switches_nothing_off(edit, name, kind):
-    assert f"history-intact/{kind}" in checked("openai", [edit], [name])
+    assert f"history-intact/{kind}" in checked("openai", [edit], [name], examples=0)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("into_the_head", [True, False])
+@pytest.mark.every_family
 def test_hoisting(into_the_head):
     def build(messages, block):
         later = [n for n, m in enumerate(messages) if n and role(m) == "system"]
@@ -231,6 +245,7 @@ def test_a_merge_may_move_the_reasoning_between_two_texts():
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_a_changed_message_is_never_taken_for_an_appended_one():
     def build(messages, block):
         last = [m | {"content": f"{m['content']} [14:32]"} for m in messages[-1:] if "content" in m]
@@ -297,6 +312,7 @@ def test_a_stand_in_is_no_accident_and_no_other_result(outputs, is_clipped):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_a_clipped_result_is_still_an_error():
     def clip(profile, messages):
         def of_block(block):
@@ -322,8 +338,8 @@ def test_a_trim_of_texts_that_are_alike_but_for_their_markers_passes(turns):
     assert invariants.violations(build, history, "Rule.", profile="openai", allow=["trim"]) == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("order", [reversed, sorted])
+@pytest.mark.families("leading system messages", "later system messages")
 def test_hoisted_messages_keep_their_order(order):
     def build(messages, block):
         systems = [m for m in messages if role(m) == "system"]

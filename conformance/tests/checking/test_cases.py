@@ -20,6 +20,7 @@ from onehead.checking.values import role_of, text_of
 from project import quick
 from refusals import DEMANDS
 
+pytestmark = pytest.mark.every_family
 each_profile = pytest.mark.parametrize("name", PROFILES)
 each_provider = pytest.mark.parametrize("name", DEMANDS)
 DIGESTS = json.loads(Path(__file__).with_name("families.json").read_text())

@@ -18,6 +18,7 @@ from onehead_reference import is_blank
 SEED, EXAMPLES = (
     int(os.environ.get(f"ONEHEAD_{n}", v)) for n, v in (("SEED", 0), ("EXAMPLES", 30))
 )
+MIXED = ("leading system messages", "later system messages", "text beside calls")
 new_ids = count()
 
 
@@ -127,23 +128,23 @@ WRITERS = {
 }
 
 
-def checked(profile, returns, spoil=lambda system, steps: (system, steps)):
+def checked(profile, returns, spoil=lambda system, steps: (system, steps), examples=EXAMPLES):
     def convert(messages, block):
         system, steps = neutral(messages, profile)
         return WRITERS[returns](*spoil([block] * (not is_blank(block)) + system, steps))
 
-    options = {"allow": ["hoist", "drop-empty"], "seed": SEED, "examples": EXAMPLES}
+    options = {"allow": ["hoist", "drop-empty"], "seed": SEED, "examples": examples}
     return faults(convert, profile=profile, returns=returns, **options)
 
 
 @pytest.mark.parametrize(
     ("profile", "returns"),
     [
-        ("openai", "gemini"),
+        pytest.param("openai", "gemini", marks=pytest.mark.families(*MIXED), id="a few families"),
         *(
-            pytest.param(*pair, marks=pytest.mark.slow)
+            pytest.param(*pair, marks=[pytest.mark.slow, pytest.mark.every_family])
             for pair in [
-                *(("openai", returns) for returns in ("anthropic", "converse", "responses")),
+                *(("openai", returns) for returns in WRITERS if returns != "openai"),
                 *(
                     (profile, "openai")
                     for profile in ("anthropic", "gemini", "responses", "ai-sdk")
@@ -175,7 +176,6 @@ def swaps_two_results(system, steps):
     return system, steps
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "fault"),
     [
@@ -190,8 +190,9 @@ def swaps_two_results(system, steps):
         (lambda system, steps: (system or ["Be kind."], steps), "blank-passthrough/head-added"),
     ],
 )
+@pytest.mark.families(*MIXED)
 def test_a_faulty_converter_fails(spoil, fault):
-    assert fault in checked("openai", "gemini", spoil)
+    assert fault in checked("openai", "gemini", spoil, examples=0)
 
 
 @pytest.mark.parametrize(
@@ -225,6 +226,7 @@ def test_what_the_provider_would_refuse_fails(returns, right, wrong, kind):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_nested_and_false_arguments_are_among_the_fixed_cases():
     def without_false_ones(text):
         return json.dumps({key: value for key, value in as_object(text).items() if value})

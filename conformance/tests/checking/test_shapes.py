@@ -7,7 +7,7 @@ import pytest
 
 from onehead import invariants
 from onehead_reference import with_system_block
-from project import ONEHEAD, ROOT, need
+from project import ONEHEAD, ROOT, first_quick, need
 
 SYSTEM = "[{'role': 'system', 'content': block}][: bool(block and block.strip())]"
 SOUND = f"def build(messages, block):\n    return {SYSTEM} + messages\n"
@@ -151,6 +151,7 @@ def test_refusing_is_no_way_to_pass(project, glue):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_an_adapter_may_decline_and_need_not_take_over_a_megabyte(project):
     source = f"""
         import json, sys
@@ -198,7 +199,6 @@ def test_a_mutation_is_one_finding_unless_it_is_left_out(project):
     assert outcome.having("fail") == ["no-append", "history-intact"]
 
 
-@pytest.mark.slow
 def test_a_pass_names_the_lines_that_no_case_reached(project):
     body = "if os.environ.get('NO_SUCH'):\n    return []\nreturn sound(messages, block)"
     outcome = project.check(project.function(body, before="import os"))
@@ -268,7 +268,7 @@ def test_a_head_below_a_lead_that_says_the_same():
 
 @pytest.mark.parametrize(
     ("file", "source", "code"),
-    [
+    first_quick(
         ("t.py", "def build(m):\n    yield 1\n    m.append({})", 1),
         ("t.py", "async def build(m):\n    yield 1\n    m.append({})", 1),
         ("t.py", "build = lambda m: map(m.append, [{}])", 1),
@@ -277,9 +277,8 @@ def test_a_head_below_a_lead_that_says_the_same():
         ("t.mjs", "export function* build(m) { yield 1; m.push({}); }", 1),
         ("t.mjs", "export async function* build(m) { yield 1; m.push({}); }", 1),
         ("t.mjs", "export const build = (m) => () => m.push({});", 2),
-    ],
+    ),
 )
-@pytest.mark.slow
 def test_no_mutation_does_not_pass_code_that_has_yet_to_run(project, file, source, code):
     need("node")
     project.write(file, source)

@@ -189,6 +189,7 @@ def test_python_lines_reached_late_in_a_long_call_are_not_unreached(python, loop
     assert python(source, ["a", "a" * 300_000])["unreached"] == []
 
 
+@pytest.mark.slow
 def test_python_huge_constants_leave_room_for_the_rest(python):
     source = (
         f"HUGE = {list(map(str, range(100_000)))}\nTABLE = {[f'w{n}' for n in range(999)]}\n"
@@ -326,6 +327,7 @@ def test_typescript_enums(node, tmp_path, loader):
     assert report["unreached"] == marked(tmp_path / "target.ts")
 
 
+@pytest.mark.slow
 def test_javascript_libraries_and_huge_tables_come_last(node):
     source = f"""
         const {{ helper }} = require("library");

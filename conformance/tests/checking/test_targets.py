@@ -42,6 +42,7 @@ NATIVE_BUILD = "return [Message('system', block)][: not is_blank(block)] + messa
     [("adapter.py", [sys.executable]), ("adapter.mjs", ["node"]), ("adapter.go", ["go", "run"])],
 )
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_an_example_adapter_passes_everything(project, file, program):
     outcome = project.check("--", need(program[0]), *program[1:], str(ADAPTERS / file))
     assert len(outcome.having("pass")) == 10
@@ -110,6 +111,7 @@ def test_another_interpreter_needs_nothing_of_ours(project):
     assert outcome.code == 0
 
 
+@pytest.mark.families("each kind first and last", "each kind in the middle")
 def test_lossy_glue_is_not_blamed_and_refusals_are_counted(project):
     no_tools = "    accepts = lambda ms, _: not any(m['role'] in ('tool', 'function') for m in ms)"
     target = project.function(NATIVE_BUILD, before=NATIVE_GLUE + no_tools)

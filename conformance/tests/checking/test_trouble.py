@@ -8,12 +8,13 @@ import time
 
 import pytest
 
+import few_cases
 from onehead.checking import engine
 from onehead.checking.targets import process
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import no_progress
 from onehead.gate.config import Setup
-from project import ONEHEAD, need
+from project import need
 
 GOOD = "def build(messages, block): return list(messages)"
 
@@ -107,7 +108,14 @@ def _is_running(pid):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        None,
+        "SIGINT",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("SIGTERM", "SIGKILL")),
+    ],
+)
 def test_no_child_outlives_the_run(project, ending):
     need("ps")
     if ending == "SIGKILL" and sys.platform != "linux":
@@ -119,7 +127,8 @@ def test_no_child_outlives_the_run(project, ending):
     """
     stall = "if block is None: open('stalled', 'w'); time.sleep(99)\n" if ending else ""
     target = project.function(stall + "return sound(messages, block)", before=before)
-    command = [*ONEHEAD, "check", target, "--examples", "0", "--timeout", "90", "--side-effects"]
+    words = ["check", target, "--examples", "0", "--timeout", "90", "--side-effects"]
+    command = [*few_cases.command("onehead"), *words]
     with subprocess.Popen(command, cwd=project.folder, stderr=subprocess.PIPE) as run:
         while ending and run.poll() is None and not project.folder.joinpath("stalled").exists():
             time.sleep(0.05)

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+import few_cases
 from onehead import invariants
 from project import ONEHEAD, ROOT
 
@@ -12,7 +13,8 @@ REFERENCE = "onehead_reference:with_system_block"
 APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': '[Now: 14:32]'}]"
 
 
-@pytest.mark.parametrize("profile", ["exact", "openai"])
+@pytest.mark.parametrize("profile", ["exact", pytest.param("openai", marks=pytest.mark.slow)])
+@pytest.mark.every_family
 def test_the_reference_passes_and_no_file_is_left(project, profile):
     target = project.function("return sound(messages, block)")
     outcome = project.onehead("check", target, "--profile", profile)
@@ -37,6 +39,7 @@ def test_an_appended_clock_fails_no_append_alone_and_again_repeats_it(project):
     assert project.run([*ONEHEAD, *shlex.split(again)[1:]]).code == 1
 
 
+@pytest.mark.families("blank vectors", "nearly blank blocks")
 def test_a_port_that_uses_strip_fails_on_a_drawn_byte_order_mark(project):
     body = "return [head(block), *messages] if block and block.strip() else list(messages)"
     outcome = project.check(project.function(body))
@@ -51,13 +54,13 @@ def test_a_system_head_needs_a_profile_and_fails_an_explicit_exact(project):
     assert project.check("t.py:build", "--profile", "exact").having("fail") == ["head-shape"]
 
 
+@pytest.mark.families("chats that end in a reply")
 def test_a_long_case_is_folded(project):
     outcome = project.check(project.function("return sound(messages[-500:], block)"))
     assert len(outcome["history-intact"]["findings"][0]["case"]["messages"]) == 501
     assert "498 more messages" in outcome.out
 
 
-@pytest.mark.slow
 def test_strict_ignore_and_require(project):
     target = project.function("return messages if is_blank(block) else sound(messages, block)")
     warned = project.check(target, "--profile", "openai")
@@ -68,6 +71,7 @@ def test_strict_ignore_and_require(project):
     assert "clock-once is required, and was skipped" in ignored.out
 
 
+@pytest.mark.families("vectors", "blank vectors")
 def test_two_sound_heads_break_no_other_rule(project):
     target = project.function("return sound(sound(messages, block), block)")
     assert project.check(target, "--ignore", "one-head").code == 0
@@ -80,6 +84,7 @@ def test_a_run_that_checked_nothing_is_an_error(project):
     assert "nothing was checked" in outcome.err
 
 
+@pytest.mark.families("blocks of words")
 def test_a_raise_on_one_input_is_a_failure_with_its_traceback(project):
     outcome = project.check(
         project.function("1 / (block != 'null')\nreturn sound(messages, block)")
@@ -90,9 +95,9 @@ def test_a_raise_on_one_input_is_a_failure_with_its_traceback(project):
 
 
 @pytest.mark.parametrize(
-    ("trouble", "kind"), [("time.sleep(99)", "hung"), ("os._exit(3)", "crashed")]
+    ("trouble", "kind"),
+    [pytest.param("time.sleep(99)", "hung", marks=pytest.mark.slow), ("os._exit(3)", "crashed")],
 )
-@pytest.mark.slow
 def test_a_hang_or_crash_on_one_input_is_a_failure(project, trouble, kind):
     body = f"if block == '\\u3000': {trouble}\nreturn sound(messages, block)"
     outcome = project.check(project.function(body, before="import os, time"), "--timeout", "0.5")
@@ -101,6 +106,7 @@ def test_a_hang_or_crash_on_one_input_is_a_failure(project, trouble, kind):
     assert (finding["kind"], finding["case"]["block"]) == (kind, "\u3000")
 
 
+@pytest.mark.families("blocks of words")
 def test_a_crash_that_does_not_repeat_is_only_a_warning(project):
     body = """
         if block == "null" and not os.path.exists("crashed"):
@@ -117,15 +123,16 @@ def test_a_crash_that_does_not_repeat_is_only_a_warning(project):
 def test_the_same_seed_gives_the_same_cases_and_examples_add_more(project):
     body = "open('calls', 'a').write(ascii((messages, block))[:300] + '\\n')\n"
     target = project.function(body + "return sound(messages, block)")
-    runs = []
+    runs, cold = [], {"PYTHONHASHSEED": "random"}
     for words in (["--seed", "1"], ["--seed", "1"], ["--seed", "2", "--examples", "200"]):
-        cases = project.onehead("check", target, "--side-effects", *words).report["cases"]
+        cases = project.onehead("check", target, "--side-effects", *words, **cold).report["cases"]
         runs.append((cases, project.folder.joinpath("calls").read_text("ascii")))
         project.folder.joinpath("calls").unlink()
     assert runs[0] == runs[1]
     assert runs[2][0] > runs[0][0] + 200
 
 
+@pytest.mark.slow
 def test_check_loads_nothing_that_only_the_other_commands_need(project):
     outcome = project.run([ONEHEAD[0], "-X", "importtime", *ONEHEAD[1:], "check", REFERENCE])
     loaded = {line.rpartition("|")[2].strip() for line in outcome.err.splitlines()}
@@ -143,7 +150,7 @@ def test_check_loads_nothing_that_only_the_other_commands_need(project):
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_colour(project):
     example = ROOT / "conformance/examples/clock_appended.py"
-    command = [*ONEHEAD, "check", f"{example}:build_context", "--examples", "0"]
+    command = [*few_cases.command("onehead"), "check", f"{example}:build_context", "--examples=0"]
     outcome = project.run(
         [ONEHEAD[0], "-c", f"import pty; pty.spawn({command})"], TERM="xterm", NO_COLOR=""
     )
@@ -165,7 +172,6 @@ def test_an_altered_block_is_not_also_blamed_on_a_leading_system_message():
     assert {violation.requirement for violation in found} == {"verbatim-block"}
 
 
-@pytest.mark.slow
 def test_a_stopped_call_is_no_pass_and_hides_no_failure(project):
     notes = project.write("notes", "mine")
     harm = "if block == '/wipe': os.remove('notes')\n"
@@ -178,6 +184,7 @@ def test_a_stopped_call_is_no_pass_and_hides_no_failure(project):
     assert notes.read_text() == "mine"
 
 
+@pytest.mark.families("long texts")
 @pytest.mark.slow
 def test_a_deliberate_error_says_so_and_max_size_leaves_its_cases_out(project):
     body = "if len(repr(messages)) > 10**5: raise ValueError('does not fit')\n"

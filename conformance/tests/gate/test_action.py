@@ -78,6 +78,7 @@ def test_a_module_has_one_owner_however_it_is_installed(project, install):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("start", ["../", ""], ids=["working directory", "workspace"])
+@pytest.mark.every_family
 def test_the_action_finds_a_relative_python_and_the_baseline(project, start):
     project.write("backend/app/__init__.py", "")
     project.write("backend/app/context.py", "def build(m, b): return [*m, *m]")

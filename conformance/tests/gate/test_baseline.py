@@ -27,7 +27,6 @@ def _store(project, entries):
     project.write("onehead-baseline.json", json.dumps({"format": 3, "entries": entries}))
 
 
-@pytest.mark.slow
 def test_the_life_of_a_known_failure(project):
     target = project.function(WHITESPACE)
     assert project.check(target, "--update-baseline").code == 0
@@ -38,7 +37,7 @@ def test_the_life_of_a_known_failure(project):
     )
     _store(project, [entry | {"reason": "Fixed upstream soon."}])
 
-    known = project.onehead("check", f"./{target}", "--seed", "99")
+    known = project.onehead("check", f"./{target}", "--seed", "99", "--examples", "10")
     assert (known.code, known.having("known")) == (0, ["blank-passthrough"])
     assert "Fixed upstream soon." in known.out
 
@@ -58,6 +57,7 @@ def test_the_life_of_a_known_failure(project):
     assert _entries(project) == []
 
 
+@pytest.mark.families("blocks with syntax", "long blocks")
 def test_an_entry_does_not_hide_the_same_violation_in_other_cases(project):
     body = "return sound(messages, block if is_blank(block) else block.replace('{}', '_')SECOND)"
     target = project.function(body.replace("SECOND", ""))
@@ -68,7 +68,6 @@ def test_an_entry_does_not_hide_the_same_violation_in_other_cases(project):
     assert sizes == [(False, 9_001), (True, 2)]
 
 
-@pytest.mark.slow
 def test_entries_that_name_nothing_fail_and_other_targets_keep_theirs(project):
     project.check(project.function(WHITESPACE, "other.py"), "--update-baseline")
     (entry,) = _entries(project)
@@ -135,6 +134,7 @@ def test_files_of_format_1_still_open(project):
     assert replayed.having("fail") == ["blank-passthrough"]
 
 
+@pytest.mark.every_family
 def test_a_baseline_of_format_2_still_opens(project):
     stored = ROOT / "conformance/tests/gate/format-2"
     for name in ("t.py", "onehead-baseline.json"):
@@ -148,6 +148,7 @@ def test_a_baseline_of_format_2_still_opens(project):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_an_update_keeps_old_reasons_and_leaves_another_targets_old_entries_whole(project):
     stored = ROOT / "conformance/tests/gate/format-2"
     shutil.copy(stored / "t.py", project.folder)
@@ -166,6 +167,7 @@ def test_an_update_keeps_old_reasons_and_leaves_another_targets_old_entries_whol
     assert reasons["history-intact", "field-lost"] == "Why no-mutation."
 
 
+@pytest.mark.every_family
 def test_a_baseline_of_format_3_still_opens(project):
     stored = ROOT / "conformance/tests/gate"
     shutil.copy(stored / "format-2/t.py", project.folder)
@@ -174,6 +176,7 @@ def test_a_baseline_of_format_3_still_opens(project):
     assert (outcome.code, len(outcome.having("known"))) == (0, 7)
 
 
+@pytest.mark.families("chats that end in a reply")
 def test_a_case_of_a_later_edition_counts_as_generated():
     def trims(messages, block):
         is_a_chat = "toolResult" not in str(messages)

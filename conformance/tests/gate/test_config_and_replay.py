@@ -5,12 +5,11 @@ import pytest
 
 from onehead.core.errors import CouldNotCheck
 from onehead.gate import config
-from project import ROOT
+from project import ROOT, first_quick
 
 APPENDS = "return [*sound(messages, block), {'role': 'user', 'content': 'tick'}]"
 
 
-@pytest.mark.slow
 def test_a_bare_check_runs_every_named_target_from_any_subfolder(project):
     project.function("return sound(messages, block)", "good.py")
     project.function(APPENDS, "bad.py")
@@ -66,14 +65,14 @@ def test_a_configuration_reads_the_same_however_it_was_saved(tmp_path, encoding)
 
 @pytest.mark.parametrize(
     ("specimen", "requirement"),
-    [
+    first_quick(
         ("wrong_head.py:shares_one_cached_head", "stable-head"),
         ("wrong_head.py:writes_the_date_into_an_exact_head", "stable-head"),
         ("wrong_head.py:shortens_the_head_after_500_calls", "stable-head"),
         ("wrong_head.py:falls_back_on_the_last_block", "blank-passthrough"),
-    ],
+    ),
 )
-@pytest.mark.slow
+@pytest.mark.families("one call repeated", "blocks with syntax")
 def test_a_case_of_several_calls_replays(project, specimen, requirement):
     target = f"{ROOT}/conformance/zoo/specimens/{specimen}"
     assert "before" in project.check(target)[requirement]["findings"][0]["case"]

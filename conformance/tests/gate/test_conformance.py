@@ -171,6 +171,7 @@ def test_a_script_is_checked_and_not_run_again(project):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_baselines_and_notes_under_xdist(project):
     source = """
         import onehead, pytest

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from project import ONEHEAD
+import few_cases
+from project import first_quick
 
 SOURCE = """
     import os, random, re, time, unicodedata, uuid
@@ -34,7 +35,7 @@ def _check(project, change, *words):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [
+    first_quick(
         ("tail = ['Be brief.']", "tail = ['Be brief.', str(time.time())]"),
         ("head += today", "head = today"),
         (
@@ -54,9 +55,16 @@ def _check(project, change, *words):
             f"history = [m for m in messages if {EMPTY}]",
             f"history = [m for m in messages if {EMPTY} and m['role'] != 'tool']",
         ),
-    ],
+    ),
 )
-@pytest.mark.slow
+@pytest.mark.families(
+    "odd texts",
+    "each category of character",
+    "long blocks",
+    "blocks with layout",
+    "chats that end in a reply",
+    "tool loops",
+)
 def test_an_accepted_fault_does_not_excuse_another(project, old, new):
     assert _check(project, old, "--update-baseline").code == 0
     outcome = _check(project, new)
@@ -78,6 +86,7 @@ def test_an_accepted_fault_does_not_excuse_another(project, old, new):
     ],
 )
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_unchanged_code_stays_green_under_another_seed(project, change):
     assert _check(project, change, "--update-baseline").code == 0
     outcome = project.onehead("check", "t.py:build", "--profile", "openai", "--seed", "7")
@@ -101,6 +110,7 @@ def test_a_reworded_text_stays_green_in_another_zone(project, old, new):
 
 
 @pytest.mark.slow
+@pytest.mark.every_family
 def test_a_trimmers_baseline_is_small_and_holds_nothing_that_was_returned(project):
     change = "history = messages[-20:]; head += ' Our own prompt.'"
     assert _check(project, change, "--update-baseline").code == 0
@@ -132,9 +142,10 @@ def test_a_hang_or_an_error_on_a_plain_chat_is_never_accepted(project, change):
 def test_updates_at_once_lose_no_entry(project):
     targets = [project.function("return []", f"t{n}.py") for n in range(3)]
     words = ["--examples=0", "--only=one-head", "--update-baseline"]
+    command = few_cases.command("onehead")
     runs = [
         subprocess.Popen(
-            [*ONEHEAD, "check", target, *words], cwd=project.folder, stdout=subprocess.DEVNULL
+            [*command, "check", target, *words], cwd=project.folder, stdout=subprocess.DEVNULL
         )
         for target in targets
     ]

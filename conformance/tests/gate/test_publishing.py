@@ -192,7 +192,6 @@ def test_again_repeats_every_flag_that_bears_on_the_verdict(project):
     assert read.split("\0")[:-1] == ["onehead", "audit", log, *flags]
 
 
-@pytest.mark.slow
 def test_again_of_check_has_its_seed(project):
     target = project.function("return [*sound(messages, block), head('a')]")
     outcome = project.check(target, "--only", "no-append", "--timeout", "9")

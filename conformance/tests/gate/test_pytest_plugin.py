@@ -61,6 +61,7 @@ def test_every_flag_reaches_the_options_and_the_command_that_repeats_the_run(pro
     ) in outcome.out
 
 
+@pytest.mark.every_family
 def test_the_plugin_imports_and_prints_nothing_in_a_run_that_does_not_use_it(project):
     source = """
         import sys
