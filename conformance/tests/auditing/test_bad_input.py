@@ -7,13 +7,13 @@ import random
 
 import pytest
 import yaml
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import onehead
 from onehead.wire.auditing import limits
 from onehead.wire.auditing.engine import examine_paths
 from onehead.wire.auditing.logs import json_text, streams
+from project import sampled
 from wire_conversations import DIALECTS, conversation, json_lines, records
 from wire_designs import DESIGNS
 
@@ -146,8 +146,9 @@ def places(value):
 ODD_VALUES = [None, True, 7, 1.5, "", "\ud800", "system", [], [[]], [None], ["a"], {}, {"a": {}}]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=250)
-@given(st.sampled_from(list(DESIGNS)), st.sampled_from(list(DIALECTS)), st.integers(0, 2**32))
+@sampled(
+    250, st.sampled_from(list(DESIGNS)), st.sampled_from(list(DIALECTS)), st.integers(0, 2**32)
+)
 def test_any_value_in_any_place_gets_a_report(name, dialect, seed):
     chance = random.Random(seed)
     lines = json.loads(json.dumps(records(DESIGNS[name][0](conversation((1, 0, 0, 1))), dialect)))

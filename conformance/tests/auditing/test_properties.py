@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import onehead
 from onehead.wire.auditing.rules.kinds import KINDS
+from project import sampled
 from wire_conversations import DIALECTS, HEAD, audited, conversation, having, kinds, records
 from wire_sound_designs import DESIGNS
 
@@ -56,8 +57,7 @@ def test_each_design_in_each_dialect(name, dialect):
         assert report["history-intact"].checked
 
 
-@settings(QUICK, max_examples=120)
-@given(st.data(), st.lists(dialects, min_size=1, max_size=4))
+@sampled(120, st.data(), st.lists(dialects, min_size=1, max_size=4))
 def test_sound_conversations_pass_under_any_interleaving(data, chosen):
     logs = [data.draw(sound_logs("abcd"[n], dialect)) for n, dialect in enumerate(chosen)]
     report = onehead.audit(data.draw(interleavings(logs)))
@@ -65,8 +65,7 @@ def test_sound_conversations_pass_under_any_interleaving(data, chosen):
     assert report["no-append"].checked
 
 
-@settings(QUICK, max_examples=200)
-@given(st.data(), st.sampled_from(FAULTY), dialects, shapes)
+@sampled(200, st.data(), st.sampled_from(FAULTY), dialects, shapes)
 def test_a_planted_fault_is_found_among_sound_conversations(data, name, dialect, shape):
     change, kind, _ = DESIGNS[name]
     faulty = records(change(conversation(shape, "x")), dialect)

@@ -38,6 +38,7 @@ def test_a_failure_is_printed_recorded_and_agreed_on_by_audit(tmp_path):
     assert command_line("audit", "log.jsonl", folder=tmp_path).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_configured_agent_and_its_baseline(run, tmp_path):
     command = json.dumps(tiny("forgets", "knows-its-tools"))
     options = 'tool = ["get_weather"]\nwithout = ["pause"]\nusage = 9'

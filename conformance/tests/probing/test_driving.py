@@ -9,6 +9,7 @@ import pytest
 from agent_runs import EXAMPLE, SLOW, TINY, probe, python, reached, tiny, with_status
 from onehead.wire.probing import attempts
 from onehead.wire.probing.driver import Pace
+from project import first_quick
 
 CHAT = f"""
 import os, subprocess, sys, threading, time
@@ -63,12 +64,12 @@ def test_an_agent_that_starts_each_turn_at_once_is_given_time(short_waits):
 
 @pytest.mark.parametrize(
     ("traits", "left_out", "advice"),
-    [
+    first_quick(
         ("no-retry swallows-errors", ["rate-limit"], "--without rate-limit"),
         ("knows-its-tools swallows-errors", ["tool-step"], "--tool NAME: get_weather, delete_city"),
         ("knows-its-tools no-retry", ["tool-step", "rate-limit"], "KeyError"),
         ("one-call-only swallows-errors", ["parallel-calls"], "--without parallel-calls"),
-    ],
+    ),
 )
 def test_what_an_agent_dies_on_is_left_out_and_named(short_waits, traits, left_out, advice):
     report = probe(tiny(*traits.split()))
@@ -131,7 +132,9 @@ def test_grandchildren_end_with_the_run(tmp_path, ending, verdict):
 
 @posix_only
 @pytest.mark.parametrize(
-    ("trait", "failed"), [("", set()), ("date-in-head", {"stable-head"})], ids=["sound", "date"]
+    ("trait", "failed"),
+    first_quick(("date-in-head", {"stable-head"}), ("", set())),
+    ids=["date", "sound"],
 )
 def test_with_a_prompt_it_resumes_in_a_new_process_and_on_the_next_day(trait, failed):
     report = probe(tiny(trait, "resumes", "compacts", "{state}/chat.json", "{prompt}"))
