@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from onehead import invariants
-from onehead.checking.case import Case
+from onehead.checking.case import OLDER_SETTINGS, Case
 from onehead.checking.profiles import PROFILES
 from onehead.checking.properties import PROPERTIES, judge
 from onehead.checking.reading.allowances import ALLOWANCES
@@ -130,4 +130,4 @@ def test_the_schemas_are_sound():
     assert fits(spec.read("vectors/stamp.json"), "stamp-vectors")
     cases = [spec.read(f"schemas/{n}.schema.json")["$defs"]["case"] for n in ("report", "baseline")]
     assert cases[0] == cases[1]
-    assert set(cases[0]["properties"]["setting"]["enum"]) == set(SETTINGS)
+    assert set(cases[0]["properties"]["setting"]["enum"]) == {*SETTINGS, *OLDER_SETTINGS}

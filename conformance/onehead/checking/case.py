@@ -1,6 +1,7 @@
 """What is asked of a target."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 
 from onehead.core.model import Json
 
@@ -10,6 +11,16 @@ PLAIN_TEXT = "hi"
 BLOCK_TOKEN, LEADING_TOKEN = "7Q4", "9Z2"
 """No fixed text holds these, so a block or leading system message that does can be counted."""
 ORDINARY_BLOCK = f"Keep to rule {BLOCK_TOKEN}."
+MORNING = 1_773_134_813
+"""The time of a call, unless its case has another: Tuesday 10 March 2026, 09:26:53 UTC.
+
+No call is made in the future, where a store would take today's data for expired.
+"""
+LOADED_LONG_AGO = "loaded-long-ago"
+OLDER_SETTINGS = ("over-a-year-later", "half-a-day-later")
+"""Stored cases may name these, which looked for the same faults."""
+_CALENDAR_CYCLE = 10_227 * 86_400
+"""After 28 years, each date falls on the same weekday."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +65,7 @@ class Case:
 
     @classmethod
     def from_json(cls, data: dict[str, Json]) -> "Case":
+        setting = data.get("setting")
         return cls(
             data["messages"],
             data["block"],
@@ -61,8 +73,19 @@ class Case:
             data.get("conversation"),
             int(data.get("times", 1)),
             tuple(map(cls.from_json, data.get("before", ()))),
-            data.get("setting"),
+            LOADED_LONG_AGO if setting in OLDER_SETTINGS else setting,
             data.get("clock"),
             tuple(map(cls.from_json, data.get("during", ()))),
             data.get("sample"),
         )
+
+    def in_the_past(self) -> "Case":
+        """A saved case may have times in the future. All its calls then move back together."""
+        ahead = max(step.clock or MORNING for step in (self, *self.before)) - int(time.time())
+        if ahead <= 0 or not any(step.clock for step in (self, *self.before)):
+            return self
+        shift = (ahead // _CALENDAR_CYCLE + 1) * _CALENDAR_CYCLE
+        *before, last = (
+            replace(s, clock=(s.clock or MORNING) - shift) for s in (*self.before, self)
+        )
+        return replace(last, before=tuple(before))

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING
 
-from onehead.checking.case import ORDINARY_BLOCK, Case
+from onehead.checking.case import LOADED_LONG_AGO, ORDINARY_BLOCK, Case
 from onehead.checking.cases import fixed, times
 from onehead.checking.findings.known import CONSTANTS, INCOMPLETE, PLAIN_CHATS, Origin
 from onehead.checking.findings.summary import summarise
 from onehead.checking.reading.call import Call
 from onehead.checking.running.fit import demand_a_fit
 from onehead.checking.running.runner import Runner
-from onehead.checking.running.today import wait_for_another_second
+from onehead.checking.running.today import present_in, wait_for_another_second
 from onehead.checking.running.trial import Enough, Trial
 from onehead.checking.targets.base import MORE_HASH_SEEDS, SETTINGS, Target
 from onehead.checking.targets.launch import launch_for
@@ -56,16 +56,16 @@ def examine_target(
 ) -> Examination:
     trial = Trial(target, options, entries, progress)
     trial.runner.instance()
-    # Hypothesis is imported while the target loads, and its other processes load after that.
+    # Hypothesis is imported while the target loads.
     from onehead.checking.running.search import Search
 
     search = search or Search(options.get("seed", 0), options.get("examples", Search.examples))
     settings, not_tried, cut_short = _settings(target), [], ""
-    for setting in settings:
-        trial.runner.instance(setting)
     first_second = int(time.time())
     try:
         begin(trial)
+        for setting in settings:
+            trial.runner.instance(setting)
         _run_fixed_cases(trial)
         may_spoil = _run_conversations(trial)
         _run_constants(trial)
@@ -80,7 +80,7 @@ def examine_target(
     return examination
 
 
-def begin(trial: Trial) -> None:
+def begin(trial: Trial, *, has_saved_cases: bool = False) -> None:
     """Makes sure that the function has the shape that was named, and learns its habits."""
     runner = trial.runner
     trial.progress("loading the target")
@@ -88,8 +88,9 @@ def begin(trial: Trial) -> None:
     first = runner.call(plain)
     demand_a_fit(first, runner, has_a_profile=bool(trial.options.get("profile")))
     calls = [first] if first.answer.is_fatal else [first, *map(runner.call, with_a_lead)]
-    if not first.answer.is_fatal:
-        runner.instance().source()  # From here on, the secrets in it are masked.
+    source = runner.instance().source()  # From here on, the secrets in it are masked.
+    if has_saved_cases or any(entry.examples for entry in trial.known.entries):
+        trial.constants.look_out_for(source)
     trial.known.try_stored_examples()
     for index, call in enumerate(calls):
         trial.take(call, Origin("first calls", index) if index else Origin(PLAIN_CHATS, 0))
@@ -153,14 +154,17 @@ def _run_other_times(trial: Trial, first_second: int) -> None:
         wait_for_another_second(first_second)
     edited = sorted(trial.with_stand_ins, key=lambda case: len(case.messages))[:_FEW]
     again = [replace(case, conversation=None, spoil=False, clock=times.START) for case in edited]
-    for case in (*times.at_other_times(trial.clock_readers, profile), *again):
+    for case in (
+        *times.at_other_times(times.for_other_times(trial.clock_readers, profile)),
+        *again,
+    ):
         trial.put(case, Origin("other times"))
 
 
 def _settings(target: Target) -> list[str]:
     if target.input_only:
         return []
-    return ["over-a-year-later", "other-zone"] if target.moves_clock else ["other-zone"]
+    return [LOADED_LONG_AGO, "other-zone"] if target.moves_clock else ["other-zone"]
 
 
 def _more_hash_seeds(runner: Runner) -> list[str]:
@@ -187,6 +191,7 @@ def _compare_processes(trial: Trial, settings: list[str]) -> list[str]:
     firsts = [first.case for first in runner.firsts.values()]
     with_leads = [first.case for first in runner.firsts.values() if first.systems]
     cases = [*(pile.best.call.case for pile in piles), *firsts[:_FEW], *with_leads[:_FEW]]
+    cases += times.for_other_times(trial.clock_readers, runner.profile)
     for number, setting in enumerate(settings):
         for ahead in settings[number : number + 2]:
             runner.instance(ahead)
@@ -198,5 +203,18 @@ def _compare_processes(trial: Trial, settings: list[str]) -> list[str]:
         except CouldNotCheck as error:
             cause = str(error).partition("\n")[0]
             not_tried.append(f"a second process {SETTINGS[setting].words}: {cause}")
+            if setting == LOADED_LONG_AGO:
+                not_tried[-1] += "; its head was searched for today's date instead"
+                _search_for_today(trial, origin)
         runner.instance(setting).close()
     return not_tried
+
+
+def _search_for_today(trial: Trial, origin: Origin) -> None:
+    """Calls are made on another day, so today's date in a head is from the import."""
+    trial.runner.target.loads_in_the_past = False
+    for first in trial.runner.firsts.values():
+        first.today = None if first.systems else present_in(first.front, first.case.block or "")
+        if first.today:
+            trial.take(first, origin)
+            break

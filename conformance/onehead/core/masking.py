@@ -6,7 +6,7 @@ in our environment or a target's source. A bare password in a sentence has none 
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 
@@ -16,8 +16,8 @@ HIDDEN = "[hidden]"
 MADE_UP: set[str] = set()
 """Texts of ours that only look like keys. Hiding one would hide what a target did to it."""
 IN_THE_SOURCE: set[str] = set()
-"""Texts that a target's source binds to a secret's name. The target may return them."""
-_SHORTEST = 8
+"""Texts that a target's source or environment binds to a secret's name. It may return them."""
+_SHORTEST, _SHORTEST_PASSWORD = 8, 6
 
 _START = (
     # A key starts a word, or follows an escape such as \n or %3D.
@@ -100,7 +100,7 @@ _NOT_A_CREDENTIAL = {"type", "description", "title", "name", "content-type", "ac
 
 def mask(text: str) -> str:
     """The text with each secret replaced. Masking it twice changes nothing."""
-    if len(text) < _SHORTEST:
+    if len(text) < _SHORTEST_PASSWORD:
         return text
     pieces, done = [], 0
     for start, end in sorted(_secrets(text)):
@@ -135,6 +135,15 @@ def is_secret(name: str, value: str | None = None) -> bool:
 def is_no_word(secret: str) -> bool:
     """A password of `postgres` is left alone, or it would hide that word everywhere."""
     return len(secret) >= (2 * _SHORTEST if re.fullmatch(r"[A-Za-z_ -]*", secret) else _SHORTEST)
+
+
+def secrets_among(variables: Mapping[str, str]) -> Iterator[str]:
+    """Of those that a target sets or loads. A password is hidden there even if it is a word."""
+    for name, value in variables.items():
+        is_a_password = _kind_of_name(name) == "secret" and len(value) >= _SHORTEST_PASSWORD
+        is_a_folder = name in ("PWD", "OLDPWD")
+        if not is_a_folder and (is_a_password or (is_secret(name, value) and is_no_word(value))):
+            yield value
 
 
 def is_word_for_a_secret(text: str) -> bool:

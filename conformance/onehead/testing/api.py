@@ -121,7 +121,7 @@ def conformance(
         asking_module=caller.f_globals.get("__name__", ""),
         made_at=(os.path.realpath(caller.f_code.co_filename), caller.f_lineno),
     )
-    if "ONEHEAD_ROLE" in os.environ:
+    if "ONEHEAD_SETUP" in os.environ:
         return subject  # A target's process is importing the module, only to find the function.
     scene = scenes[-1] if scenes else None
     if scene:

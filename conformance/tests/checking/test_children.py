@@ -53,7 +53,7 @@ def test_a_cmd_program_is_started_by_its_whole_name(program_on_windows, monkeypa
 
 def test_pythons_other_zone_has_the_three_letters_that_windows_reads(tmp_path):
     launch = python_launch(sys.executable, "t.py", "build", tmp_path)
-    zone = launch.environment(SETTINGS["other-zone"], "", "other")["TZ"]
+    zone = launch.environment(SETTINGS["other-zone"], "", "other", is_guarded=True)["TZ"]
     assert (zone[:3].isalpha(), zone[3]) == (True, "-")
 
 

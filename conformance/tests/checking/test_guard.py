@@ -209,13 +209,14 @@ def test_what_is_put_off_is_stopped_too(project, files, file, source):
 
 
 @both(PYTHON, NODE)
-def test_only_the_very_first_call_may_start_a_program(project, files, file, source):
+def test_only_a_processs_first_call_may_start_a_program(project, files, file, source):
     start = "os.system('echo >> runs')" if file == "t.py" else "execSync('echo >> runs')"
     with closing(opened(project, file, source)) as target:
         first, second = target.start(), target.start()
         answers = [instance.call(Case([], start)) for instance in (first, first, second)]
     assert [bool(answer.stopped) for answer in answers] == [False, True, True]
-    assert project.folder.joinpath("runs").read_text() == "\n"
+    # The second process was given the check's first call ahead of its own.
+    assert project.folder.joinpath("runs").read_text() == "\n\n"
     with closing(opened(project, file, source, side_effects=True)) as target:
         instance = target.start()
         assert not any(instance.call(Case([], start)).stopped for _ in range(2))
@@ -251,7 +252,7 @@ def test_both_languages_draw_the_line_at_loopback():
     far = ["api.invalid", "localhost.invalid", "127.0.0.1.invalid", "192.0.2.1", "2001:db8::1"]
     wanted = [False] * len(near) + [True] * len(far)
     assert [is_beyond(host) for host in near + far] == wanted
-    guard = Path(runners.__file__).with_name("node_guard.mjs").as_uri()
+    guard = Path(runners.__file__).with_name("node_deeds.mjs").as_uri()
     script = (
         f"import('{guard}').then((guard) => "
         f"console.log({near + far}.map((host) => +guard.isBeyond(host)).join('')))"

@@ -1,11 +1,12 @@
 """What the Python and Node runners answer to single calls."""
 
+import time
 from contextlib import closing
 
 import pytest
 
-from onehead.checking.case import Case
-from onehead.checking.targets.base import MORNING, SETTINGS
+from onehead.checking.case import MORNING, Case
+from onehead.checking.targets.base import SETTINGS
 from onehead.core.errors import CouldNotCheck
 from single_calls import both, opened
 
@@ -87,12 +88,14 @@ def test_a_converted_result_does_not_go_through_from_native(project, file, sourc
     export const build = (messages, block) => [loaded, Date.now() / 1000, new Date().getHours()];
     """,
 )
-def test_neither_the_real_time_nor_the_users_zone_is_seen(project, file, source, monkeypatch):
+def test_it_loads_now_and_is_called_at_a_past_time_in_utc(project, file, source, monkeypatch):
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     with closing(opened(project, file, source)) as target:
         instance = target.start()
-        assert instance.call(Case(HI, "a", clock=2 * 10**9)).result[1] == pytest.approx(2e9, abs=60)
-        assert instance.call(Case(HI, "a")).result == pytest.approx([MORNING, MORNING, 9], abs=5)
+        assert instance.call(Case(HI, "a", clock=10**9)).result[1] == pytest.approx(1e9, abs=60)
+        loaded, called, hour = instance.call(Case(HI, "a")).result
+        assert (loaded, called) == pytest.approx((time.time(), MORNING), abs=60)
+        assert hour == 9
         assert target.start(SETTINGS["other-zone"]).call(Case(HI, "a")).result[2] in (22, 23)
 
 

@@ -96,7 +96,7 @@ def test_an_adapter(project, source, said):
 
 
 def test_an_adapter_that_hangs_from_the_start(monkeypatch, tmp_path):
-    monkeypatch.setattr(process, "START_SECONDS", 0.2)
+    monkeypatch.setattr(process, "_START_SECONDS", 0.2)
     options = {"command": [sys.executable, "-c", "input(); input()"], "timeout": 0.1, "examples": 0}
     with pytest.raises(CouldNotCheck, match="gave no answer within"):
         engine.examine(Setup("check", "", options, tmp_path), [], no_progress)

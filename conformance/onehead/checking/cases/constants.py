@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import cycle, pairwise
+from functools import cached_property
+from itertools import cycle, islice, pairwise
 
-from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT, Case
+from onehead.checking.case import BLOCK_TOKEN, ORDINARY_BLOCK, PLAIN_BLOCK, PLAIN_TEXT, Case
 from onehead.checking.cases import conversations
 from onehead.checking.cases.conversations import chat, everywhere, filled, filler, in_every_field
 from onehead.checking.profiles import Profile
+from onehead.checking.values import encoded
 from onehead.core.model import Json
 
 _EVERYWHERE_ALREADY = ("role", "content", "type", "text", "timestamp", "")
@@ -24,9 +26,31 @@ class Constants:
         self._seen: set[Json] = set(_EVERYWHERE_ALREADY)
         self._bytes_left = _MOST_BYTES
         self.texts: list[str] = []
+        self._signs = {b"/reset"}  # The fixed cases have this one.
+
+    def are_in(self, case: Case) -> bool:
+        sent = encoded([case.messages, case.block])
+        return any(sign in sent for sign in self._signs)
+
+    def look_out_for(self, source: dict[str, Json]) -> None:
+        """A word that any history has counts only as the start of a text, or as all of it."""
+        for text in filter(str.strip, [*source.get("strings", ()), *source.get("matches", ())]):
+            whole = encoded(text)
+            signs = (
+                sign for sign in (whole[1:-1], whole[:-1], whole) if sign not in self._ordinary
+            )
+            self._signs.update(islice(signs, 1))
+
+    @cached_property
+    def _ordinary(self) -> bytes:
+        profile = self._profile
+        return encoded(
+            [chat(profile, 9), conversations.shapes(profile), ORDINARY_BLOCK, PLAIN_BLOCK]
+        )
 
     def new_cases(self, source: dict[str, Json]) -> list[Case]:
         """For the constants in the source that have not been tried yet."""
+        self.look_out_for(source)
         numbers = self._new(source.get("numbers", ()))
         texts = self._new([*source.get("strings", ()), *source.get("matches", ())])
         texts += self._new(

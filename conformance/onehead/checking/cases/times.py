@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
+from onehead.checking.case import MORNING, ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.cases.conversations import chat
 from onehead.checking.profiles import Profile
 from onehead.checking.values import role_of
 
 _HOUR, _DAY = 3_600, 86_400
-START = 2_082_758_400
-"""The start of 2036: a leap year that is ahead of the true clock, and fits in 32 bits."""
+START = 1_704_067_200
+"""The start of 2024: a leap year that is past."""
 _EVERY_DAY = [START + n * _DAY + n % 24 * _HOUR + n * 7 % 60 * 61 % _HOUR for n in range(366)]
 """Also every minute, and every hour of every weekday."""
 SOME_MOMENTS = _EVERY_DAY[::11]
 """Every hour, weekday and month."""
 _PAUSES = [3**power for power in range(15)]
+"""They add up to 83 days."""
 _MOST_CASES, _CROWD = 6, 128
 
 
-def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
+def for_other_times(readers: Sequence[Case], profile: Profile) -> list[Case]:
     """`readers` are the cases in which the target read a clock."""
     alone = [Case(case.messages, case.block) for case in readers if len(case.messages) < 200]
     # One for each way to start and end, since a fault may need both a time and a kind of step.
@@ -33,8 +34,12 @@ def at_other_times(readers: Sequence[Case], profile: Profile) -> Iterator[Case]:
         chosen[_MOST_CASES:] = (
             Case(each, ORDINARY_BLOCK) for each in (chat(profile, 3), tool_step)
         )
-    for number, case in enumerate(chosen):
-        moment = START - 2 * _PAUSES[-1]
+    return chosen
+
+
+def at_other_times(cases: Sequence[Case]) -> Iterator[Case]:
+    for number, case in enumerate(cases):
+        moment = MORNING
         for pause in _PAUSES:
             yield replace(case, clock=(moment := moment + pause))
         yield from (replace(case, clock=at) for at in (SOME_MOMENTS if number else _EVERY_DAY))

@@ -32,9 +32,11 @@ def findings(trial: Trial, *, as_seen: bool = False) -> Iterator[tuple[Finding, 
             trial.progress(f"shrinking a failure of {rule}")
             attempts = _ATTEMPTS if time.monotonic() < deadline else 0
             finder = ExampleFinder(trial.repeater, pile.best)
+            stopped_calls = trial.repeater.stopped_calls
             found = pile.best if as_seen else finder.find(attempts)
             stored = _stored(pile, found, trial) if trial.is_updating else None
-            yield _finding(pile, found or pile.best, found is not None, stored), found or pile.best
+            repeats = found is not None or trial.repeater.stopped_calls > stopped_calls
+            yield _finding(pile, found or pile.best, repeats, stored), found or pile.best
 
 
 def _finding(pile: Pile, shown: Violation, repeats: bool, stored: Json = None) -> Finding:

@@ -11,9 +11,10 @@ from onehead.checking.findings.violation import Violation
 from onehead.checking.reading.allowances import ALLOWANCES
 from onehead.checking.reading.call import Call
 from onehead.checking.running.trial import Trial
+from onehead.checking.targets.base import FOR_MORE_TIME
 from onehead.core.files import relative
 from onehead.core.model import Examination
-from onehead.core.text import counted, first_few
+from onehead.core.text import counted, first_few, visible
 from onehead.gate.baseline import Entry
 
 _LEFT_OUT = {"no-mutation": "input", "fresh-list": "same_list"}
@@ -110,17 +111,26 @@ def _note_limits(examination: Examination, trial: Trial) -> None:
         never = f" Never judged: {first_few(kinds, _MOST_NAMED)}." if kinds else ""
         limits.append(f"{counted(len(aside.cases), 'case')} set aside")
         examination.notes.append(f"{limits[-1]}. The first: {aside.first_reason}.{never}")
+    if reasons := aside.kept_from_a_store:
+        examination.details["set_aside"] += len(reasons)
+        limits.append(f"{counted(len(reasons), 'case')} with constants set aside")
+        examination.notes.append(
+            f"{limits[-1]}, so that none reaches a store: {visible(reasons[0])}. To have them "
+            "judged, stub the store in your glue."
+        )
     if aside.raised:
         limits.append(f"{counted(aside.raised, 'call')} raised")
     examination.caveat = "; ".join(limits)
     if restarts := trial.runner.instance().restarts:
         examination.warnings.append(
-            f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted"
+            f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted. "
+            f"{FOR_MORE_TIME}"
         )
 
 
 def _note_the_baseline(examination: Examination, trial: Trial, *, is_whole: bool) -> None:
     """Beside a new failure, an entry that is not met may have changed, and not been mended."""
+    is_whole = is_whole and not trial.set_aside.kept_from_a_store
     for entry in trial.known.entries:
         piles = [
             pile for pile in trial.tally.piles.values() if matches(pile.best.name, entry.covers)

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK, Case
-from onehead.checking.cases.times import START
+from onehead.checking.case import MORNING, ORDINARY_BLOCK, PLAIN_BLOCK, Case
 from onehead.checking.profiles import Profile
 from onehead.checking.profiles.base import History
 from onehead.core.model import Json
@@ -64,7 +63,7 @@ class Agent(RuleBasedStateMachine):
 
     @rule(seconds=st.integers(1, 7 * 86_400))
     def time_passes(self, seconds: int) -> None:
-        self._clock = (self._clock or START) + seconds
+        self._clock = (self._clock or MORNING) + seconds
 
     @rule()
     def caller_edits_a_result(self) -> None:

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from onehead.checking.case import Case
+from onehead.checking.case import LOADED_LONG_AGO, Case
 from onehead.checking.engine import begin, open_target
 from onehead.checking.findings.known import Origin
 from onehead.checking.findings.reporting import findings
@@ -59,13 +59,13 @@ class SavedReport:
 def _run(trial: Trial, saved: list[tuple[Cause, Case]]) -> Examination:
     runner = trial.runner
     examination = Examination("check", "", profile=runner.profile.name)
-    begin(trial)
+    begin(trial, has_saved_cases=True)
     trial.tally.piles.clear()
     trial.checked.clear()
     for cause, case in saved:
         trial.progress(f"replaying {cause.requirement}")
         call = runner.repeat(case, fresh=True)
-        if (case.clock or "later" in (case.setting or "")) and not runner.target.moves_clock:
+        if (case.clock or case.setting == LOADED_LONG_AGO) and not runner.target.moves_clock:
             examination.not_tried["stable-head"] = ["a moved clock, as an adapter's cannot be"]
         examination.cases += call.answer.declined is None
         trial.take(call, Origin("saved cases"))

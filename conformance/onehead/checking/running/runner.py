@@ -20,6 +20,7 @@ class Runner:
         """One `for_repeats` tries cases again, away from the process that is being checked."""
         self.target, self.terms, self.profile = target, terms, terms.profile
         self._for_repeats = for_repeats
+        self.stopped_calls = 0
         self._instances: dict[str | None, Instance] = {}
         self.forget()
 
@@ -66,6 +67,7 @@ class Runner:
         if case.setting is None:
             self.log.append(case)
         self._moment += case.clock is not None
+        self.stopped_calls += bool(call.answer.stopped or call.answer.kept_from_a_store)
         if call.returned:
             self._learn(call)
             self._remember(call)
@@ -73,6 +75,7 @@ class Runner:
 
     def repeat(self, case: Case, *, fresh: bool, timeout: float | None = None) -> Call:
         """The case with the calls that come before it, and with no memory of any other."""
+        case = case.in_the_past()
         if fresh:
             self.refresh()
         self.forget()
@@ -151,7 +154,7 @@ class Runner:
             call.drift = self._drift(call, call.first, key)
         else:
             self.firsts[key], self._moments[key] = call, self._moment
-            if (self.target.is_copy or not self.target.moves_clock) and not call.systems:
+            if self.target.may_hold_today and not call.systems:
                 call.today = present_in(call.front, case.block or "")
 
     def _key(self, call: Call) -> _HeadKey:

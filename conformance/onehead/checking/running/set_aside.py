@@ -16,6 +16,8 @@ class SetAside:
         self.cases: list[Case] = []
         """Declined by the glue or the adapter, or too large."""
         self.first_reason = ""
+        self.kept_from_a_store: list[str] = []
+        """Why each case that holds a constant was left out."""
         self.raised = 0
         self._judged: list[Case] = []
         self._plain_chats: list[str] = []
@@ -33,7 +35,9 @@ class SetAside:
 
     def add(self, call: Call, *, is_a_plain_chat: bool) -> None:
         answer = call.answer
-        if answer.declined is not None:
+        if answer.kept_from_a_store:
+            self.kept_from_a_store.append(answer.declined or "")
+        elif answer.declined is not None:
             self.decline(call.case, answer.declined, is_a_plain_chat=is_a_plain_chat)
         else:
             self._judged.append(call.case)

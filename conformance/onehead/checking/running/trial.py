@@ -14,7 +14,7 @@ from onehead.checking.reading.call import Call
 from onehead.checking.reading.terms import Terms
 from onehead.checking.running.runner import Runner
 from onehead.checking.running.set_aside import SetAside
-from onehead.checking.targets.base import Target
+from onehead.checking.targets.base import FOR_MORE_TIME, Target
 from onehead.checking.values import encoded
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Progress
@@ -26,9 +26,13 @@ _MOST_SURPLUS = 16 * 2**20
 """Bytes that a target may return beyond what it was given, in calls that break a rule."""
 _MOST_WASTED_SECONDS = 8.0
 """For calls that hang, crash or are stopped."""
+_FOR_A_WHOLE_RUN = (
+    "Raise --max-seconds, or leave out large cases with --max-size BYTES. "
+    "The limit for one call is --timeout."
+)
 _FOR_THE_GUARD = (
-    "onehead stopped it, so that call was not judged. Stub that in your glue, decline such input "
-    "in accepts, or lift the guard with --side-effects."
+    "onehead stopped it, so that call was not judged. One-off work belongs at import. Stub the "
+    "rest in your glue, decline such input in accepts, or lift the guard with --side-effects."
 )
 
 
@@ -44,6 +48,7 @@ class Trial:
         self.runner = Runner(target, terms := Terms.of(options))
         self.repeater = Runner(target, terms, for_repeats=True)
         self.constants = Constants(terms.profile)
+        target.holds_a_constant = self.constants.are_in
         self.known = Known(entries, self.repeater, self.constants.texts)
         self.is_updating = bool(options.get("updating"))
         self.tally = Tally(self.policy, self.known, tidies=not self.is_updating)
@@ -82,7 +87,7 @@ class Trial:
             if not is_plain and profile.blankness(case.block) is False:
                 self.put(Case(profile.plain_messages, case.block), origin)
         if (started := time.monotonic()) > self.deadline:
-            raise Enough(f"its {self.options['max_seconds']:g} s were up")
+            raise Enough(f"its {self.options['max_seconds']:g} s were up. {_FOR_A_WHOLE_RUN}")
         if self._most_bytes and len(encoded([case.messages, case.block])) > self._most_bytes:
             reason = f"it is larger than --max-size {self._most_bytes}"
             self.set_aside.decline(case, reason, is_a_plain_chat=origin.family == PLAIN_CHATS)
@@ -93,9 +98,8 @@ class Trial:
         if call.answer.is_fatal or call.answer.stopped:
             self._wasted += time.monotonic() - started + 0.02
             if self._wasted > _MOST_WASTED_SECONDS:
-                raise Enough(
-                    f"calls kept {'being stopped' if self.stopped else 'giving no answer'}"
-                )
+                why = "being stopped" if self.stopped else f"giving no answer. {FOR_MORE_TIME}"
+                raise Enough(f"calls kept {why}")
         return call
 
     def take(self, call: Call, origin: Origin) -> None:

@@ -35,6 +35,8 @@ class Answer:
     read_clock: bool = False
     stopped: str = ""
     """What the guard stopped, such as `context.py:9 tried to delete notes`."""
+    kept_from_a_store: bool = False
+    """It was declined since it holds a constant, which might have reached a store."""
     new_lines: bool = False
     """The call ran a line that no earlier call in this process ran."""
     deliberate: bool = False
@@ -45,10 +47,13 @@ class Answer:
         return self.trouble in ("hung", "crashed")
 
     @classmethod
-    def of_a_stopped_call(cls, line: str) -> "Answer":
-        """Nothing of it can be judged. The line holds a path or a name that the target chose."""
+    def from_the_guard(cls, told: dict[str, str]) -> "Answer | None":
+        """If it stepped in, nothing can be judged. Its line holds a name that the target chose."""
+        line = told.get("stopped") or told.get("set_aside") or ""
         line = (line if line.isprintable() else repr(line)[1:-1])[:300]
-        return cls(declined=line, stopped=line)
+        if "stopped" in told:
+            return cls(declined=line, stopped=line)
+        return cls(declined=line, kept_from_a_store=True) if line else None
 
     @classmethod
     def from_json(cls, data: dict[str, Json], case: Case) -> "Answer":

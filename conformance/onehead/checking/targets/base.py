@@ -4,12 +4,13 @@ import itertools
 import os
 import tempfile
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from platformdirs import user_cache_dir
 
-from onehead.checking.case import Case
+from onehead.checking.case import LOADED_LONG_AGO, MORNING, Case
 from onehead.checking.targets.answer import Answer
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
@@ -18,12 +19,7 @@ from onehead.gate.config import Options
 Mode = Literal["block", "no-block", "factory", "block-first"]
 """How the function is called. The last is only ever tried, to tell the user so."""
 _MODES: dict[str, Mode] = {"no_block": "no-block", "inline_block": "no-block", "factory": "factory"}
-MORNING = 1_773_134_813
-"""What a target's clock says, unless its case has a time: Tuesday 10 March 2026, 09:26:53 UTC.
-
-It is in the past, so that a file which the target has cached does not look stale.
-"""
-_DAY = 86_400
+FOR_MORE_TIME = "If it is slow, raise --timeout, or leave out large cases with --max-size BYTES."
 
 
 @dataclass(frozen=True)
@@ -33,21 +29,14 @@ class Setting:
     words: str
     hash_seed: int
     other_zone: bool = False
-    clock_shift: int = 0
-    """From before the target is imported."""
-    idle_seconds: int = 0
-    """Time that passes between the import and the first call, on the monotonic clocks too."""
+    loads_in_the_past: bool = False
+    """Years pass between the import and the first call, on the monotonic clocks too."""
 
 
 MORE_HASH_SEEDS = {f"hash-seed-{n}": Setting("with another hash seed", n) for n in range(5, 15)}
-# Stored cases name these. The odd minutes and seconds move every field of a formatted time.
+# Stored cases name these.
 SETTINGS = {
-    "over-a-year-later": Setting(
-        "with another hash seed, 400 days later", 4, clock_shift=400 * _DAY + 9 * 3_600 + 1_033
-    ),
-    "half-a-day-later": Setting(
-        "with another hash seed, half a day later", 3, idle_seconds=_DAY // 2 + 7
-    ),
+    LOADED_LONG_AGO: Setting("with another hash seed, loaded in 2021", 4, loads_in_the_past=True),
     "other-zone": Setting("with another hash seed and time zone", 2, other_zone=True),
     "second-process": Setting("with no earlier calls", 1),
     **MORE_HASH_SEEDS,
@@ -103,6 +92,9 @@ class Target(ABC):
         self.mode: Mode = _MODES[flags[0]] if flags else "block"
         self.is_guarded = not options.get("side_effects")
         self._calls = itertools.count()
+        self.holds_a_constant: Callable[[Case], bool] = lambda case: False
+        """The guard is strict for such a case."""
+        self.loads_in_the_past = True
         self.converts = bool(options.get("returns"))
         """The result is in another format, which `from_native` does not read."""
         self.input_only = set(options.get("only", ())) == {"no-mutation"}
@@ -111,6 +103,11 @@ class Target(ABC):
         self.facts: dict[str, Json] = {}
         """What our runners say of the function: its `source`, if it `takes_one`, its `samples`."""
 
+    @property
+    def may_hold_today(self) -> bool:
+        """Whether a date that the head has from the real clock would be the same in every call."""
+        return self.is_copy or not (self.moves_clock and self.loads_in_the_past)
+
     def extras(self, case: Case) -> dict[str, Json]:
         """The keys that our own runners take, beside those of the protocol."""
         extras = {
@@ -118,9 +115,10 @@ class Target(ABC):
             "input_only": self.input_only,
             "returns_requests": self.returns_requests,
             "converts": self.converts,
-            "first": next(self._calls) == 0,
+            "permitted": next(self._calls) == 0 and ["start", "reach"],
+            "strict": self.is_guarded and self.holds_a_constant(case),
             "conversation": case.conversation,
-            "clock": case.clock,
+            "clock": case.clock or MORNING,
             "during": [other.to_json() for other in case.during],
         }
         present = {key: value for key, value in extras.items() if value}

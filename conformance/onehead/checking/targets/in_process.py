@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ from onehead.checking.targets.base import USUAL, Instance, Setting, Target, writ
 from onehead.checking.targets.runners.python_calls import Caller, Glue, Unfit
 from onehead.checking.targets.runners.python_guard import Guard, wrappers
 from onehead.core.errors import CouldNotCheck
+from onehead.core.masking import IN_THE_SOURCE, secrets_among
 from onehead.gate.config import Options
 
 _SECONDS_FOR_THREADS = 0.2
@@ -35,8 +37,9 @@ class InProcessTarget(Target, Instance):
         except Unfit as unfit:
             raise CouldNotCheck(str(unfit)) from None
         self.facts = self._caller.facts()
-        self._stops: list[str] = []
-        self._guard = Guard(writable_folders(), self._stops.append)
+        IN_THE_SOURCE.update(secrets_among(os.environ))
+        self._told: dict[str, str] = {}
+        self._guard = Guard(writable_folders(), self._told.__setitem__)
         self._wrappers = [*wrappers(), (sys, "dont_write_bytecode", sys.dont_write_bytecode, True)]
         self._is_new = str(self.facts["source"]) not in _CALLED
         _CALLED.add(str(self.facts["source"]))
@@ -50,21 +53,24 @@ class InProcessTarget(Target, Instance):
     def call(self, case: Case, *, timeout: float | None = None) -> Answer:
         request = {"id": 0, "messages": case.messages, "block": case.block, "spoil": case.spoil}
         copy = json.loads(json.dumps(request | self.extras(case)))
-        with self._guarded("first" in copy) if self.is_guarded else contextlib.nullcontext():
+        with (
+            self._guarded(copy.get("permitted", ()))
+            if self.is_guarded
+            else contextlib.nullcontext()
+        ):
             reply = self._caller.answer(copy)
-        if self._stops:
-            line, self._stops[:] = self._stops[0], []
-            return Answer.of_a_stopped_call(line)
-        return Answer.from_json(json.loads(reply), case)
+        stopped = Answer.from_the_guard(self._told)
+        self._told.clear()
+        return stopped or Answer.from_json(json.loads(reply), case)
 
     @contextlib.contextmanager
-    def _guarded(self, is_first: bool) -> Iterator[None]:
+    def _guarded(self, permitted: list[str]) -> Iterator[None]:
         """The process is the user's, so all is put back after the call."""
         older = set(threading.enumerate())
         for module, name, _, new in self._wrappers:
             setattr(module, name, new)
         try:
-            with self._guard.call(is_first=is_first and self._is_new):
+            with self._guard.call(permitted if self._is_new else ()):
                 yield
                 until = time.monotonic() + _SECONDS_FOR_THREADS
                 for thread in set(threading.enumerate()) - older:

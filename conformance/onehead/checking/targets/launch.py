@@ -1,13 +1,16 @@
 """From a target as it was typed to the command that serves it."""
 
+import json
 import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from onehead.checking.targets.base import MORNING, Setting
+from onehead.checking.targets.base import Setting, writable_folders
 from onehead.core.errors import CouldNotCheck
 from onehead.gate.config import Config, Options, Setup
 from onehead.gate.interpreters import interpreter
@@ -31,7 +34,9 @@ class Launch:
         """Our runners say when they have loaded, mark their replies and can move the clock."""
         return self.language != "other"
 
-    def environment(self, setting: Setting, scratch: str, role: str) -> dict[str, str]:
+    def environment(
+        self, setting: Setting, scratch: str, role: str, *, is_guarded: bool
+    ) -> dict[str, str]:
         # Node reads only a zone's name. Python on Windows reads only three letters and an offset.
         other_zone = "CHA-12:45" if self.language == "python" else "Pacific/Chatham"
         variables = {
@@ -42,12 +47,28 @@ class Launch:
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         if self.is_ours:
-            variables |= {
-                "ONEHEAD_TIME": f"{MORNING + setting.clock_shift} {setting.idle_seconds}",
-                "ONEHEAD_CACHE": scratch,
-                "ONEHEAD_ROLE": role,
+            setup = {
+                "role": role,
+                "loads_at": _long_ago() if setting.loads_in_the_past else None,
+                "is_guarded": is_guarded,
+                "writable": [*writable_folders(), scratch],
             }
+            variables |= {"ONEHEAD_SETUP": json.dumps(setup), "ONEHEAD_CACHE": scratch}
         return variables
+
+
+@cache
+def _long_ago() -> int:
+    return unlike(datetime.now(timezone.utc))
+
+
+def unlike(now: datetime) -> int:
+    """A time in 2021 with no field like now's, so that any part of a frozen date shows."""
+    clock = now + timedelta(hours=12, minutes=30, seconds=30)
+    first = clock.replace(year=2021, month=(now.month + 5) % 12 + 1, day=1)
+    days = (first + timedelta(days=number) for number in range(14))
+    unlike_days = (d for d in days if d.day != now.day and (d.weekday() < 5) != (now.weekday() < 5))
+    return int(next(unlike_days).timestamp())
 
 
 def choose_target(config: Config, typed: str, flags: Options) -> Setup:

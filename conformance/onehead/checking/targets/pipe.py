@@ -18,8 +18,8 @@ from onehead.core.text import show
 
 MARK = b"\x1eonehead "
 """Our runners start each reply with this, so that whatever else is printed does no harm."""
-STOPPED = b"\x1estopped "
-"""The guard says so at once, since the call may never answer."""
+FROM_THE_GUARD = b"\x1eguard "
+"""It speaks at once, since the call may never answer."""
 LONGEST_LINE = 32 * 2**20
 MOST_PRINTED = 64 * 2**20
 """For one call, or for loading."""
@@ -30,9 +30,9 @@ _MOST_EMPTY_LINES = 1_000
 class Broken(Exception):
     """The process is gone, and this says why."""
 
-    def __init__(self, trouble: Trouble, words: str) -> None:
+    def __init__(self, trouble: Trouble, words: str, is_late: bool = False) -> None:
         super().__init__(words)
-        self.trouble = trouble
+        self.trouble, self.is_late = trouble, is_late
 
 
 class Pipe:
@@ -47,7 +47,7 @@ class Pipe:
         self._drain = self.printed.follow(self._process.stderr)
         self._limits: tuple[float, float, int] | None = None
         self._killed: Broken | None = None
-        self.stopped = ""
+        self.from_the_guard: dict[str, str] = {}
         self._idle = False
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
@@ -88,8 +88,9 @@ class Pipe:
         """A view, since a line may have many megabytes."""
         empty_lines = 0
         while line := self._output.readline(longest):
-            if self._marked and line.startswith(STOPPED):
-                self.stopped = self.stopped or _parsed(line.removeprefix(STOPPED))
+            if self._marked and line.startswith(FROM_THE_GUARD):
+                told = _parsed(line.removeprefix(FROM_THE_GUARD))
+                self.from_the_guard = told | self.from_the_guard
             elif self._marked and not line.startswith(MARK):
                 self.printed.add(line if line.strip() else b"")
             elif len(line) == longest:
@@ -123,7 +124,7 @@ class Pipe:
                 # It has exited, but a child of its own may hold the pipe open.
                 gone_since = gone_since or now
             if now > deadline:
-                self._killed = Broken("hung", f"gave no answer within {seconds:.3g} s")
+                self._killed = Broken("hung", f"gave no answer within {seconds:.4g} s", True)
             elif self.printed.total > most:
                 self._killed = Broken("hung", f"flooded its output: over {MOST_PRINTED >> 20} MB")
             elif not (gone_since and now - gone_since > 2):

@@ -1,25 +1,33 @@
 """A target in a child process, spoken to in the adapter protocol."""
 
+import contextlib
+import io
 import json
 import tempfile
 import time
+from pathlib import Path
 from typing import Any
+
+from dotenv.parser import parse_stream
 
 from onehead.checking.case import Case
 from onehead.checking.source import Source
 from onehead.checking.targets.answer import Answer
-from onehead.checking.targets.base import USUAL, Instance, Setting, Target, writable_folders
+from onehead.checking.targets.base import FOR_MORE_TIME, USUAL, Instance, Setting, Target
 from onehead.checking.targets.launch import Launch
 from onehead.checking.targets.pipe import Broken, Pipe
 from onehead.checking.values import encoded
 from onehead.core.errors import CouldNotCheck
+from onehead.core.files import read_text
+from onehead.core.masking import IN_THE_SOURCE, secrets_among
 from onehead.core.model import Json
 from onehead.core.text import show
 from onehead.gate.config import Options
 
 PROTOCOL = 1
 DEFAULT_TIMEOUT = 5.0
-START_SECONDS = 60.0
+_START_SECONDS = 60.0
+"""It grows with a timeout above the default, in proportion."""
 _MEGABYTE = 2**20
 """Every adapter must take a request of this size. A larger one also gets more time."""
 _REPLY_TYPES: dict[str, Any] = {
@@ -39,7 +47,13 @@ class ProcessTarget(Target):
         self.launch = launch
         self.language = launch.language
         self.timeout = options.get("timeout", DEFAULT_TIMEOUT)
+        self.start_seconds = _START_SECONDS * max(1, self.timeout / DEFAULT_TIMEOUT)
         self.moves_clock = launch.is_ours
+        self.holds = ""
+        """A store that it has open once it has loaded."""
+        self.warm_up: dict[str, Json] | None = None
+        """The first request, if that started a program. Each process may then do so once."""
+        IN_THE_SOURCE.update(_in_env_files(launch.folder))
         self.first_answer_seconds: float | None = None
         """From the first start to the first well-formed reply. Until then, trouble is exit 2."""
         self.scratch = tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True)
@@ -48,7 +62,8 @@ class ProcessTarget(Target):
     def start(self, setting: Setting = USUAL, *, for_repeats: bool = False) -> "_Process":
         role = "repeats" if for_repeats else "main" if setting is USUAL else "other"
         self._instances.append(instance := _Process(self, setting, role))
-        instance.begin()
+        with contextlib.suppress(_NotInThePast):  # Its first call says so.
+            instance.begin()
         return instance
 
     def close(self) -> None:
@@ -57,14 +72,18 @@ class ProcessTarget(Target):
         self.scratch.cleanup()
 
 
+class _NotInThePast(CouldNotCheck):
+    pass
+
+
 class _Process(Instance):
     def __init__(self, target: ProcessTarget, setting: Setting, role: str) -> None:
-        self._target = target
-        self._environment = target.launch.environment(setting, target.scratch.name, role)
+        self._target, self._setting = target, setting
+        self._environment = target.launch.environment(
+            setting, target.scratch.name, role, is_guarded=target.is_guarded
+        )
         self._ours = target.launch.is_ours
         if self._ours:
-            writable = [*writable_folders(), target.scratch.name] if target.is_guarded else None
-            self._environment["ONEHEAD_WRITABLE"] = json.dumps(writable)
             self._source = Source(str(target.launch.folder), *target.launch.command[-2:])
             self._source.made_at = target.launch.made_at
         self._encode = encoded if target.language == "python" else _ascii
@@ -79,6 +98,8 @@ class _Process(Instance):
     def begin(self) -> Pipe:
         """Start the process without waiting for it, so that several can load at once."""
         if self._pipe is None:
+            if self._setting.loads_in_the_past and self._target.holds:
+                raise _NotInThePast(f"the target holds {self._target.holds}")
             self._pipe = Pipe(self._target.launch, self._environment)
             self._loaded, self._is_used, self._began = False, False, time.monotonic()
             self._starts += 1
@@ -112,36 +133,44 @@ class _Process(Instance):
         return answer
 
     def time(self, case: Case, rounds: int) -> Answer:
-        return self._attempt(case, {"rounds": rounds} if self._ours else {}, START_SECONDS / 2)
+        return self._attempt(case, {"rounds": rounds} if self._ours else {}, _START_SECONDS / 2)
 
     def _ask(self, question: str) -> dict[str, Json]:
         if self._pipe is None or not self._loaded:
             return {}
         try:
-            return dict(self._pipe.exchange(encoded({question: True}) + b"\n", START_SECONDS))
+            return self._told(self._pipe, encoded({question: True}) + b"\n")
         except Broken:
             self.close()
             return {}
 
+    def _told(self, pipe: Pipe, question: bytes) -> dict[str, Json]:
+        told = dict(pipe.exchange(question, self._target.start_seconds))
+        IN_THE_SOURCE.update(secrets_among(told["environment"]))
+        return told
+
     def _attempt(self, case: Case, extras: dict[str, Json], seconds: float) -> Answer:
         pipe = self.begin()
         self._number += 1
-        self._is_used = True
+        is_fresh, self._is_used = not self._is_used, True
         request = {"protocol": PROTOCOL, "id": self._number, "messages": case.messages}
         if self._ours:
             extras = extras | self._target.extras(case)
-        line = self._encode({**request, "block": case.block, **extras})
+        line = self._encode(request := {**request, "block": case.block, **extras})
         seconds *= 1 + len(line) // _MEGABYTE
         self.load()
         if not self._loaded:
             self._loaded = True
             seconds += self._allowance_for_starting()
         try:
+            if is_fresh and self._target.warm_up:
+                pipe.exchange(self._encode(self._target.warm_up) + b"\n", seconds)
+                pipe.from_the_guard = {}
             reply = _well_formed(pipe.exchange(line + b"\n", seconds), self._number)
         except Broken as broken:
             words = self._last_words(pipe, broken)
-            if pipe.stopped:
-                return Answer.of_a_stopped_call(pipe.stopped)
+            if stopped := Answer.from_the_guard(pipe.from_the_guard):
+                return stopped
             if self._target.first_answer_seconds is None:
                 raise CouldNotCheck(words) from None
             if len(line) > _MEGABYTE and not self._ours:
@@ -149,15 +178,18 @@ class _Process(Instance):
             return Answer(trouble=broken.trouble, error=words)
         if self._target.first_answer_seconds is None:
             self._target.first_answer_seconds = time.monotonic() - self._began
-        stopped, pipe.stopped = pipe.stopped, ""
-        if stopped:
-            return Answer.of_a_stopped_call(stopped)
-        return Answer.from_json(reply if self._ours else _public_part(reply), case)
+        told, pipe.from_the_guard = pipe.from_the_guard, {}
+        if "started" in told and "permitted" in request:
+            self._target.warm_up = request | {"permitted": ["start"]}
+        if self._ours and "holds" in reply:
+            told = {"set_aside": f"the target holds {reply['holds']}"} | told
+        reply = reply if self._ours else _public_part(reply)
+        return Answer.from_the_guard(told) or Answer.from_json(reply, case)
 
     def _allowance_for_starting(self) -> float:
         """An adapter does not say when it is ready, so its first call pays for the start."""
         usual = self._target.first_answer_seconds
-        return START_SECONDS if usual is None else 0.5 + 4 * usual
+        return self._target.start_seconds if usual is None else 0.5 + 4 * usual
 
     def load(self) -> None:
         """Wait until the function is imported, or raise CouldNotCheck. A call does so too."""
@@ -165,20 +197,35 @@ class _Process(Instance):
         if self._loaded or not self._ours:
             return
         try:
-            greeting = pipe.exchange(b"", START_SECONDS)
+            greeting = self._told(pipe, b"")
+            trouble = "unfit" in greeting and greeting["unfit"] + _printed(pipe)
         except Broken as broken:
-            raise CouldNotCheck(self._last_words(pipe, broken, "while loading, ")) from None
-        if "unfit" in greeting:
+            trouble = self._last_words(pipe, broken, "while loading, ")
+        if stopped := Answer.from_the_guard(pipe.from_the_guard):
+            trouble = f"while it loaded in the past, {stopped.declined}, and was stopped"
+        if trouble:
             self.close()
-            raise CouldNotCheck(greeting["unfit"] + _printed(pipe))
+            raise CouldNotCheck(trouble)
         self._loaded = True
         self._forks = greeting.get("forks", False)
+        self._target.holds = self._target.holds or greeting["holds"]
         self._target.facts = greeting["facts"]
         self._target.moves_clock &= greeting["clock"]
 
     def _last_words(self, pipe: Pipe, broken: Broken, when: str = "") -> str:
         self.close()
-        return f"{when}the {'target' if self._ours else 'adapter'} {broken}{_printed(pipe)}"
+        advice = f". {FOR_MORE_TIME}" if broken.is_late else ""
+        return f"{when}the {'target' if self._ours else 'adapter'} {broken}{advice}{_printed(pipe)}"
+
+
+def _in_env_files(folder: Path) -> list[str]:
+    """A settings library reads these without setting any variable."""
+    secrets = []
+    for path in folder.glob(".env*"):
+        with contextlib.suppress(CouldNotCheck):  # It may be a virtual environment.
+            rows = parse_stream(io.StringIO(read_text(path, "file"))) if path.is_file() else ()
+            secrets += [s for row in rows for s in secrets_among({row.key or "": row.value or ""})]
+    return secrets
 
 
 def _ascii(request: Json) -> bytes:

@@ -62,18 +62,18 @@ def _default_to_now() -> None:
 
 def _patch_datetime() -> None:
     utc = datetime.timezone.utc
-    _patch(datetime.date, today=lambda cls: cls.fromtimestamp(time.time()))
-    _patch(
+    patch_built_in(datetime.date, today=classmethod(lambda cls: cls.fromtimestamp(time.time())))
+    patch_built_in(
         datetime.datetime,
-        now=lambda cls, tz=None: cls.fromtimestamp(time.time(), tz),
-        utcnow=lambda cls: cls.fromtimestamp(time.time(), utc).replace(tzinfo=None),
+        now=classmethod(lambda cls, tz=None: cls.fromtimestamp(time.time(), tz)),
+        utcnow=classmethod(lambda cls: cls.fromtimestamp(time.time(), utc).replace(tzinfo=None)),
     )
 
 
-def _patch(kind: type, **methods: Callable[..., Any]) -> None:
+def patch_built_in(kind: type, **methods: Any) -> None:
     # A subclass in its place would break C extensions and `type(x) is datetime`.
     import ctypes
 
     (namespace,) = gc.get_referents(vars(kind))
-    namespace.update({name: classmethod(method) for name, method in methods.items()})
+    namespace.update(methods)
     ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))

@@ -5,6 +5,7 @@ import { moveClocks } from "../../../core/clocks/node_clock.cjs";
 import { Guard } from "./node_guard.mjs";
 import { Callee } from "./node_modes.mjs";
 import { loadModule } from "./node_load.mjs";
+import { heldStore } from "./node_stores.mjs";
 
 const write = process.stdout.write.bind(process.stdout);
 const send = (line, mark = "onehead") => new Promise((sent) => write(`\n\x1e${mark} ${line}\n`, sent));
@@ -35,15 +36,14 @@ async function loadCaller(file, name, clock) {
   return new Caller(new Callee(found, owner, method), glue, clock);
 }
 
-/** The wall clock is wherever a case puts it. The monotonic ones follow it, but only ahead. */
-function movedClock(usual) {
+/** The wall clock is wherever it is put. The monotonic ones follow it, but only ahead. */
+function movedClock(start) {
   const trueTime = Date.now;
-  let [wall, steady] = [usual - trueTime() / 1000, 0];
+  let [wall, steady] = [start ? start - trueTime() / 1000 : 0, 0];
   const clock = {
-    usual,
     wasRead: false,
     set(moment) {
-      const next = (moment ?? clock.usual) - trueTime() / 1000;
+      const next = moment - trueTime() / 1000;
       [wall, steady] = [next, steady + Math.max(0, next - wall)];
     },
   };
@@ -68,27 +68,32 @@ async function* lines(stream) {
 // Without a timer, a promise that never settles would end the process instead of hanging it.
 setInterval(() => {}, 2 ** 30);
 const [file, name] = process.argv.splice(2);
-const [usual, idle] = process.env.ONEHEAD_TIME.split(" ").map(Number);
-const clock = movedClock(usual);
-const writable = JSON.parse(process.env.ONEHEAD_WRITABLE);
-const guard = writable && new Guard(writable, (line) => send(JSON.stringify(line), "stopped"));
+const [setup, environment] = [JSON.parse(process.env.ONEHEAD_SETUP), { ...process.env }];
+const clock = movedClock(setup.loads_at);
+const guard = new Guard(setup, (what, line) => send(JSON.stringify({ [what]: line }), "guard"));
+
+/** With the variables that the target has set, since some may be secrets. */
+function tell(facts) {
+  const changed = Object.entries(process.env).filter(([key, text]) => environment[key] !== text);
+  return send(JSON.stringify({ ...facts, environment: Object.fromEntries(changed) }));
+}
+
 try {
-  const isMain = process.env.ONEHEAD_ROLE === "main";
-  const watcher = isMain && (await (await import("./node_source.mjs")).watch(resolve(file)));
-  const caller = await loadCaller(file, name, clock);
+  const watcher = setup.role === "main" && (await (await import("./node_source.mjs")).watch(resolve(file)));
+  const caller = await guard.load(() => loadCaller(file, name, clock));
   if (watcher) watcher.loaded();
-  clock.usual += idle;
   const facts = { source: { file: resolve(file) }, takes_one: caller.takesOne, samples: caller.samples };
-  await send(JSON.stringify({ clock: true, facts }));
+  await tell({ clock: true, facts, holds: heldStore() });
   for await (const line of lines(process.stdin)) {
     const request = JSON.parse(line);
+    const holds = request.strict && heldStore();
     if (request.follow && watcher) watcher.followLines();
-    const isQuestion = request.source || request.follow;
-    const answer = async () => (isQuestion ? JSON.stringify(watcher ? watcher.report() : {}) : caller.answer(request, watcher));
-    await send(await (guard ? guard.call(request.first, answer) : answer()));
+    if (request.source || request.follow) await tell(watcher ? watcher.report() : {});
+    else if (holds) await send(JSON.stringify({ id: request.id, holds, declined: holds }));
+    else await send(await guard.call(request, () => caller.answer(request, watcher)));
   }
 } catch (error) {
   if (!(error instanceof Unfit)) throw error;
-  await send(JSON.stringify({ unfit: error.message }));
+  await tell({ unfit: error.message });
 }
 process.exit(0);

@@ -24,23 +24,22 @@ def sibling(name: str) -> Any:
     return importlib.import_module(f"_onehead.{name}")
 
 
-def load_caller(calls: Any, place: str, name: str, clock: Clock) -> Any:
+def load_caller(calls: Any, place: str, name: str, clock: Clock, role: str) -> Any:
     module, owner, found = sibling("python_load").load(place, name)
     part = name.rpartition(".")[2]
     glue = calls.Glue(*(getattr(module, key, None) for key in calls.Glue._fields))
     caller = calls.Caller(found, glue, (owner, part), clock)
-    if os.environ["ONEHEAD_ROLE"] == "main":
+    if role == "main":
         caller.watcher = sibling("python_source").Watcher(caller.facts()["source"].get("file"))
     return caller
 
 
 class Clock:
-    """The wall clock is wherever a case puts it. The monotonic ones follow it, but only ahead."""
+    """The wall clock is wherever it is put. The monotonic ones follow it, but only ahead."""
 
-    def __init__(self, usual: int) -> None:
+    def __init__(self, moment: int | None) -> None:
         self._true_time = time.time
-        self.usual = usual
-        self._wall = usual - time.time()
+        self._wall = moment - time.time() if moment else 0.0
         self._steady = 0.0
         self.was_read = False
 
@@ -52,21 +51,19 @@ class Clock:
         self.was_read = True
         return self._steady
 
-    def set(self, moment: int | None) -> None:
-        wall = (moment or self.usual) - self._true_time()
+    def set(self, moment: int) -> None:
+        wall = moment - self._true_time()
         self._steady += max(0, wall - self._wall)
         self._wall = wall
 
 
-def make_guard(tell: Any) -> Any:
+def make_guard(setup: dict[str, Any], tell: Any) -> Any:
     """It is on from the first call, between calls too: whatever runs here is the target's."""
-    writable = json.loads(os.environ["ONEHEAD_WRITABLE"])
-    if writable is None:
+    if not (setup["is_guarded"] or setup["loads_at"]):
         return None
     guards = sibling("python_guard")
-    for module, name, _, new in guards.wrappers():
-        setattr(module, name, new)
-    return guards.Guard(writable, tell, stays_on=True)
+    guards.wrap_for_good(sibling("python_clock").patch_built_in)
+    return guards.Guard(setup["writable"], tell, stays_on=setup["is_guarded"])
 
 
 def tether() -> None:
@@ -111,43 +108,59 @@ def main() -> None:
     place, name = sys.argv[1:]
     sys.argv = [place]
     calls = sibling("python_calls")
-    usual, idle = map(int, os.environ["ONEHEAD_TIME"].split())
-    clock = Clock(usual)
+    setup, environment = json.loads(os.environ["ONEHEAD_SETUP"]), dict(os.environ)
+    clock = Clock(setup["loads_at"])
     moved = sibling("python_clock").move_clocks(clock.wall, clock.steady)
-    guard = make_guard(lambda line: send(json.dumps(line), "stopped"))
-    process = os.getpid()
+    guard = make_guard(setup, lambda what, line: send(json.dumps({what: line}), "guard"))
+
+    def tell(**facts: Any) -> None:
+        """With the variables that the target has set, since some may be secrets."""
+        changed = {key: text for key, text in os.environ.items() if environment.get(key) != text}
+        send(json.dumps({**facts, "environment": changed}))
+
+    process, is_in_the_past = os.getpid(), setup["loads_at"]
     try:
-        caller = load_caller(calls, place, name, clock)
+        with guard.call(["append"], is_strict=True) if is_in_the_past else contextlib.nullcontext():
+            caller = load_caller(calls, place, name, clock, setup["role"])
     except calls.Unfit as unfit:
-        return send(json.dumps({"unfit": str(unfit)})) if os.getpid() == process else None
+        return tell(unfit=str(unfit)) if os.getpid() == process else None
     if os.getpid() != process:
         return None  # The import forked.
+    guard = guard if setup["is_guarded"] else None
     if guard and "logging.handlers" in sys.modules:
-        # Our calls, or our clock, would make a log roll over, which deletes the oldest.
+        # Our calls would make a log roll over, which deletes the oldest.
         logging = sys.modules["logging"]
         logging.handlers.BaseRotatingHandler.emit = logging.FileHandler.emit
-    clock.usual += idle
     # A copy would lack the threads that the import started.
-    forks = os.environ["ONEHEAD_ROLE"] == "repeats" and sys.platform == "linux"
-    forks = forks and threading.active_count() == 1
-    send(json.dumps({"clock": moved, "forks": forks, "facts": caller.facts()}))
+    forks = setup["role"] == "repeats" and sys.platform == "linux" and threading.active_count() == 1
+    tell(
+        clock=moved, forks=forks, facts=caller.facts(), holds=sibling("python_stores").held_store()
+    )
     if forks:
         serve_from_copies()
+    return serve(requests, caller, guard, send, tell)
+
+
+def serve(requests: Any, caller: Any, guard: Any, send: Any, tell: Any) -> None:
+    held_store = sibling("python_stores").held_store
     for line in requests:
         request = json.loads(line)
+        is_strict = "strict" in request
         if "refresh" in request:
-            send(json.dumps(request))
+            tell()
             os._exit(_REFRESH)
-        with guard.call(is_first="first" in request) if guard else contextlib.nullcontext():
-            if "follow" in request:
-                caller.watcher.follow_lines()
-                reply = "{}"
-            elif "source" in request:
-                reply = json.dumps(caller.watcher.report())
-            else:
+        elif "follow" in request:
+            caller.watcher.follow_lines()
+            tell()
+        elif "source" in request:
+            tell(**caller.watcher.report())
+        elif is_strict and (store := held_store()):
+            send(json.dumps({"id": request["id"], "holds": store, "declined": store}))
+        else:
+            guarded = guard and guard.call(request.get("permitted", ()), is_strict=is_strict)
+            with guarded or contextlib.nullcontext():
                 reply = caller.answer(request)
-        send(reply)
-    return None
+            send(reply)
 
 
 if __name__ == "__main__":

@@ -90,7 +90,7 @@ class Caller:
         if misfit := self._function.misfit(request.get("mode")):
             return dumps({**reply, "error": misfit, "misfit": misfit})
         if self._clock:
-            self._clock.set(request.get("clock"))
+            self._clock.set(request["clock"])
         try:
             argument = self._argument(request)
             others = [

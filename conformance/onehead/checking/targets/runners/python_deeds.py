@@ -18,6 +18,8 @@ _LOOPBACK = re.compile(
 class Deed(NamedTuple):
     verb: str
     what: str
+    is_local: bool = False
+    """It stays on loopback, or in the temporary or cache folder. Only a strict guard stops it."""
 
 
 class Folders:
@@ -26,6 +28,8 @@ class Folders:
     def __init__(self, writable: list[str]) -> None:
         self._current = os.path.realpath(os.getcwd())
         self._writable = [os.path.realpath(folder) for folder in writable]
+        self._made: set[str] = set()
+        """What was first written under the guard, and so holds nothing of the user's."""
 
     def deed(self, verb: str, path: Any, dir_fd: int | None = None) -> Deed | None:
         path = path_of(path, dir_fd)
@@ -39,7 +43,11 @@ class Folders:
             and not (is_own and _holds(free, self._current))
             for free in self._writable
         )
-        return None if is_free else Deed(verb, self.shown(real))
+        if not is_free:
+            return Deed(verb, self.shown(real))
+        if not os.path.lexists(real):
+            self._made.add(real)
+        return None if real in self._made else Deed(verb, real, is_local=True)
 
     def shown(self, path: str) -> str:
         return os.path.relpath(path, self._current) if _holds(self._current, path) else path
@@ -81,15 +89,25 @@ def _open(folders: Folders, path: Any, _mode: Any, flags: int) -> Deed | None:
     return None if os.path.isdir(path) else folders.deed("write", path)
 
 
+def _truncate(folders: Folders, descriptor: int) -> Deed | None:
+    """Ordinary calls may use a file that is open already."""
+    deed = folders.deed("write", descriptor)
+    return deed and deed._replace(is_local=True)
+
+
 def _create(folders: Folders, path: Any, dir_fd: int | None = None) -> Deed | None:
     return None if os.path.exists(path_of(path, dir_fd)) else folders.deed("create", path, dir_fd)
 
 
-def file_of(database: Any) -> str:
+def _file_of(database: Any) -> str:
     """Empty if SQLite will write none."""
     path, _, query = re.sub("^file:(//)?", "", os.fsdecode(database)).partition("?")
     is_harmless = path in ("", ":memory:") or re.search("mode=(ro|memory)", query)
     return "" if is_harmless else os.path.abspath(path)
+
+
+def _worse(*deeds: Deed | None) -> Deed | None:
+    return min(filter(None, deeds), key=lambda deed: deed.is_local, default=None)
 
 
 def _start(program: Any) -> Deed:
@@ -98,9 +116,11 @@ def _start(program: Any) -> Deed:
 
 
 def _send(_folders: Folders, _socket: Any, address: Any) -> Deed | None:
-    is_remote = isinstance(address, tuple) and isinstance(address[0], (str, bytes))
-    if is_remote and is_beyond(*address[:2]):
-        return Deed("reach", f"{os.fsdecode(address[0])}:{address[1]}")
+    if isinstance(address, (str, bytes)):
+        return Deed("reach", os.fsdecode(address), is_local=True)
+    if isinstance(address, tuple) and isinstance(address[0], (str, bytes)):
+        place = f"{os.fsdecode(address[0])}:{address[1]}"
+        return Deed("reach", place, is_local=not is_beyond(*address[:2]))
     return None
 
 
@@ -111,13 +131,14 @@ def _look_up(_folders: Folders, host: Any, *_: Any) -> Deed | None:
 
 DEEDS: dict[str, Callable[..., Deed | None]] = {
     "open": _open,
-    "sqlite3.connect": lambda f, name: _create(f, file_of(name)) if file_of(name) else None,
+    "sqlite3.connect": lambda f, name: _create(f, _file_of(name)) if _file_of(name) else None,
     "dbm.open": lambda f, path, flag="r", *_: None if flag == "r" else f.deed("write", path),
     "os.truncate": lambda f, path, _: f.deed("write", path),
+    "io.FileIO.truncate": lambda f, file, *_: _truncate(f, file.fileno()),
     "os.mkdir": lambda f, path, _, fd=None: _create(f, path, fd),
     "os.symlink": lambda f, _, path, fd=None: _create(f, path, fd),
-    "os.link": lambda f, old, new, a, b: f.deed("link to", old, a) or _create(f, new, b),
-    "os.rename": lambda f, old, new, a, b: f.deed("move", old, a) or f.deed("move", new, b),
+    "os.link": lambda f, old, new, a, b: _worse(f.deed("link to", old, a), _create(f, new, b)),
+    "os.rename": lambda f, old, new, a, b: _worse(f.deed("move", old, a), f.deed("move", new, b)),
     **dict.fromkeys(("os.mkfifo", "os.mknod"), lambda f, path, *_: _create(f, path)),
     **dict.fromkeys(
         ("os.remove", "os.rmdir", "shutil.rmtree"),

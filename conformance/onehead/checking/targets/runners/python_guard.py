@@ -5,16 +5,21 @@ from __future__ import annotations
 import contextlib
 import functools
 import importlib
+import io
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextvars import ContextVar
 from typing import Any
 
-from .python_deeds import DEEDS, Deed, Folders, file_of, path_of
+from .python_deeds import DEEDS, Deed, Folders, path_of
+from .python_stores import watched_sqlite
 
 _OURS = os.path.dirname(__file__)
 _active: set[Guard] = set()
+_follows_a_strict_call = ContextVar("follows_a_strict_call", default=False)
+"""Threads and tasks keep it, since they may act once an ordinary call is under way."""
 
 
 class Stopped(BaseException):
@@ -22,27 +27,35 @@ class Stopped(BaseException):
 
 
 class Guard:
-    """`tell` gets one line for a call that was stopped, even if the target swallows the error."""
+    """`tell` gets what befell a call, with one line, even if the target swallows the error.
+
+    A call is `stopped`, or `set_aside` if only strictness stopped it. It has `started` a program.
+    """
 
     def __init__(
-        self, writable: list[str], tell: Callable[[str], None], *, stays_on: bool = False
+        self, writable: list[str], tell: Callable[[str, str], None], *, stays_on: bool = False
     ) -> None:
         self._folders = Folders(writable)
         self._tell = tell
-        self._is_first = self._has_told = False
+        self._told: set[str] = set()
+        self._permitted: Collection[str] = ()
+        self._is_strict = False
         self._caller = 0
         self._sockets: list[Any] = []
         self._stays_on = stays_on
 
     @contextlib.contextmanager
-    def call(self, *, is_first: bool) -> Iterator[None]:
+    def call(self, permitted: Collection[str] = (), *, is_strict: bool = False) -> Iterator[None]:
+        """It may be `permitted` to `start` programs, `reach` other hosts, or `append` to files."""
         _listen()
         _active.add(self)
-        self._is_first, self._has_told, self._caller = is_first, False, threading.get_ident()
+        self._permitted, self._is_strict = permitted, is_strict
+        self._told, self._caller = set(), threading.get_ident()
+        _follows_a_strict_call.set(is_strict)
         try:
             yield
         finally:
-            self._is_first = False
+            self._permitted = ()
             if not self._stays_on:
                 _active.discard(self)
             while self._sockets:
@@ -51,32 +64,59 @@ class Guard:
 
     def judge(self, event: str, arguments: tuple[Any, ...]) -> None:
         deed = DEEDS[event](self._folders, *arguments)
-        if deed is None:
-            return
+        is_strict = self._is_strict or _follows_a_strict_call.get()
+        if deed is None or (deed.is_local and not is_strict):
+            return None
         frames = _frames()
-        is_importing = any(frame.f_code.co_name == "_find_and_load" for frame in frames)
-        if deed.verb in ("start", "reach") and (self._is_first or is_importing):
-            if event == "socket.connect":
-                # A copy, since TLS takes the descriptor away from the object.
-                own = arguments[0]
-                fromfd = importlib.import_module("socket").fromfd
-                self._sockets.append(fromfd(own.fileno(), own.family, own.type))
-            return
+        is_an_append = event == "open" and arguments[2] & (os.O_APPEND | os.O_TRUNC) == os.O_APPEND
+        verb = "append" if is_an_append else deed.verb
+        if verb in self._permitted or _is_routine(verb, frames, is_strict):
+            return self._let_through(event, arguments, deed)
         line = self._words(deed, frames)
-        if not self._has_told:
-            self._has_told = True
-            self._tell(line)
+        self._tell_once("set_aside" if deed.is_local else "stopped", line)
         # A pool's worker must live to report the error, or its caller would wait for ever.
         kind = Stopped if threading.get_ident() == self._caller else RuntimeError
         raise kind(f"onehead's guard: {line}")
+
+    def _let_through(self, event: str, arguments: tuple[Any, ...], deed: Deed) -> None:
+        if deed.verb == "start":
+            self._tell_once("started", deed.what)
+        if event == "socket.connect" and not deed.is_local:
+            # A copy, since TLS takes the descriptor away from the object.
+            own = arguments[0]
+            fromfd = importlib.import_module("socket").fromfd
+            self._sockets.append(fromfd(own.fileno(), own.family, own.type))
+
+    def _tell_once(self, what: str, line: str) -> None:
+        if what not in self._told:
+            self._told.add(what)
+            self._tell(what, line)
 
     def _words(self, deed: Deed, frames: list[Any]) -> str:
         """It names the user's own line, where there is one."""
         places = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames + _awaiting()]
         written = [p for p in places if not is_standard(p[0]) and os.path.dirname(p[0]) != _OURS]
-        own = [place for place in written if "-packages" not in place[0]]
+        own = [place for place in written if _is_the_users(place[0])]
         who = next((f"{self._folders.shown(f)}:{line}" for f, line in own + written), "the target")
         return f"{who} tried to {deed.verb} {deed.what}"
+
+
+def _is_routine(verb: str, frames: list[Any], is_strict: bool) -> bool:
+    """What logging, an event loop on Windows and an import do by themselves."""
+    names = [f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}" for frame in frames]
+    if verb == "append":
+        return "logging._open" in names
+    if verb == "reach" and {"socket.socketpair", "socket._fallback_socketpair"} & set(names):
+        return True
+    imports = [at for at, name in enumerate(names) if name.endswith("._find_and_load")]
+    if not imports or not is_strict:
+        return bool(imports) and verb in ("start", "reach")
+    files = (frame.f_code.co_filename for frame in frames[: imports[0]])
+    return verb == "start" and not any(map(_is_the_users, files))
+
+
+def _is_the_users(file: str) -> bool:
+    return not (is_standard(file) or "-packages" in file or os.path.dirname(file) == _OURS)
 
 
 def is_standard(file: str) -> bool:
@@ -127,25 +167,34 @@ def _open(original: Any, path: Any, *rest: Any, dir_fd: int | None = None, **nam
     return original(path if dir_fd is None else path_of(path, dir_fd), *rest, **named)
 
 
-def _connect(original: Any, database: Any, *rest: Any, **named: Any) -> Any:
-    """Only a statement shows whether a database is read or written."""
-    connection = original(database, *rest, **named)
-    file = file_of(database)
+def _announce_a_write(file: str) -> None:
+    _hear("open", (file, "w", os.O_WRONLY))
 
-    def authorise(action: int, _name: Any, _detail: Any, schema: Any, _trigger: Any) -> int:
-        # Delete, insert and update. A change of the schema asks for one of these too.
-        if file and schema == "main" and action in (9, 18, 23):
-            _hear("open", (file, "w", os.O_WRONLY))  # SQLite takes an error for a refusal.
-        return 0
 
-    connection.set_authorizer(authorise)
-    return connection
+def _with_strictness(function: Any) -> Any:
+    """For another thread, which does not get this one's context."""
+    is_strict = _follows_a_strict_call.get()
+
+    def run(*arguments: Any, **named: Any) -> Any:
+        _follows_a_strict_call.set(is_strict)
+        return function(*arguments, **named)
+
+    return run
+
+
+def _start_a_thread(original: Any, thread: Any) -> Any:
+    thread.run = _with_strictness(thread.run)
+    return original(thread)
+
+
+def _submit(original: Any, pool: Any, function: Any, /, *rest: Any, **named: Any) -> Any:
+    return original(pool, _with_strictness(function), *rest, **named)
 
 
 _WRAPPERS: dict[str, Any] = {
     "os.open": _open,
-    "sqlite3.connect": _connect,
-    "sqlite3.dbapi2.connect": _connect,
+    "sqlite3.connect": functools.partial(watched_sqlite, _announce_a_write),
+    "sqlite3.dbapi2.connect": functools.partial(watched_sqlite, _announce_a_write),
     **{
         name: functools.partial(_announced, name)
         for name in ("os.mkfifo", "os.mknod", "dbm.open", "_posixsubprocess.fork_exec")
@@ -163,3 +212,23 @@ def wrappers() -> list[tuple[Any, str, Any, Any]]:
             old = getattr(module, name)
             found.append((module, name, old, functools.partial(wrapper, old)))
     return found
+
+
+def wrap_for_good(patch_built_in: Callable[..., None]) -> None:
+    """In a process of the target's own, where calls may be strict."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def method(wrapper: Any, original: Any) -> Any:
+        return lambda *arguments, **named: wrapper(original, *arguments, **named)
+
+    for module, name, _, new in wrappers():
+        setattr(module, name, new)
+    methods = [
+        (threading.Thread, "start", _start_a_thread),
+        (ThreadPoolExecutor, "submit", _submit),
+    ]
+    for owner, name, wrapper in methods:
+        setattr(owner, name, method(wrapper, getattr(owner, name)))
+    announced = functools.partial(_announced, "io.FileIO.truncate")
+    with contextlib.suppress(ImportError, AttributeError):  # It needs CPython and ctypes.
+        patch_built_in(io.FileIO, truncate=method(announced, io.FileIO.truncate))
