@@ -32,12 +32,10 @@ export function heldStore() {
 }
 
 function heldFile(descriptor) {
-  const link = `/proc/self/fd/${descriptor}`;
-  const status = descriptor > 2 && fs.statSync(link, { throwIfNoEntry: false });
-  if (!status || !status.isFile() || !status.nlink) return undefined;
   try {
+    const path = fs.readlinkSync(`/proc/self/fd/${descriptor}`);
+    if (descriptor < 3 || !/^\/(?!dev\/(?!shm))/.test(path) || path.endsWith(" (deleted)")) return undefined;
     const flags = parseInt(/flags:\s*(\d+)/.exec(fs.readFileSync(`/proc/self/fdinfo/${descriptor}`, "utf8"))[1], 8);
-    const path = fs.readlinkSync(link);
     const isWatched = databases.has(path.replace(/-(wal|shm|journal)$/, ""));
     return (flags & (O_RDWR | O_APPEND)) === O_RDWR && !isWatched && !LOG.test(path) && path;
   } catch {
