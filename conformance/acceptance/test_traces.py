@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 
 AGENT = Path(__file__).with_name("traced_agent.py")
 COMMON = [

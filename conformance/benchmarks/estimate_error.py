@@ -6,8 +6,8 @@ python conformance/benchmarks/estimate_error.py FOLDER...
 import statistics
 import sys
 
+from onehead.wire.auditing.audit import examine_paths
 from onehead.wire.auditing.cost import estimate
-from onehead.wire.auditing.engine import examine_paths
 
 
 def report(what, pairs):

@@ -6,12 +6,10 @@ import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
-import onehead_reference
 from project import ONEHEAD, ROOT, missing
 
 sys.path.insert(0, str(ROOT / "conformance/third_party"))
@@ -71,10 +69,9 @@ def passing(messages):
 @pytest.fixture
 def compare(benchmark, tmp_path):
     def run(command, code, times):
-        target = {"TARGET": f"{onehead_reference.__file__}:with_system_block"}
-        target["HYPOTHESIS_NO_PLUGINS"] = "1"
+        variables = os.environ | {"HYPOTHESIS_NO_PLUGINS": "1"}
         started = time.perf_counter()
-        done = subprocess.run(command, cwd=tmp_path, env=os.environ | target, capture_output=True)
+        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True)
         times.append(time.perf_counter() - started)
         assert done.returncode == code, done.stdout + done.stderr
 
@@ -97,7 +94,7 @@ def compare(benchmark, tmp_path):
 def test_the_reference_against_the_plain_suite(compare):
     # No plugin but its own is loaded, so that the plain suite is as quick as it can be.
     plugins = ["--disable-plugin-autoload", "-p", "_hypothesis_pytestplugin"]
-    compare(REFERENCE, [*BASELINE, *plugins, Path(__file__).with_name("plain_hypothesis.py")])
+    compare(REFERENCE, [*BASELINE, *plugins, ROOT / "conformance/test_invariants.py"])
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 With --check it writes nothing, and fails if any of them is out of date.
 """
 
-import inspect
 import io
 import json
 import re
@@ -20,10 +19,9 @@ from rich.text import Text
 from onehead.checking.cases import fixed
 from onehead.checking.engine import examine
 from onehead.checking.profiles import PROFILES, Profile
-from onehead.checking.properties import PROPERTIES
 from onehead.core import spec
 from onehead.core.model import Json
-from onehead.gate.config import Config
+from onehead.gate.config import Config, schema
 from onehead.gate.runs import Run
 from onehead.reports.terminal import result_lines
 
@@ -62,9 +60,10 @@ def specification(text: str) -> str:
 
 def readme(text: str) -> str:
     """It quotes one invariant, as it stands."""
-    source = inspect.getsource(PROPERTIES["no-append"][1])
+    tests = (ROOT / "conformance/test_invariants.py").read_text("utf-8").split("\n\n\n")
+    (source,) = (test.removeprefix("@steady\n") for test in tests if "nothing_is_appended" in test)
     note = "<!-- not run: a quotation -->"
-    return _with_region(text, "invariant", f"{note}\n```python\n{source}```")
+    return _with_region(text, "invariant", f"{note}\n```python\n{source}\n```")
 
 
 def fixed_cases(profile: Profile, _old: str) -> str:
@@ -112,6 +111,7 @@ def outdated() -> Iterator[tuple[Path, str]]:
     writers: dict[str, Callable[[str], str]] = {
         "spec/SPEC.md": specification,
         **{f"spec/cases/{p.name}.json": partial(fixed_cases, p) for p in PROFILES.values()},
+        "spec/schemas/configuration.schema.json": lambda _: json.dumps(schema(), indent=2) + "\n",
         "README.md": readme,
         "docs/figures.md": zoo,
         "docs/failure.svg": picture,

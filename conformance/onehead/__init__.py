@@ -11,8 +11,8 @@ from onehead.core.version import VERSION
 
 if TYPE_CHECKING:
     from onehead.core.errors import CouldNotCheck
+    from onehead.pytest_api.api import conformance
     from onehead.reports.report import Report
-    from onehead.testing.api import conformance
     from onehead.wire.api import audit
 
 __all__ = ["CouldNotCheck", "Report", "__version__", "audit", "conformance"]
@@ -23,7 +23,7 @@ _HOMES = {
     "CouldNotCheck": "onehead.core.errors",
     "Report": "onehead.reports.report",
     "audit": "onehead.wire.api",
-    "conformance": "onehead.testing.api",
+    "conformance": "onehead.pytest_api.api",
 }
 
 if not TYPE_CHECKING:

@@ -9,22 +9,24 @@ The properties themselves are in checking/properties.py, and `onehead check` run
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import hypothesis
 
 from onehead.checking.case import Case
-from onehead.checking.findings.known import Origin
 from onehead.checking.findings.reporting import findings
-from onehead.checking.findings.violation import Violation
 from onehead.checking.reading.front import leads_of
+from onehead.checking.running.check_run import CheckRun
 from onehead.checking.running.fit import demand_a_fit
-from onehead.checking.running.trial import Trial
 from onehead.checking.targets.in_process import InProcessTarget
 from onehead.checking.targets.runners.python_calls import Glue
 from onehead.checking.values import role_of
+from onehead.checking.violations.known import Origin
+from onehead.checking.violations.violation import Violation
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json, no_progress
+from onehead.core.options import Given, Options
 from onehead.reports.lines import plain
 from onehead.reports.terminal import finding_lines
 
@@ -124,27 +126,29 @@ def violations(
 
 
 def _violations(
-    function: Function, messages: Messages, block: str | None, options: Json, glue: Glue
+    function: Function, messages: Messages, block: str | None, given: Given, glue: Glue
 ) -> list[Violation]:
-    target = InProcessTarget(function, glue, options | {"only": ()})
+    options = Options.of(given)
+    target = InProcessTarget(function, glue, replace(options, only=()))
     with closing(target):
-        trial, case = Trial(target, options, [], no_progress), Case(list(messages), block)
-        runner = trial.runner
-        if leads_of(case.messages, runner.terms):
+        run, case = CheckRun(target, options, [], no_progress), Case(list(messages), block)
+        runner = run.runner
+        if leads_of(case.messages, runner.contract):
             for introduction in runner.introductions():
                 runner.call(introduction)
-        call = trial.put(case, _YOURS)
+        call = run.put(case, _YOURS)
         assert call is not None
-        if trial.stopped:
-            raise CouldNotCheck(trial.stopped)
+        if run.stopped:
+            raise CouldNotCheck(target.secrets.hidden_in(run.stopped))
         if call.answer.declined is not None:
             if hypothesis.currently_in_test_context():
                 hypothesis.reject()
-            raise CouldNotCheck(f"nothing was checked: {call.answer.declined}")
+            why = target.secrets.hidden_in(call.answer.declined)
+            raise CouldNotCheck(f"nothing was checked: {why}")
         if not call.returned or not (call.is_blank or any(map(role_of, call.front))):
             demand_a_fit(runner.call(runner.introductions()[0]), runner, has_a_profile=True)
-        trial.put(case, _YOURS)
-    found = list(findings(trial, as_seen=True))
+        run.put(case, _YOURS)
+    found = list(findings(run, as_seen=True))
     for finding, violation in found:
         violation.args = (plain(finding_lines(finding)),)
     return [violation for _, violation in found]

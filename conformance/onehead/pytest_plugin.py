@@ -1,35 +1,20 @@
-"""The pytest plugin. It is loaded in every run, so it imports nothing until it is used."""
+"""The pytest plugin. It is loaded in every run, so it imports little until it is used."""
 
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
-from onehead.testing.scene import NOTES_SECTION, Scene, entered
-from onehead.wire.fixture import onehead_provider
+from onehead.core.options import flags
+from onehead.pytest_api.active_node import NOTES_SECTION, ActiveNode, entered
 
 if TYPE_CHECKING:
-    from onehead.testing.api import Subject
-    from onehead.testing.items import Conformance
+    from onehead.pytest_api.api import Subject
+    from onehead.pytest_api.items import Conformance
+    from onehead.wire.fake_provider import FakeProvider
 
-__all__ = ["onehead_provider"]
-
-_API = "onehead.testing.api"
-# A flag that is not given must come as None or (), so that the configuration shows through.
-_SWITCH = {"action": "store_true", "default": None}
-_FLAGS: dict[str, dict[str, Any]] = {
-    "profile": {"metavar": "NAME"},
-    "returns": {"metavar": "FORMAT"},
-    "no_block": _SWITCH,
-    "inline_block": _SWITCH,
-    "factory": _SWITCH,
-    "allow": {"action": "append", "metavar": "NAME"},
-    "side_effects": _SWITCH,
-    "only": {"action": "append", "metavar": "ID"},
-    "max_size": {"type": int, "metavar": "BYTES"},
-    "max_seconds": {"type": float, "metavar": "N"},
-}
+_API = "onehead.pytest_api.api"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,9 +27,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Add one test for each requirement. TARGET is as for `onehead check`, or the name "
         "of a configured target. May be repeated.",
     )
-    for key, settings in _FLAGS.items():
-        flag = key.replace("_", "-")
-        group.addoption(f"--onehead-{flag}", help=f"As --{flag}, for --onehead.", **settings)
+    for flag in flags("check"):
+        # A flag that is not given must come as None, so that the configuration shows through.
+        form: dict[str, Any] = {"action": "store_true"}
+        if flag.kind is not bool:
+            action = "append" if flag.repeats else "store"
+            form = {"action": action, "type": flag.kind, "metavar": flag.metavar}
+        words = f"As --{flag.name}, for --onehead."
+        group.addoption(f"--onehead-{flag.name}", default=None, help=words, **form)
     group.addoption(
         "--onehead-update-baseline",
         action="store_true",
@@ -57,18 +47,18 @@ def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     defers = isinstance(collector, (pytest.Module, pytest.Class))
-    with entered(Scene(collector, defers=defers)) as scene:
+    with entered(ActiveNode(collector, defers=defers)) as active:
         report = yield
     if defers and report.passed and _API in sys.modules:
-        from onehead.testing.items import overlooked
+        from onehead.pytest_api.items import overlooked
 
-        report.result = [*report.result, *overlooked(scene, report.result)]
+        report.result = [*report.result, *overlooked(active, report.result)]
     if isinstance(collector, pytest.Session) and collector.config.getoption("onehead"):
-        from onehead.testing.items import from_options
+        from onehead.pytest_api.items import from_options
 
-        given = {key: collector.config.getoption(f"onehead_{key}") for key in _FLAGS}
-        flags = {key: tuple(one) if isinstance(one, list) else one for key, one in given.items()}
-        report.result = [*from_options(collector, flags), *report.result]
+        given = {f.key: collector.config.getoption(f"onehead_{f.key}") for f in flags("check")}
+        given = {key: tuple(one) if isinstance(one, list) else one for key, one in given.items()}
+        report.result = [*from_options(collector, given), *report.result]
     return report
 
 
@@ -78,14 +68,14 @@ def pytest_pycollect_makeitem(
 ) -> "Conformance | None":
     if getattr(type(obj), "__module__", "") != _API:
         return None
-    from onehead.testing.items import from_attribute
+    from onehead.pytest_api.items import from_attribute
 
     return from_attribute(collector, name, cast("Subject", obj))
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
-    with entered(Scene(item, defers=False)):
+    with entered(ActiveNode(item, defers=False)):
         return (yield)
 
 
@@ -101,3 +91,14 @@ def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None
     if notes:
         terminalreporter.section("onehead")
         terminalreporter.write_line("\n".join(notes[heading] for heading in sorted(notes)))
+
+
+@pytest.fixture
+def onehead_provider(monkeypatch: pytest.MonkeyPatch) -> Iterator["FakeProvider"]:
+    """A fake model provider. Give your agent each of `.turns()`, then ask for `.report()`.
+
+    For the length of the test, the usual base-URL variables point to `.url` and keys are dummies.
+    """
+    from onehead.wire.fake_provider import fake_provider
+
+    yield from fake_provider(monkeypatch)

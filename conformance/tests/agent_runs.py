@@ -7,9 +7,10 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 
 from agent_tiny import TinyAgent
+from onehead.core.options import Options
 from onehead.gate.config import Setup
 from onehead.gate.decision import Policy, decide
-from onehead.wire.probing.engine import examine
+from onehead.wire.probing.probe import examine
 
 TINY = Path(__file__).with_name("agent_tiny.py")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "agent.py"
@@ -27,7 +28,7 @@ def python(source):
 
 def probe(command, folder=TINY.parent, **options):
     """What takes long is left out unless a test asks for it."""
-    options = {"command": command, "without": SLOW, **options}
+    options = Options.of({"command": command, "without": SLOW, **options})
     return decide(examine(Setup("probe", "agent", options, folder)), Policy.of(options))
 
 

@@ -7,6 +7,7 @@ from onehead.checking.running.search import Search
 from onehead.checking.targets.answer import Answer
 from onehead.checking.targets.base import Target
 from onehead.core.model import no_progress
+from onehead.core.options import Options
 
 
 class Direct(Target):
@@ -35,6 +36,7 @@ class Direct(Target):
 
 
 def examined(function, *, seed=0, examples=30, entries=(), **options):
+    options = Options.of(options)
     target = Direct(function, options)
     return examine_target(target, options, entries, no_progress, Search(seed, examples))
 

@@ -32,7 +32,7 @@ _SLOW_TO_IMPORT = (
     "onehead.cli",
     "onehead.checking.engine",
     "onehead.checking.running.search",
-    "onehead.wire.auditing.engine",
+    "onehead.wire.auditing.audit",
     "jsonschema",
 )
 _every_family = fixed.families

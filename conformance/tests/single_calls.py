@@ -6,6 +6,7 @@ import pytest
 
 from onehead.checking.targets.launch import launch_for
 from onehead.checking.targets.process import ProcessTarget
+from onehead.core.options import Options
 from project import need
 
 
@@ -18,6 +19,6 @@ def opened(project, file, source, **options):
     if not file.endswith(".py"):
         need("node")
     project.write(file, source)
-    options = {"target": f"{file}:build", "timeout": 30, **options}
+    options = Options.of({"target": f"{file}:build", "timeout": 30, **options})
     setup = SimpleNamespace(options=options, folder=project.folder)
     return ProcessTarget(launch_for(setup), options)

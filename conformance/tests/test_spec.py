@@ -11,12 +11,13 @@ from onehead.checking.case import OLDER_SETTINGS, Case
 from onehead.checking.profiles import PROFILES
 from onehead.checking.properties import PROPERTIES, judge
 from onehead.checking.reading.allowances import ALLOWANCES
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.kinds import WORDS
-from onehead.checking.reading.terms import Terms
-from onehead.checking.running.runner import Runner
+from onehead.checking.runner import Runner
 from onehead.checking.targets.answer import Answer
 from onehead.checking.targets.base import SETTINGS, Target
 from onehead.core import spec
+from onehead.core.options import Options
 from onehead_reference import is_blank
 from project import fits
 
@@ -26,7 +27,7 @@ SECTIONS = dict(re.findall(r"^#+ (.+)\n((?:(?!#).*\n)*)", TEXT, re.MULTILINE))
 
 class Scripted(Target):
     def __init__(self, lines):
-        super().__init__({})
+        super().__init__(Options())
         self._lines = iter(lines)
 
     def start(self, setting=None, *, for_repeats=False):
@@ -46,7 +47,7 @@ def example(heading):
 )
 def test_the_example_breaks_its_own_requirement(rule):
     lines = example(rule.id)
-    runner = Runner(Scripted(lines), Terms(PROFILES["openai"]))
+    runner = Runner(Scripted(lines), Contract(PROFILES["openai"]))
     calls = [runner.call(Case.from_json(line)) for line in lines]
     broken = {name for call in calls for name, kinds in judge(call).items() if kinds}
     assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}

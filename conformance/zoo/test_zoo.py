@@ -10,7 +10,7 @@ import re
 import pytest
 from catalogue import FOLDER, SPECIMENS, outcome
 
-from onehead.checking.findings.tally import Tally
+from onehead.checking.violations.tally import Tally
 from onehead.core import spec
 
 SEEDS = int(os.environ.get("ONEHEAD_SEEDS", "0"))
@@ -43,7 +43,7 @@ def test_the_fault_is_caught(specimen, seed, monkeypatch):
 
     def add_and_stop(tally, *arguments):
         add(tally, *arguments)
-        if any(pile.best.requirement in specimen.expected for pile in tally.failing):
+        if any(group.best.requirement in specimen.expected for group in tally.failing):
             raise Caught
 
     monkeypatch.setattr(Tally, "add", add_and_stop)

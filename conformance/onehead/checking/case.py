@@ -43,6 +43,8 @@ class Case:
     """Calls that overlap this one. Half of them start before it."""
     sample: int | None = None
     """Which of the glue's `samples` follows `messages`."""
+    is_broken: bool = False
+    """The provider would refuse the history. Code may mend it as it likes, on a copy."""
 
     @property
     def stands_alone(self) -> bool:

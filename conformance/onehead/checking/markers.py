@@ -2,9 +2,9 @@
 
 from onehead.checking.values import encoded, fingerprint
 from onehead.core.model import Json
+from onehead.dialects.pieces import CACHE_MARKERS
 
-MARKERS = ("cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl")
-_AS_KEYS = [f'"{marker}":'.encode() for marker in (*MARKERS, "providerOptions")]
+_AS_KEYS = [f'"{marker}":'.encode() for marker in (*CACHE_MARKERS, "providerOptions")]
 
 
 def has_markers(value: Json) -> bool:
@@ -14,7 +14,7 @@ def has_markers(value: Json) -> bool:
 
 def unmarked(value: Json) -> Json:
     if isinstance(value, dict):
-        fields = {key: unmarked(item) for key, item in value.items() if key not in MARKERS}
+        fields = {key: unmarked(item) for key, item in value.items() if key not in CACHE_MARKERS}
         if isinstance(options := fields.pop("providerOptions", None), dict):
             # The AI SDK keeps its markers there, in an object for each provider.
             options = {provider: own for provider, own in options.items() if own}
@@ -56,7 +56,7 @@ def same_bytes(first: list[Json], second: list[Json], *, may_be_marked: bool) ->
 
 
 def _is_only_a_marker(item: Json) -> bool:
-    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in MARKERS
+    return isinstance(item, dict) and len(item) == 1 and next(iter(item)) in CACHE_MARKERS
 
 
 def _as_string(message: Json) -> Json:

@@ -7,6 +7,7 @@ property looks at one call, and yields the kind of each thing that is wrong with
 from collections.abc import Callable, Iterator
 
 from onehead.checking.case import BLOCK_TOKEN, LEADING_TOKEN
+from onehead.checking.profiles.base import has_a_made_up_field
 from onehead.checking.reading import edits
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.front import systems_in
@@ -29,11 +30,11 @@ def exactly_one_head(call: Call) -> Iterator[str]:
         yield call.trouble
     elif not call.front and not call.defers:
         is_elsewhere = call.block and any(call.block in text_of(m) for m in call.added)
-        would_defer = call.systems and "deferred" not in call.terms.allowed
+        would_defer = call.systems and "deferred" not in call.contract.allowed
         yield "misplaced" if is_elsewhere else "deferred" if would_defer else "missing"
     elif len(call.front) > 1:
         yield "extra" if len(call.front) == 2 else "extra-more"
-    elif call.front and not call.terms.takes_block and not squeezed(call.text):
+    elif call.front and not call.contract.takes_block and not squeezed(call.text):
         yield "blank-head"
     if call.front and call.front[0] in call.kept + call.tail and call.front[0] in call.added:
         yield "repeated"
@@ -93,10 +94,12 @@ def history_is_kept(call: Call) -> Iterator[str]:
     yield from call.faults
 
 
-@invariant("verbatim-block", when=lambda call: call.front and call.block and call.terms.takes_block)
+@invariant(
+    "verbatim-block", when=lambda call: call.front and call.block and call.contract.takes_block
+)
 def block_is_carried_as_given(call: Call) -> Iterator[str]:
     kind = edits.of_text(call.block or "", call.text)
-    if kind and kind not in call.terms.allowed and not call.defers:
+    if kind and kind not in call.contract.allowed and not call.defers:
         yield kind
 
 
@@ -105,7 +108,7 @@ def head_fits_the_profile(call: Call) -> Iterator[str]:
     block = call.block or ""
     head = next((message for message in call.front if block in text_of(message)), call.front[0])
     # What became of the block itself is for verbatim-block to say.
-    for key in call.terms.shape_faults(head, block if block in call.text else call.text):
+    for key in call.contract.shape_faults(head, block if block in call.text else call.text):
         yield key if key in ("role", "content") else "keys"
 
 
@@ -125,8 +128,18 @@ def head_survives_the_conversation(call: Call) -> Iterator[str]:
 
 def judge(call: Call) -> dict[str, list[str]]:
     """Each rule that the call puts to the test, with the kinds of its violations."""
-    return {
+    may_go_wrong = call.case.is_broken or (call.answer.trouble == "raised" and _is_no_request(call))
+    outcomes = {
         rule: list(dict.fromkeys(holds(call)))
         for rule, (applies, holds) in PROPERTIES.items()
-        if applies(call)
+        if applies(call) and (rule == "no-mutation" or not may_go_wrong)
     }
+    if outcomes.get("stable-head") == ["with-an-edit"]:
+        return {"stable-head": ["with-an-edit"]}  # All else that is wrong, we wrote there.
+    return outcomes
+
+
+def _is_no_request(call: Call) -> bool:
+    """No provider takes an empty history, or a field that we made up from the target's words."""
+    unspoken = call.systems if call.contract.returns or call.contract.inline else []
+    return len(call.history) == len(unspoken) or has_a_made_up_field(call.case.messages)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from onehead.core.jsonio import encode
 from onehead.core.model import Json
 
 
@@ -36,10 +37,7 @@ class Difference(NamedTuple):
 
 def encoded(value: Json) -> bytes:
     """The value's bytes, key order included."""
-    try:
-        return orjson.dumps(value)
-    except TypeError:  # A lone surrogate or a huge integer, which only a faulty target returns.
-        return json.dumps(value).encode()
+    return encode(value, any_depth=True)
 
 
 def same(first: Json, second: Json) -> bool:

@@ -1,24 +1,26 @@
 """The command line. Each command imports its engine only when it runs."""
 
+import errno
 import gc
+import io
 import os
 import signal
 import sys
 from types import FrameType
+from typing import Any, TextIO
 
 import click
 
+from onehead.cli.audit import audit
 from onehead.cli.check import check, replay
 from onehead.cli.explain import explain
+from onehead.cli.probe import probe
 from onehead.cli.report_files import withdraw_passes
-from onehead.cli.streams import prepare_streams
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import EXIT_CODES
 from onehead.core.version import VERSION
 from onehead.reports.terminal import message_lines, print_lines
-from onehead.wire.commands.audit import audit
-from onehead.wire.commands.probe import probe
 
 
 @click.group(
@@ -43,7 +45,7 @@ def onehead() -> None:
 def main() -> None:
     # A run makes millions of objects and hardly a cycle, so frequent collection is waste.
     gc.set_threshold(100_000)
-    prepare_streams()
+    _prepare_streams()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), _unwind)
@@ -70,3 +72,31 @@ def _unwind(number: int, _frame: FrameType | None) -> None:
 def _give_up(message: str) -> None:
     print_lines(message_lines("", message), sys.stderr)
     sys.exit(EXIT_CODES["error"])
+
+
+class _Outlet(io.FileIO):
+    """Once the reader has gone, as after `| head`, the rest is dropped."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # The second is Windows's.
+                raise
+            return len(data)
+
+
+def _prepare_streams() -> None:
+    """So that their reader has no say in how a run ends."""
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
+
+
+def _prepared(stream: TextIO | None) -> TextIO:
+    if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+        stream.reconfigure(errors="backslashreplace")
+        return stream
+    outlet = _Outlet(stream.fileno(), "w", closefd=False) if stream else _Outlet(os.devnull, "w")
+    # Windows would give a pipe the locale's code page, which has no bars.
+    return io.TextIOWrapper(
+        io.BufferedWriter(outlet), "utf-8", "backslashreplace", line_buffering=True
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from onehead.cli.options import FILE, options, repeat_command, run_and_exit, shared_options, switch
+from onehead.cli.flags import FILE, flags_of, repeat_command, run_and_exit
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import cache_folder
 from onehead.core.model import Examination, Json, Progress
@@ -27,58 +27,9 @@ class _TakesCommand(click.Command):
         return rest
 
 
-_target_options = options(
-    click.option(
-        "--profile",
-        metavar="NAME",
-        help="Its messages: openai, anthropic, gemini, responses, ai-sdk or exact.",
-    ),
-    click.option(
-        "--returns",
-        metavar="FORMAT",
-        help="It converts, to openai, anthropic, gemini, responses or converse.",
-    ),
-    switch(
-        "--inline-block",
-        help="It is (messages) -> result, and gets the block as a leading system message.",
-    ),
-    switch("--side-effects", help="Let it write files, start programs and connect."),
-    switch("--no-block", help="It is (messages) -> result, with a prompt of its own."),
-    switch("--factory", help="It is (block) -> (messages) -> result."),
-    click.option(
-        "--timeout",
-        type=click.FloatRange(0, 86_400, min_open=True),
-        metavar="SECONDS",
-        help="The limit for one call.  [default: 5]",
-    ),
-    click.option("--python", metavar="PATH", help="The interpreter for a Python target."),
-    click.option(
-        "--allow",
-        metavar="NAME",
-        multiple=True,
-        help="It may trim, merge, clip, strip, drop-empty, drop-parts, hoist or defer.",
-    ),
-)
-
-
 @click.command(cls=_TakesCommand)
 @click.argument("target", metavar="[TARGET | -- COMMAND...]", required=False)
-@_target_options
-@click.option(
-    "--examples",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Examples from Hypothesis, on top of the fixed cases.  [default: 100]",
-)
-@click.option("--max-size", type=click.IntRange(1), metavar="BYTES", help="Leave out larger cases.")
-@click.option(
-    "--max-seconds",
-    type=click.FloatRange(0, min_open=True),
-    metavar="N",
-    help="Stop then: exit 1 if something failed, and otherwise 2.",
-)
-@click.option("--seed", type=int, metavar="N", help="Seed for generated cases.  [default: 0]")
-@shared_options
+@flags_of("check")
 def check(**flags: Json) -> None:
     """Check a function (messages, block) -> messages.
 
@@ -119,8 +70,7 @@ def check(**flags: Json) -> None:
 @click.command(cls=_TakesCommand)
 @click.argument("report", metavar="REPORT.json", type=FILE)
 @click.argument("target", metavar="[TARGET | -- COMMAND...]", required=False)
-@_target_options
-@shared_options
+@flags_of("check", but=("examples", "max_size", "max_seconds", "seed"))
 def replay(report: Path, **flags: Json) -> None:
     """Run the cases saved in a check's JSON report again.
 
@@ -132,7 +82,7 @@ def replay(report: Path, **flags: Json) -> None:
       onehead replay report.json context.py:with_system_block
       onehead replay report.json -- go run adapter.go
     """
-    from onehead.checking.running.replay import SavedReport
+    from onehead.checking.replay import SavedReport
 
     if flags["update_baseline"]:
         raise click.UsageError("a replay sees too little to update a baseline; use check")

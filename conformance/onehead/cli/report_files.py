@@ -10,7 +10,8 @@ from onehead import reports
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import write_text
 from onehead.core.model import Command, Examination
-from onehead.gate.config import DEFAULT_BASELINE, Options
+from onehead.core.options import Given
+from onehead.gate.config import DEFAULT_BASELINE
 from onehead.gate.decision import refusal
 from onehead.reports.report import Report
 
@@ -26,7 +27,7 @@ _SAYS_PASS = re.compile(
 )
 
 
-def write_reports(results: Sequence[Report], flags: Options, baselines: Collection[Path]) -> None:
+def write_reports(results: Sequence[Report], flags: Given, baselines: Collection[Path]) -> None:
     """Every file is tried, and then the first trouble is raised."""
     troubles = []
     baselines = {*baselines, flags["baseline"] and flags["baseline"].resolve()}

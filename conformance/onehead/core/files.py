@@ -74,15 +74,14 @@ def read_json(path: Path, what: str) -> Json:
         document = json.loads(read_text(path, what))
     except (ValueError, RecursionError) as error:
         raise CouldNotCheck(f"the {what} {path} is not valid JSON: {error}") from None
-    validate(document, what, f"the {what} {path}")
+    validate(document, spec.read(f"schemas/{what}.schema.json"), f"the {what} {path}")
     return document
 
 
-def validate(document: Json, schema_name: str, source: str) -> None:
+def validate(document: Json, schema: Json, source: str) -> None:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    schema = spec.read(f"schemas/{schema_name}.schema.json")
     formats = schema["properties"]["format"]
     newest = max(formats["enum"]) if "enum" in formats else formats["const"]
     found = document.get("format") if isinstance(document, dict) else None

@@ -1,23 +1,19 @@
 """Hides credentials. Everything that is printed or written as a report passes through here.
 
 A secret is known by its issuer's prefix, by its shape, by the name in front of it, or by its name
-in our environment or a target's source. A bare password in a sentence has none of these, and stays.
+in our environment. secrets.py has a target's own. A bare password in a sentence stays.
 """
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
 from onehead.core.model import Json
 
 HIDDEN = "[hidden]"
-MADE_UP: set[str] = set()
-"""Texts of ours that only look like keys. Hiding one would hide what a target did to it."""
-IN_THE_SOURCE: set[str] = set()
-"""Texts that a target's source or environment binds to a secret's name. It may return them."""
-_SHORTEST, _SHORTEST_PASSWORD = 8, 6
+_SHORTEST = 8
 
 _START = (
     # A key starts a word, or follows an escape such as \n or %3D.
@@ -100,12 +96,10 @@ _NOT_A_CREDENTIAL = {"type", "description", "title", "name", "content-type", "ac
 
 def mask(text: str) -> str:
     """The text with each secret replaced. Masking it twice changes nothing."""
-    if len(text) < _SHORTEST_PASSWORD:
+    if len(text) < _SHORTEST:
         return text
     pieces, done = [], 0
     for start, end in sorted(_secrets(text)):
-        if any(text[start:end] in ours for ours in MADE_UP):
-            continue
         if start >= done:
             pieces += [text[done:start], HIDDEN]
         done = max(done, end)
@@ -125,7 +119,7 @@ def mask_json(value: Json) -> Json:
 
 def is_secret(name: str, value: str | None = None) -> bool:
     """Whether a value that is bound to this name in code is a secret. With none: whether any is."""
-    kind = _kind_of_name(name)
+    kind = kind_of_name(name)
     if value is None or kind in ("", "secret"):
         return bool(kind)
     # Neither END = "<|end|>" under any such name, nor HIDDEN_KEY = "hidden".
@@ -135,15 +129,6 @@ def is_secret(name: str, value: str | None = None) -> bool:
 def is_no_word(secret: str) -> bool:
     """A password of `postgres` is left alone, or it would hide that word everywhere."""
     return len(secret) >= (2 * _SHORTEST if re.fullmatch(r"[A-Za-z_ -]*", secret) else _SHORTEST)
-
-
-def secrets_among(variables: Mapping[str, str]) -> Iterator[str]:
-    """Of those that a target sets or loads. A password is hidden there even if it is a word."""
-    for name, value in variables.items():
-        is_a_password = _kind_of_name(name) == "secret" and len(value) >= _SHORTEST_PASSWORD
-        is_a_folder = name in ("PWD", "OLDPWD")
-        if not is_a_folder and (is_a_password or (is_secret(name, value) and is_no_word(value))):
-            yield value
 
 
 def is_word_for_a_secret(text: str) -> bool:
@@ -157,7 +142,7 @@ def _secret_words() -> frozenset[str]:
 
 
 @cache
-def _kind_of_name(name: str) -> str:
+def kind_of_name(name: str) -> str:
     """One of "secret", "token" and "key", or nothing."""
     found = [word.lower() for word in re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", name[:80])]
     words = {*found, *(word.removesuffix("s") for word in found), *map("".join, pairwise(found))}
@@ -182,7 +167,7 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
             start = lowered.find(word, found.end() if found else start + 1)
     if b"headers" in lowered:
         yield from _header_values(text)
-    for value in (*_in_environment(), *IN_THE_SOURCE):
+    for value in _in_environment():
         if value in text:
             yield from (found.span() for found in re.finditer(re.escape(value), text))
 

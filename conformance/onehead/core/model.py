@@ -61,9 +61,9 @@ class Finding:
     advice: str = ""
     """Why it matters and what to do, where the requirement's own words would not fit."""
     traceback: str = ""
-    case: dict[str, Json] | None = None
+    case: dict[str, Json] | None = field(default=None, repr=False)
     """For a function: the calls that show it."""
-    stored: dict[str, Json] | None = None
+    stored: dict[str, Json] | None = field(default=None, repr=False)
     """For a function, while a baseline is updated: the keys of its entry. No report shows it."""
     file: str | None = None
     request: int | None = None

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from onehead.core.jsonio import string
 from onehead.core.model import Json
 from onehead.dialects import anthropic, chat, converse, gemini, interactions, responses, spans
 from onehead.dialects.base import Dialect
-from onehead.dialects.jsonio import string
 
 DIALECTS = (
     *spans.DIALECTS,

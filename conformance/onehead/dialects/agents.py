@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from onehead.core.jsonio import canonical, listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import base
-from onehead.dialects.jsonio import canonical, listed, mapping, string
 from onehead.dialects.pieces import Piece
 
 _SAID_BY_PI = ("summary", "command", "output")

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from onehead.core.jsonio import listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import base, events
 from onehead.dialects.base import Body, Dialect, Envelope, Reply
-from onehead.dialects.jsonio import listed, mapping, string
-from onehead.dialects.pieces import Piece, Role
+from onehead.dialects.pieces import MOST_MARKERS, Piece, Role
 
 _BILLING = "x-anthropic-billing-header:"
 _SESSION = re.compile(r'_session_[\da-f-]{36}|,? ?"\w*session_id": ?"[^"]*"')
@@ -31,7 +31,7 @@ def _envelope(body: Body) -> Envelope:
         kept="thread" in body,
         # Claude Code adds the id of its session, which is a new one when a chat is resumed.
         user=_SESSION.sub("", string(mapping(body.get("metadata")).get("user_id"))),
-        most_markers=base.MOST_MARKERS,
+        most_markers=MOST_MARKERS,
     )
 
 

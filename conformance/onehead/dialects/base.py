@@ -5,20 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from onehead.core.jsonio import as_written, canonical, listed, mapping, string
 from onehead.core.model import Json
-from onehead.dialects.jsonio import as_written, canonical, listed, mapping, string
-from onehead.dialects.pieces import Kind, Piece, Role
+from onehead.dialects.pieces import CACHE_MARKERS, Kind, Piece, Role
 
 Body = dict[str, Json]
-CACHE_MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint", "cachePoint"})
-MOST_MARKERS = 4
 _HOLD_BLOCKS = ("content", "source", "tools", "function", "tool_references")
 # A client's or a server's notes on a block, which the model does not read. Clients keep or strip
 # them as they please.
 _NOTES = CACHE_MARKERS | {
     *("type", "role", "id", "index", "status", "annotations", "logprobs", "parsed", "created_by"),
     *("parsed_output", "parsed_arguments", "provider_specific_fields", "extra_content"),
-    *("thoughtSignature", "thought_signature", "cacheControl"),
+    *("thoughtSignature", "thought_signature"),
 }
 _DEFAULTS: tuple[Json, ...] = (None, False, "", [], {}, {"type": "direct"})
 _ROLES: dict[str, Role] = {

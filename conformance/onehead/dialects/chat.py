@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from onehead.core.jsonio import as_written, listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import anthropic, base
 from onehead.dialects.base import Body, Dialect, Envelope, call, has_roles, result
-from onehead.dialects.jsonio import as_written, listed, mapping, string
-from onehead.dialects.pieces import Piece, Role
+from onehead.dialects.pieces import MOST_MARKERS, Piece, Role
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
@@ -19,7 +19,7 @@ def _envelope(body: Body) -> Envelope:
     return Envelope(
         tools=body.get("tools") or body.get("functions"),
         user=base.openai_user(body),
-        most_markers=base.MOST_MARKERS if to_claude else None,
+        most_markers=MOST_MARKERS if to_claude else None,
     )
 
 

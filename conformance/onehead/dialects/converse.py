@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from onehead.core.jsonio import listed, mapping
 from onehead.core.model import Json
 from onehead.dialects import base
 from onehead.dialects.base import Body, Dialect, Envelope
-from onehead.dialects.jsonio import listed, mapping
-from onehead.dialects.pieces import Piece, Role
+from onehead.dialects.pieces import MOST_MARKERS, Piece, Role
 
 _OWN_KEYS = frozenset({"toolConfig", "inferenceConfig", "modelId"})
 
@@ -26,7 +26,7 @@ def _envelope(body: Body) -> Envelope:
         base.system_message(body.get("system")),
         mapping(body.get("toolConfig")).get("tools"),
         head_hidden="promptVariables" in body,
-        most_markers=base.MOST_MARKERS,
+        most_markers=MOST_MARKERS,
     )
 
 

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from onehead.core.jsonio import Unreadable, listed, mapping, parse, string
 from onehead.core.model import Json
 from onehead.dialects.base import Body
-from onehead.dialects.jsonio import Unreadable, listed, mapping, parse, string
 
 _PIECES_OF_JSON = {"partial_json": "input", "arguments": "arguments"}
 """A delta's key for a piece of a call's arguments, and the call's key for all of them."""

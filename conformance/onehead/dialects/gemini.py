@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from onehead.core.jsonio import canonical, listed, mapping
 from onehead.core.model import Json
 from onehead.dialects import base
 from onehead.dialects.base import Body, Dialect, Envelope
-from onehead.dialects.jsonio import canonical, listed, mapping
 from onehead.dialects.pieces import Piece, Role
 
 _SIGNATURE = frozenset({"thoughtSignature"})

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from onehead.core.jsonio import listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import base, events
 from onehead.dialects.base import Body, Dialect, Envelope, Reply
-from onehead.dialects.jsonio import listed, mapping, string
 from onehead.dialects.pieces import Piece, Role
 
 _OWN_KEYS = frozenset({"previous_interaction_id", "system_instruction", "generation_config"})

@@ -2,6 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+CACHE_MARKERS = frozenset(
+    {"cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl"}
+)
+"""The keys that tell a provider what to cache. The model never sees them."""
+MOST_MARKERS = 4
 Role = Literal["system", "user", "assistant", "tool"]
 Kind = Literal["text", "call", "result", "reasoning", "reference", "summary", "tool", "other"]
 

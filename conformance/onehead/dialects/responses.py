@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from onehead.core.jsonio import listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import base, events
 from onehead.dialects.base import Body, Dialect, Envelope, Reply, tool_pieces
-from onehead.dialects.jsonio import listed, mapping, string
 from onehead.dialects.pieces import Piece, Role
 
 REMINDER = "current_time_reminder"

@@ -8,10 +8,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from onehead.core.jsonio import Unreadable, canonical, listed, mapping, parse, string
 from onehead.core.model import Json
 from onehead.dialects import anthropic, base, chat, gemini
 from onehead.dialects.base import Body, Dialect, Envelope, Reply
-from onehead.dialects.jsonio import Unreadable, canonical, listed, mapping, parse, string
 from onehead.dialects.pieces import Piece, Role
 
 GENAI, OPENINFERENCE, OPENLLMETRY = "gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt"

@@ -83,7 +83,7 @@ class Baseline:
             for entry in self.entries
             if entry.command == setup.command
             and not (entry.row.get("own_python") or entry.target in present)
-            and not self._owners.exists(entry.target, setup.options.get("python"))
+            and not self._owners.exists(entry.target, setup.options.python)
         ]
 
     def accept(self, setup: Setup, findings: Iterable[Finding], kept: Iterable[Entry]) -> None:
@@ -92,7 +92,7 @@ class Baseline:
         gone = old + self.orphans(setup)
         self.entries = [entry for entry in self.entries if entry not in gone] + list(kept)
         name = self._owners.name_of(setup)
-        own_python = bool(setup.options.get("python")) and ".py:" not in name
+        own_python = bool(setup.options.python) and ".py:" not in name
         own_python = own_python and name not in self._config.names(setup.command)
         self._updated.add((setup.command, name))
         for finding in findings:
@@ -125,7 +125,7 @@ class Baseline:
 
 def path_for(setup: Setup, config: Config, *, creating: bool) -> Path | None:
     """The baseline that was named, or else the usual one if it is there or is to be written."""
-    named: Path | None = setup.options.get("baseline")
+    named = setup.options.baseline
     path = named or config.folder / DEFAULT_BASELINE
     if creating or path.exists():
         return path

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from onehead.core import spec
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Cause, Examination, Finding, Result, Status
+from onehead.core.options import Options
 from onehead.gate.baseline import Entry
-from onehead.gate.config import Options
 from onehead.reports.report import Report
 
 STALE = "stale-baseline-entry"
@@ -25,12 +25,12 @@ class Policy:
     @classmethod
     def of(cls, options: Options) -> "Policy":
         ignore, only, require = (
-            frozenset(spec.requirement(name).id for name in options.get(key, ()))
-            for key in ("ignore", "only", "require")
+            frozenset(spec.requirement(name).id for name in names)
+            for names in (options.ignore, options.only, options.require)
         )
         if only:
             ignore |= spec.REQUIREMENTS.keys() - only
-        return cls(bool(options.get("strict")), ignore, require)
+        return cls(options.strict, ignore, require)
 
     def fails(self, finding: Finding) -> bool:
         return finding.severity == "fail" or self.strict

@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from onehead.core.files import split_words
-from onehead.gate.config import Config, Options, Setup
+from onehead.core.options import Options
+from onehead.gate.config import Config, Setup
 from onehead.gate.interpreters import module_file
 
 _DEEPEST_PACKAGE = 3
 """Folders above a package's source, as in services/api/src/."""
 
 
-class _Place(NamedTuple):
+class _Location(NamedTuple):
     path: Path
     function: str
 
@@ -75,22 +76,22 @@ class Owners:
             return any(module_file(package, p, f) for f in folders for p in (python, None))
         return bool(first_word == "-" or shutil.which(first_word))
 
-    def _configured_at(self, place: _Place | None) -> list[Setup]:
+    def _configured_at(self, place: _Location | None) -> list[Setup]:
         setups = (self._config.named("check", name, {}) for name in self._config.names("check"))
         return [setup for setup in setups if place and place == self._locate(setup)]
 
-    def _locate(self, setup: Setup) -> _Place | None:
+    def _locate(self, setup: Setup) -> _Location | None:
         """The project's own file or folder that a target names."""
-        target = setup.options.get("target", "") if setup.configured else setup.name
+        target = setup.options.target if setup.configured else setup.name
         file, _, function = target.rpartition(":")
         if file and os.path.isfile(setup.folder / file):
-            return _Place((setup.folder / file).resolve(), function)
+            return _Location((setup.folder / file).resolve(), function)
         if _names_a_module(target):
-            found = module_file(file, setup.options.get("python"), setup.folder)
+            found = module_file(file, setup.options.python, setup.folder)
             source = found and self._source_of(found)
-            return _Place(source.resolve(), function) if source else None
+            return _Location(source.resolve(), function) if source else None
         is_there = target and os.path.exists(setup.folder / target)
-        return _Place((setup.folder / target).resolve(), "") if is_there else None
+        return _Location((setup.folder / target).resolve(), "") if is_there else None
 
     def _source_of(self, file: Path) -> Path | None:
         """CI often installs a copy of the package that a developer runs in place."""
@@ -105,7 +106,7 @@ class Owners:
 
 
 def _profile(options: Options) -> str:
-    return str(options.get("profile", "exact"))
+    return options.profile or "exact"
 
 
 def _names_a_module(target: str) -> bool:

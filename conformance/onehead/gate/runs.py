@@ -58,7 +58,7 @@ class Run:
             baseline = self._baseline(setup)
             # An update starts from nothing, so that each entry says what its fault does today.
             known = baseline.entries_for(setup) if baseline and not self._updating else []
-            options = {**setup.options, "updating": self._updating}
+            options = replace(setup.options, updating=self._updating)
             examination = engine(replace(setup, options=options), known, self._progress)
         except CouldNotCheck as error:
             return error

@@ -6,9 +6,10 @@ from os import PathLike
 
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
+from onehead.core.options import Options
 from onehead.gate.decision import Policy, decide
 from onehead.reports.report import Report
-from onehead.wire.auditing.engine import examine_values
+from onehead.wire.auditing.audit import examine_values
 
 
 def audit(
@@ -25,7 +26,7 @@ def audit(
     """
     if isinstance(bodies, (str, bytes, Mapping, PathLike)):
         raise CouldNotCheck("audit takes a list of request bodies. For files, run onehead audit.")
-    policy = Policy.of({"strict": strict, "ignore": ignore, "require": require})
+    policy = Policy.of(Options.of({"strict": strict, "ignore": ignore, "require": require}))
     started = time.perf_counter()
     examination = examine_values(bodies, name="the list of bodies", block=block)
     examination.seconds = time.perf_counter() - started

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from onehead.core.options import Options
 from onehead.gate.decision import Policy, decide
 from onehead.reports.report import Report
 from onehead.wire.probing import conversation
@@ -63,9 +64,7 @@ class FakeProvider:
         record: str | Path | None = None,
     ) -> Report:
         """The verdict on the conversation. It is `error` unless every turn was finished."""
-        policy = Policy.of(
-            {"strict": strict, "ignore": _several(ignore), "require": _several(require)}
-        )
+        policy = Policy.of(Options.of({"strict": strict, "ignore": ignore, "require": require}))
         traffic = self._provider.traffic
         if traffic.crash:
             raise traffic.crash

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import onehead
 from onehead.wire.auditing import limits
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 from onehead.wire.auditing.logs import json_text, streams
 from project import sampled
 from wire_conversations import DIALECTS, conversation, json_lines, records

@@ -13,7 +13,7 @@ from onehead.core.model import Row
 from onehead.gate.decision import Policy, decide
 from onehead.reports import render
 from onehead.reports.html import evidence_html
-from onehead.wire.auditing.engine import examine_values
+from onehead.wire.auditing.audit import examine_values
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.reports import costs
 from project import ROOT, fits

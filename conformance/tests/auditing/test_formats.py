@@ -10,7 +10,7 @@ import brotli
 import pytest
 import yaml
 
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 from onehead.wire.auditing.logs import packing
 from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 from wire_conversations import HEAD, conversation, json_lines, records
 from wire_designs import clock_is_appended
 

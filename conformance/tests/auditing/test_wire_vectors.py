@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from onehead.core import spec
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 from onehead.wire.auditing.rules.kinds import KINDS
 from wire_conversations import audited, conversation
 

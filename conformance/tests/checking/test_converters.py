@@ -10,9 +10,10 @@ from direct import faults
 from onehead.checking.case import Case
 from onehead.checking.profiles import PROFILES
 from onehead.checking.reading.call import read
-from onehead.checking.reading.terms import Terms
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.transcript import transcript
 from onehead.checking.targets.answer import Answer
+from onehead.core.options import Options
 from onehead_reference import is_blank
 
 SEED, EXAMPLES = (
@@ -216,11 +217,11 @@ def test_what_the_provider_would_refuse_fails(returns, right, wrong, kind):
     history = profile.plain_messages + profile.tool_step(0, ["ok"], arguments={"page": 2})
 
     request = json.dumps(WRITERS[returns](["a"], neutral(history, profile.name)[1]))
-    terms = Terms.of({"profile": profile.name, "returns": returns})
+    contract = Contract.of(Options(profile=profile.name, returns=returns))
 
     def kinds(written):
         answer = Answer(json.loads(request.replace(right, written)))
-        return read(terms, Case(history, "a"), answer, history, "a").faults
+        return read(contract, Case(history, "a"), answer, history, "a").faults
 
     assert (kinds(right), kinds(wrong)) == ([], [kind])
 

@@ -14,8 +14,9 @@ import pytest
 from onehead.checking.case import Case
 from onehead.checking.targets import runners
 from onehead.checking.targets.in_process import InProcessTarget
+from onehead.checking.targets.runners.python_audit_events import is_beyond
 from onehead.checking.targets.runners.python_calls import Glue
-from onehead.checking.targets.runners.python_deeds import is_beyond
+from onehead.core.options import Options
 from project import need
 from single_calls import both, opened
 
@@ -175,9 +176,9 @@ def test_harm_is_stopped_and_named_though_the_error_is_swallowed(project, files,
     with closing(opened(project, file, source)) as target:
         instance, before = target.start(), files()
         instance.call(Case([], ""))
-        for code, deed in HARM[file].items():
+        for code, effect in HARM[file].items():
             who, _, what = instance.call(Case(SWALLOWS, code)).stopped.partition(" tried to ")
-            assert what.startswith(deed), code
+            assert what.startswith(effect), code
             assert who.startswith(f"{file}:") or "ThreadPool" in code, code
     assert files() == before
 
@@ -252,7 +253,7 @@ def test_both_languages_draw_the_line_at_loopback():
     far = ["api.invalid", "localhost.invalid", "127.0.0.1.invalid", "192.0.2.1", "2001:db8::1"]
     wanted = [False] * len(near) + [True] * len(far)
     assert [is_beyond(host) for host in near + far] == wanted
-    guard = Path(runners.__file__).with_name("node_deeds.mjs").as_uri()
+    guard = Path(runners.__file__).with_name("node_side_effects.mjs").as_uri()
     script = (
         f"import('{guard}').then((guard) => "
         f"console.log({near + far}.map((host) => +guard.isBeyond(host)).join('')))"
@@ -296,7 +297,7 @@ def test_in_the_users_process_it_is_on_only_during_a_call(project, files, monkey
         with pytest.raises(RuntimeError, match="guard"):
             os.remove("notes/a")
 
-    with closing(InProcessTarget(build, Glue(), {})) as target:
+    with closing(InProcessTarget(build, Glue(), Options())) as target:
         assert target.call(Case([], "")).stopped.endswith("tried to delete notes/a")
         os.remove("notes/a")
         assert (os.open, sqlite3.connect) == functions

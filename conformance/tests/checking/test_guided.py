@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from onehead.checking.case import Case
-from onehead.checking.cases.guided import follow
 from onehead.checking.profiles import profile_named
+from onehead.checking.running.guided import follow
 from single_calls import opened
 
 

@@ -15,6 +15,8 @@ from onehead.checking.targets.launch import launch_for
 from onehead.checking.targets.process import ProcessTarget
 from onehead.checking.targets.runners.python_source import Watcher
 from onehead.core.masking import mask
+from onehead.core.options import Options
+from onehead.core.secrets import Secrets
 from project import ROOT, missing, need
 
 
@@ -34,6 +36,7 @@ def started(folder, files):
         options["python"] = os.environ.get("ONEHEAD_TEST_PYTHON")
     else:
         need("node")
+    options = Options.of(options)
     launch = launch_for(SimpleNamespace(options=options, folder=folder))
     launch.variables["PYTHONPATH"] = str(folder / "site-packages")
     with closing(ProcessTarget(launch, options)) as target:
@@ -498,7 +501,10 @@ def test_which_names_mean_a_secret(tmp_path, name, value, is_tried):
 
 def test_a_pattern_for_keys_gives_keys_that_a_report_may_show(tmp_path):
     found = constants_of(tmp_path, "t.py", r"API_KEYS = [re.compile(r'\bAKIA[0-9A-Z]{16}\b')]")
-    assert any(re.fullmatch("AKIA[0-9A-Z]{16}", text) for text in map(mask, found))
+    key = next(text for text in found if re.fullmatch("AKIA[0-9A-Z]{16}", text))
+    secrets = Secrets()
+    secrets.add_made_up(key, "AKIA[0-9A-Z]{16}")
+    assert mask(secrets.hidden_in(f"x {key}")) == "x <a match for AKIA[0-9A-Z]{16}>"
     assert "REAL" not in mask("AKIAREAL567890123456")
 
 

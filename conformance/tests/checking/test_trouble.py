@@ -13,6 +13,7 @@ from onehead.checking import engine
 from onehead.checking.targets import process
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import no_progress
+from onehead.core.options import Options
 from onehead.gate.config import Setup
 from project import need
 
@@ -99,7 +100,7 @@ def test_an_adapter_that_hangs_from_the_start(monkeypatch, tmp_path):
     monkeypatch.setattr(process, "_START_SECONDS", 0.2)
     options = {"command": [sys.executable, "-c", "input(); input()"], "timeout": 0.1, "examples": 0}
     with pytest.raises(CouldNotCheck, match="gave no answer within"):
-        engine.examine(Setup("check", "", options, tmp_path), [], no_progress)
+        engine.examine(Setup("check", "", Options.of(options), tmp_path), [], no_progress)
 
 
 def _is_running(pid):

@@ -10,7 +10,7 @@ import pytest
 
 import onehead
 from onehead.checking.case import Case
-from onehead.testing.api import Subject
+from onehead.pytest_api.api import Subject
 from onehead_reference import with_system_block as sound
 
 GLUE = dict.fromkeys(["to_native", "from_native", "accepts", "samples"])
@@ -89,7 +89,7 @@ def test_the_constants_of_a_closure_and_of_the_call_that_made_it_are_found(monke
         written = "/written"
         return lambda m, b: [one for one in m if one not in (written, given)]
 
-    monkeypatch.setattr("onehead.testing.items.check_now", lambda *_: None)
+    monkeypatch.setattr("onehead.pytest_api.items.check_now", lambda *_: None)
     subject = onehead.conformance(
         make("/given"),
     )

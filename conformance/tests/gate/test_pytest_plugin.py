@@ -46,7 +46,10 @@ def test_every_flag_reaches_the_options_and_the_command_that_repeats_the_run(pro
     conftest = """
         def pytest_collection_finish(session):
             suite = session.items[0].parent.suite
-            print(suite.again, {k: v for k, v in sorted(suite.setup.options.items()) if v})
+            options = suite.setup.options
+            rows, usual = sorted(vars(options).items()), vars(type(options)())
+            given = {k: v for k, v in rows if v != usual[k]}
+            print(suite.again, given | {"allow": list(options.allow)})
     """
     project.write("conftest.py", conftest)
     project.write("onehead.toml", '[check.a]\ntarget = "t.py:build"\nno-block = true')

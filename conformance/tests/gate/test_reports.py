@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from hostile import TEXT, hostile_report
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Cause, Examination, Finding
+from onehead.core.options import Options
 from onehead.gate.decision import Policy, decide, refusal
 from onehead.reports import annotations, render
 from onehead.reports.terminal import print_lines, report_lines
@@ -92,7 +93,7 @@ def test_annotations_are_one_line_each():
 def checked_report(**fields):
     finding = Finding(Cause("no-mutation", "changed", "any"), "the input changed")
     examination = Examination("check", "t.py:f", 3, {"no-mutation": 3}, findings=[finding])
-    return decide(replace(examination, **fields), Policy.of({"only": ["no-mutation"]}))
+    return decide(replace(examination, **fields), Policy.of(Options(only=("no-mutation",))))
 
 
 @pytest.mark.parametrize("name", ["terminal", "markdown", "html"])

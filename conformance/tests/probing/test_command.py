@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from agent_runs import command_line, python, tiny
 from onehead.cli import onehead
-from onehead.core.files import validate
+from project import fits
 
 QUICK = ("--without", "pause")
 
@@ -29,7 +29,7 @@ def test_a_failure_is_printed_recorded_and_agreed_on_by_audit(tmp_path):
     assert (probed.returncode, probed.stderr) == (1, "")
     assert "FAIL no-append" in probed.stdout
     assert "Again: onehead probe --without pause -- " in probed.stdout
-    validate(json.loads((tmp_path / "report.json").read_text()), "report", "the report")
+    assert fits(json.loads((tmp_path / "report.json").read_text()), "report")
     lines = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
     assert {tuple(line) for line in lines} == {
         ("format", "path", "body", "status", "response", "turn")
@@ -103,5 +103,5 @@ def test_the_server_is_loaded_only_when_it_is_needed():
 
 
 def test_a_command_can_be_imported_before_the_command_line():
-    source = "import onehead.wire.commands.probe"
+    source = "import onehead.cli.probe"
     assert subprocess.run([sys.executable, "-c", source], check=False).returncode == 0

@@ -5,7 +5,7 @@ from hypothesis import Phase, example, given, seed, settings
 
 from agent_runs import QUICK, gist, probe, tiny
 from agent_tiny import TinyAgent
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 from onehead.wire.probing.conversation import Situation, Turn, prompt, size, without
 from onehead.wire.probing.provider import serving
 from onehead.wire.probing.script import Script

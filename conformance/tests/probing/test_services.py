@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from agent_runs import SLOW, TINY, gist, probe, python, reached, with_status
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 
 SERVICE = [sys.executable, str(TINY.with_name("agent_service.py")), "{port}"]
 

@@ -8,7 +8,7 @@ import pytest
 import agent_tiny
 from agent_dialects import DIALECTS
 from agent_runs import converse, gist, reached, with_status
-from onehead.wire.auditing.engine import examine_paths
+from onehead.wire.auditing.audit import examine_paths
 
 HABITS = [
     "",

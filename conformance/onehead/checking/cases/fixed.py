@@ -39,6 +39,8 @@ def families(profile: Profile) -> dict[str, Iterable[Case]]:
     inner = list(conversations.in_the_middle(profile))
     leading = list(conversations.leading(profile))
     worded = list(conversations.worded(profile))
+    # Each kind of blank block meets a third of the odd texts.
+    worded_for_null, worded_for_empty, worded_for_space = (worded[start::3] for start in range(3))
     loops = list(conversations.long_loops(profile))
     long_texts = list(conversations.long_texts(profile))
     long_results = list(conversations.long_results(profile))
@@ -69,9 +71,13 @@ def families(profile: Profile) -> dict[str, Iterable[Case]]:
         "each category of character": _cases(
             conversations.everywhere(profile, [f"x{point}y"]) for point in blocks.CATEGORIES
         ),
-        "null block": _cases([*alone, *leading, *worded[::3], talk[:201], long_texts[-1]], None),
-        "empty block": _cases([*outer, *leading[:3], *worded[1::3], loops[2]], ""),
-        "whitespace block": _cases([*inner, *leading[:3], *worded[2::3], long_results[-1]], " "),
+        "null block": _cases(
+            [*alone, *leading, *worded_for_null, talk[:201], long_texts[-1]], None
+        ),
+        "empty block": _cases([*outer, *leading[:3], *worded_for_empty, loops[2]], ""),
+        "whitespace block": _cases(
+            [*inner, *leading[:3], *worded_for_space, long_results[-1]], " "
+        ),
         "chats that end in a reply": of_lengths(*range(2, 65, 2), 200, 256, 1_000),
         "long chats": of_lengths(*(n for n in range(23, 64, 2) if n not in (31, 51)), 2_047),
         "tool loops": _cases([*conversations.loops(profile), *loops]),

@@ -1,1 +1,1 @@
-"""From many violations to a few findings, each with its smallest example."""
+"""From violations to a report: the smallest example of each, its evidence, and the summary."""

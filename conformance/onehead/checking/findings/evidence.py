@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from onehead.checking.case import Case
-from onehead.checking.findings.violation import Violation
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.changes import Changes
 from onehead.checking.reading.transcript import transcript, unpaired
@@ -19,6 +18,7 @@ from onehead.checking.values import (
     role_of,
     sort_of_part,
 )
+from onehead.checking.violations.violation import Violation
 from onehead.core.masking import mask
 from onehead.core.model import Json, Mark, Row
 from onehead.core.text import common_prefix, counted, excerpt, first_few, show, show_pair, visible
@@ -51,7 +51,7 @@ def of_the_case(call: Call) -> Iterator[Row]:
         yield Row("process", f"a second one, {SETTINGS[case.setting].words}")
     if case.sample is not None:
         yield Row("sample", f"samples[{case.sample}]")
-    if call.terms.takes_block:
+    if call.contract.takes_block:
         yield _cut("block", show(case.block), case.block)
 
 
@@ -102,21 +102,27 @@ def _particulars(violation: Violation) -> Iterator[Row]:
     call, rule = violation.call, violation.requirement
     if rule == "stable-head" and call.first:
         was, now = (each[0] if len(each) == 1 else each for each in (call.first.front, call.front))
-        as_bytes = Difference((), encoded(was).decode(), encoded(now).decode())
+        as_bytes = Difference(
+            (),
+            encoded(was).decode(errors="surrogatepass"),
+            encoded(now).decode(errors="surrogatepass"),
+        )
         yield from _pair("first", "then", first_difference(was, now) or as_bytes)
     elif rule == "verbatim-block":
         block, start = call.block or "", max(0, call.text.find((call.block or "")[:20]))
         place = common_prefix(block, call.text[start:])
         yield _cut("wanted", show(block, place), block)
         yield _cut("got", show(call.text, start + place), call.text)
-    elif rule == "head-shape" and (wanted := call.terms.profile.only_head(call.block or "")):
+    elif rule == "head-shape" and (wanted := call.contract.profile.only_head(call.block or "")):
         if difference := first_difference(wanted, call.front[0]):
             yield from _pair("wanted", "got", difference)
     elif violation.kind == "edit-varies" and call.twin:
         texts = (call.twin.changes.stand_ins, call.changes.stand_ins)
         yield from _pair("first", "then", Difference((), *map("\n".join, texts)))
     elif violation.kind == "call-parted" and rule != "no-mutation":
-        strays = unpaired(transcript(call.kept, call.terms.returns or call.terms.profile.name))
+        strays = unpaired(
+            transcript(call.kept, call.contract.returns or call.contract.profile.name)
+        )
         for sort, unit in {unit.sort: unit for unit in reversed(strays)}.items():
             known_by = {key: value for key in ("id", "name") if (value := getattr(unit, key))}
             yield Row(f"lone {sort}", show(known_by))
@@ -135,7 +141,7 @@ def _edit(violation: Violation) -> Difference | None:
         return first_difference(call.given, call.answer.input)
     if not (old and new) or violation.kind in _PLAIN_FROM_THE_ROWS or is_a_mutation:
         return None
-    if call.terms.returns:
+    if call.contract.returns:
         return Difference((), f"{old.name}{old.text}", f"{new.name}{new.text}")
     return first_difference(call.owed[old.at], call.kept[new.at])
 

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from onehead.checking.case import PLAIN_BLOCK, Case
 from onehead.checking.findings.shrink import shrink
-from onehead.checking.findings.violation import Violation, violations_in
 from onehead.checking.reading.call import Call
-from onehead.checking.running.runner import Runner
+from onehead.checking.runner import Runner
+from onehead.checking.violations.violation import Violation, violations_in
 
 _COSTLY_ATTEMPTS = 10
 _QUICK_TIMEOUT = 0.5

@@ -4,14 +4,14 @@ import os
 from itertools import groupby
 
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
-from onehead.checking.findings.known import ANY, indexes_in
-from onehead.checking.findings.naming import matches
 from onehead.checking.findings.reporting import findings
-from onehead.checking.findings.violation import Violation
 from onehead.checking.reading.allowances import ALLOWANCES
 from onehead.checking.reading.call import Call
-from onehead.checking.running.trial import Trial
+from onehead.checking.running.check_run import CheckRun
 from onehead.checking.targets.base import FOR_MORE_TIME
+from onehead.checking.violations.echoes import matches
+from onehead.checking.violations.known import ANY, indexes_in
+from onehead.checking.violations.violation import Violation
 from onehead.core.files import relative
 from onehead.core.model import Examination
 from onehead.core.text import counted, first_few, visible
@@ -29,39 +29,39 @@ _TO_DECLINE = {
 }
 
 
-def summarise(trial: Trial, not_tried: list[str], cut_short: str = "") -> Examination:
+def summarise(run: CheckRun, not_tried: list[str], cut_short: str = "") -> Examination:
     """`cut_short` says why the run ended early, if it did."""
-    examination = Examination("check", "", trial.cases, profile=trial.runner.profile.name)
-    examination.checked = dict(trial.checked)
-    examination.details = {"source": trial.runner.target.facts.get("source", {})}
-    examination.not_tried["stable-head"] = _not_tried(trial) + not_tried
+    examination = Examination("check", "", run.cases, profile=run.runner.profile.name)
+    examination.checked = dict(run.checked)
+    examination.details = {"source": run.runner.target.facts.get("source", {})}
+    examination.not_tried["stable-head"] = _not_tried(run) + not_tried
     if not cut_short:
-        _note_unreached(examination, trial)
-    found = list(findings(trial))
+        _note_unreached(examination, run)
+    found = list(findings(run))
     examination.findings = [finding for finding, _ in found]
-    _say_why_skipped(examination, trial)
-    _note_limits(examination, trial)
+    _say_why_skipped(examination, run)
+    _note_limits(examination, run)
     _note_the_baseline(
-        examination, trial, is_whole=not (cut_short or trial.stopped or trial.tally.failing)
+        examination, run, is_whole=not (cut_short or run.stopped or run.tally.failing)
     )
-    _withhold_a_pass(examination, trial, cut_short)
+    _withhold_a_pass(examination, run, cut_short)
     if news := [violation for finding, violation in found if not finding.known]:
-        examination.next_steps = _next_steps(news, trial)
-    return examination
+        examination.next_steps = _next_steps(news, run)
+    return run.runner.target.secrets.hidden_in(examination)
 
 
-def _withhold_a_pass(examination: Examination, trial: Trial, cut_short: str) -> None:
+def _withhold_a_pass(examination: Examination, run: CheckRun, cut_short: str) -> None:
     """A run that did not look everywhere can fail. It cannot pass, or write a baseline."""
     ended = cut_short and f"the run ended early, since {cut_short}"
-    doubts = list(filter(None, [trial.stopped, ended or trial.set_aside.doubt()]))
-    if trial.is_updating:
-        refused = (pile.unacceptable for pile in trial.tally.piles.values() if pile.unacceptable)
+    doubts = list(filter(None, [run.stopped, ended or run.set_aside.doubt()]))
+    if run.is_updating:
+        refused = (group.unacceptable for group in run.tally.groups.values() if group.unacceptable)
         doubts[:0] = [
-            f"{violation.message}. A baseline never accepts a hang, a crash, or an error on a "
-            "plain chat, so nothing was written."
+            f"{violation.without(run.runner.target.secrets).message}. A baseline never accepts a "
+            "hang, a crash, or an error on a plain chat, so nothing was written."
             for violation in list(refused)[:1]
         ]
-    if trial.tally.failing and not trial.is_updating:
+    if run.tally.failing and not run.is_updating:
         examination.notes += [
             f"{doubt[0].upper()}{doubt[1:]}".partition("\n")[0] for doubt in doubts
         ]
@@ -69,42 +69,42 @@ def _withhold_a_pass(examination: Examination, trial: Trial, cut_short: str) -> 
         examination.errors += doubts[:1]
 
 
-def _not_tried(trial: Trial) -> list[str]:
-    target, parts = trial.runner.target, []
+def _not_tried(run: CheckRun) -> list[str]:
+    target, parts = run.runner.target, []
     instead = "its head was searched for today's date instead"
     if not target.moves_clock:
         parts.append(f"a moved clock, as an adapter's cannot be moved; {instead}")
-    if not trial.spoiled and target.language == "other":
+    if not run.spoiled and target.language == "other":
         parts.append('an edited result, as the adapter did not answer "spoiled"')
     return parts
 
 
-def _say_why_skipped(examination: Examination, trial: Trial) -> None:
-    skipped, terms = examination.skipped, trial.runner.terms
-    if trial.runner.target.language == "other":
+def _say_why_skipped(examination: Examination, run: CheckRun) -> None:
+    skipped, contract = examination.skipped, run.runner.contract
+    if run.runner.target.language == "other":
         skipped |= {
             name: f'not tried: the adapter leaves out "{key}"' for name, key in _LEFT_OUT.items()
         }
     skipped |= dict.fromkeys(_OF_THE_HEAD, "never exercised: there was no head to judge")
-    if not terms.takes_block:
+    if not contract.takes_block:
         no_block = ("blank-passthrough", "verbatim-block")
         skipped |= dict.fromkeys(no_block, "the function takes no block")
-    elif trial.set_aside.cases:
+    elif run.set_aside.cases:
         skipped["blank-passthrough"] = "never exercised: blank blocks were set aside"
     reported = {finding.cause.requirement for finding in examination.findings}
-    for rule in {p.best.requirement for p in trial.tally.piles.values() if p.is_clear} - reported:
+    for rule in {p.best.requirement for p in run.tally.groups.values() if p.is_clear} - reported:
         examination.checked[rule] = 0
         skipped[rule] = "not judged: a fault that is reported breaks this too"
 
 
-def _note_limits(examination: Examination, trial: Trial) -> None:
+def _note_limits(examination: Examination, run: CheckRun) -> None:
     """What narrows the verdict is said in its last line too."""
-    aside, names, limits = trial.set_aside, trial.runner.terms.allowances, []
+    aside, names, limits = run.set_aside, run.runner.contract.allowances, []
     examination.details |= {"set_aside": len(aside.cases), "raised": aside.raised}
     if names:
         examination.details["allowed"] = list(names)
         limits.append(f"allowed: {', '.join(names)}")
-    if unused := [name for name in names if not ALLOWANCES[name] & trial.kinds_seen]:
+    if unused := [name for name in names if not ALLOWANCES[name] & run.kinds_seen]:
         examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
     if aside.cases:
         examination.details["set_aside_kinds"] = kinds = aside.kinds()
@@ -121,26 +121,28 @@ def _note_limits(examination: Examination, trial: Trial) -> None:
     if aside.raised:
         limits.append(f"{counted(aside.raised, 'call')} raised")
     examination.caveat = "; ".join(limits)
-    if restarts := trial.runner.instance().restarts:
+    if restarts := run.runner.instance().restarts:
         examination.warnings.append(
             f"the target hung or crashed on {counted(restarts, 'call')}, but not when restarted. "
             f"{FOR_MORE_TIME}"
         )
 
 
-def _note_the_baseline(examination: Examination, trial: Trial, *, is_whole: bool) -> None:
+def _note_the_baseline(examination: Examination, run: CheckRun, *, is_whole: bool) -> None:
     """Beside a new failure, an entry that is not met may have changed, and not been mended."""
-    is_whole = is_whole and not trial.set_aside.kept_from_a_store
-    for entry in trial.known.entries:
-        piles = [
-            pile for pile in trial.tally.piles.values() if matches(pile.best.name, entry.covers)
+    is_whole = is_whole and not run.set_aside.kept_from_a_store
+    for entry in run.known.entries:
+        groups = [
+            group for group in run.tally.groups.values() if matches(group.best.name, entry.covers)
         ]
         # An entry with no cases was found by generation, which another seed need not repeat.
-        is_met = piles or entry in trial.known.confirmed or _may_be_chance(entry, trial)
+        is_met = groups or entry in run.known.confirmed or _may_be_chance(entry, run)
         if is_met or not entry.cases or not is_whole:
             examination.upheld.add(entry.cause)
-        listed = entry.cases.items() if piles and isinstance(entry.cases, dict) else ()
-        seen = {(f, n) for pile in piles for f, indexes in pile.families.items() for n in indexes}
+        listed = entry.cases.items() if groups and isinstance(entry.cases, dict) else ()
+        seen = {
+            (f, n) for group in groups for f, indexes in group.families.items() for n in indexes
+        }
         mended = {(f, n) for f, ranges in listed for n in indexes_in(ranges)} - seen
         if mended and is_whole:
             examination.notes.append(
@@ -148,22 +150,22 @@ def _note_the_baseline(examination: Examination, trial: Trial, *, is_whole: bool
                 f"{'/'.join(entry.cause[:2])} that no longer fail. Run --update-baseline, or it "
                 "would hide their return."
             )
-    if any(entry.examples for entry in trial.known.entries):
+    if any(entry.examples for entry in run.known.entries):
         examination.notes.append(
             "The baseline is in an older format, which excuses more than it needs to. Run "
             "--update-baseline once. Your reasons are kept."
         )
 
 
-def _may_be_chance(entry: Entry, trial: Trial) -> bool:
+def _may_be_chance(entry: Entry, run: CheckRun) -> bool:
     """A fault with no list of cases need not show all its sides in every run."""
-    names = [pile.best.name for pile in trial.tally.piles.values()]
+    names = [group.best.name for group in run.tally.groups.values()]
     rule, kind, _ = entry.cause
     return entry.cases == ANY and any(rule == name[0] or kind == name[1] for name in names)
 
 
-def _note_unreached(examination: Examination, trial: Trial) -> None:
-    source = trial.runner.instance().source()
+def _note_unreached(examination: Examination, run: CheckRun) -> None:
+    source = run.runner.instance().source()
     if "unreached" not in source:
         return
     lines = [{"file": _shortened(row["file"]), "line": row["line"]} for row in source["unreached"]]
@@ -179,13 +181,13 @@ def _note_unreached(examination: Examination, trial: Trial) -> None:
         )
 
 
-def _next_steps(news: list[Violation], trial: Trial) -> list[str]:
+def _next_steps(news: list[Violation], run: CheckRun) -> list[str]:
     steps = ["Fix the function. `onehead explain ID` gives each rule's reason and usual fix."]
     if names := list(dict.fromkeys(v.allowance for v in news if v.allowance)):
         flags = " ".join(f"--allow {name}" for name in names)
         steps.append(f"Or, if it is meant to edit the history, run again with:\n{flags}")
     if not all(_is_plain(violation.call) for violation in news):
-        how = _TO_DECLINE[trial.runner.target.language]
+        how = _TO_DECLINE[run.runner.target.language]
         steps.append(f"Or, if your code can never be given such input, {how}")
     return [
         *steps,
@@ -196,8 +198,10 @@ def _next_steps(news: list[Violation], trial: Trial) -> list[str]:
 
 def _is_plain(call: Call) -> bool:
     """Plain input cannot be declared invalid."""
-    is_plain_block = call.case.block in (PLAIN_BLOCK, ORDINARY_BLOCK) or not call.terms.takes_block
-    return is_plain_block and call.case.messages == call.terms.profile.plain_messages
+    is_plain_block = (
+        call.case.block in (PLAIN_BLOCK, ORDINARY_BLOCK) or not call.contract.takes_block
+    )
+    return is_plain_block and call.case.messages == call.contract.profile.plain_messages
 
 
 def _shortened(path: str) -> str:

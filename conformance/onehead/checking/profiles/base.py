@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles.joining import Joiner, markers_are_allowed
-from onehead.core.model import Json, Severity
+from onehead.core.model import Json, Severity, dig
 from onehead_reference import is_blank
 
 IMAGE_DATA = (
@@ -183,6 +183,12 @@ class History:
             if not profile.may_follow(messages[-1] if messages else None, turn[0]):
                 messages += profile.plain_messages
             messages += profile.placed(self._joiner.fitted(turn), len(messages))
+
+
+def has_a_made_up_field(history: list[Json]) -> bool:
+    """Whether `Profile.named` made it, with the word as a field."""
+    word = dig(history[0], "metadata", "type") if history else None
+    return isinstance(word, str) and history[0].get(word) is True
 
 
 def top_level(field: str, value: Json) -> list[Json]:

@@ -4,12 +4,12 @@ import re
 
 import orjson
 
-from onehead.checking.markers import MARKERS, unmarked
+from onehead.checking.markers import unmarked
 from onehead.checking.values import encoded
 from onehead.core.model import Json
+from onehead.dialects.pieces import CACHE_MARKERS, MOST_MARKERS
 
-_MOST_MARKERS = 4
-_MARKER = re.compile(rf'"(?:{"|".join(MARKERS)})":(\{{[^{{}}]*)'.encode())
+_MARKER = re.compile(rf'"(?:{"|".join(CACHE_MARKERS)})":(\{{[^{{}}]*)'.encode())
 # The profiles write each id of a call or an item as a word and two numbers.
 _ID = re.compile(rb'd":"(?<=[iI]d":")[a-z]+(?:_\d+){2,}(?=")')
 
@@ -54,4 +54,4 @@ def _markers(text: bytes) -> list[bytes]:
 def _allowed(markers: list[bytes]) -> bool:
     """Anthropic takes four, and none that lasts an hour after one that does not."""
     lasts = [b'"1h"' in marker for marker in markers]
-    return len(lasts) <= _MOST_MARKERS and lasts == sorted(lasts, reverse=True)
+    return len(lasts) <= MOST_MARKERS and lasts == sorted(lasts, reverse=True)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from onehead.core.errors import CouldNotCheck, nearest
-
 ALLOWANCES = {
     "trim": {"oldest-dropped"},
     "merge": {"merged", "reshaped"},
@@ -17,9 +15,6 @@ ALLOWANCES = {
 
 
 def kinds_allowed_by(names: Iterable[str]) -> frozenset[str]:
-    for name in names:
-        if name not in ALLOWANCES:
-            raise CouldNotCheck(f"there is no allowance {name}. {nearest(name, ALLOWANCES)}")
     return frozenset(kind for name in names for kind in ALLOWANCES[name])
 
 

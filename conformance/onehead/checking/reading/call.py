@@ -6,8 +6,8 @@ from functools import cached_property
 from onehead.checking import markers
 from onehead.checking.case import LEADING_TOKEN, Case
 from onehead.checking.reading.changes import Changes, changes
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
-from onehead.checking.reading.terms import Terms
 from onehead.checking.targets.answer import Answer
 from onehead.checking.values import fingerprint, role_of, same, squeezed, text_of
 from onehead.core.model import Json
@@ -15,7 +15,7 @@ from onehead.core.model import Json
 
 @dataclass(eq=False)
 class Call:
-    terms: Terms
+    contract: Contract = field(repr=False)
     case: Case
     answer: Answer
     given: list[Json]
@@ -48,7 +48,7 @@ class Call:
     """At an earlier step of this conversation."""
     today: str | None = None
     """Today's date as the head spells it, where the target's clock cannot be moved."""
-    log: list[Case] = field(default_factory=list)
+    log: list[Case] = field(default_factory=list, repr=False)
     number: int = 0
     """The process had seen `log[:number]` before this call."""
 
@@ -62,13 +62,13 @@ class Call:
 
     @property
     def is_blank(self) -> bool:
-        return self.terms.takes_block and self.block is None
+        return self.contract.takes_block and self.block is None
 
     @cached_property
     def text(self) -> str:
         """All that the front says, without the header that a profile asks for."""
-        header = text_of(self.terms.profile.only_head("") or "")
-        if not (self.terms.habits.plain_head or header).startswith(header):
+        header = text_of(self.contract.profile.only_head("") or "")
+        if not (self.contract.observed.plain_head or header).startswith(header):
             header = ""
         return "".join(text_of(message).removeprefix(header) for message in self.front)
 
@@ -80,7 +80,7 @@ class Call:
     @cached_property
     def defers(self) -> bool:
         """The block was left out, as it may be if a system message is sent in its place."""
-        if "deferred" not in self.terms.allowed or not (self.block and self.systems):
+        if "deferred" not in self.contract.allowed or not (self.block and self.systems):
             return False
         if squeezed(self.block) in squeezed(self.text):
             return False
@@ -97,7 +97,7 @@ class Call:
     @property
     def faults(self) -> list[str]:
         """What happened to the history, and was not allowed."""
-        kinds = [kind for kind in self.changes.kinds if kind not in self.terms.allowed]
+        kinds = [kind for kind in self.changes.kinds if kind not in self.contract.allowed]
         varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
         return [*kinds, "edit-varies"] if varies else kinds
 
@@ -107,10 +107,10 @@ class Call:
         after = self.answer.input
         if after is None or same(self.given, after):
             return Changes()
-        return changes(self.given, after, Terms(self.terms.profile))
+        return changes(self.given, after, Contract(self.contract.profile))
 
     def has_the_head_of(self, other: "Call") -> bool:
-        may_be_marked = self.terms.profile.has_cache_markers
+        may_be_marked = self.contract.profile.has_cache_markers
         return markers.same_bytes(self.front, other.front, may_be_marked=may_be_marked)
 
     @property
@@ -119,27 +119,29 @@ class Call:
         history, block = self.history, self.block or ""
         return (
             len(history) > 1
-            and not leads_of(history, self.terms)
+            and not leads_of(history, self.contract)
             and history.count(history[0]) == history.count(history[-1]) == 1
             and not (len(block) > 1 and any(block in text_of(message) for message in history))
         )
 
 
-def read(terms: Terms, case: Case, answer: Answer, given: list[Json], block: str | None) -> Call:
-    history = given[1:] if terms.inline and block is not None else given
-    call = Call(terms, case, answer, given, history, block, terms.read(answer.result))
+def read(
+    contract: Contract, case: Case, answer: Answer, given: list[Json], block: str | None
+) -> Call:
+    history = given[1:] if contract.inline and block is not None else given
+    call = Call(contract, case, answer, given, history, block, contract.read(answer.result))
     if call.result is None:
         return call
-    result, due = call.result, 0 if block is None else terms.habits.front_size
-    if not history and result and role_of(result[0]) == terms.habits.head_role:
+    result, due = call.result, 0 if block is None else contract.observed.front_size
+    if not history and result and role_of(result[0]) == contract.observed.head_role:
         due = max(due, 1)  # With no history, only its role tells a head from a tail.
-    start = intact_at(history, result, terms, due)
-    may_be_marked = start is None and terms.profile.has_cache_markers and not terms.returns
+    start = intact_at(history, result, contract, due)
+    may_be_marked = start is None and contract.profile.has_cache_markers and not contract.returns
     if may_be_marked and markers.has_markers([history, result]):
         history = markers.unmarked(history)
         result = markers.as_given(result, history)
-        start = intact_at(history, result, terms, due)
-    if start is not None and (terms.takes_block or due or not start):
+        start = intact_at(history, result, contract, due)
+    if start is not None and (contract.takes_block or due or not start):
         end = start + len(history)
         call.front, call.kept, call.tail = result[:start], result[start:end], result[end:]
         call.owed = history
@@ -149,27 +151,27 @@ def read(terms: Terms, case: Case, answer: Answer, given: list[Json], block: str
 
 
 def _read_an_edited_history(call: Call, history: list[Json], result: list[Json]) -> None:
-    terms = call.terms
-    front, rest, call.owed, call.lost_a_lead = parted(history, result, terms, call.block)
-    if not terms.takes_block and call.block is None and not terms.returns:
+    contract = call.contract
+    front, rest, call.owed, call.lost_a_lead = parted(history, result, contract, call.block)
+    if not contract.takes_block and call.block is None and not contract.returns:
         # A function with no instructions has no front, so whatever it adds is in the history.
         front, rest, call.owed, call.lost_a_lead = [], result, history, False
     gist = gist_of(front)
-    call.changes = changes(call.owed, rest, terms, gist)
+    call.changes = changes(call.owed, rest, contract, gist)
     if not _are_in_order(systems_in(history), gist):
         call.changes.kinds.setdefault("reordered", (None, None))
     end = len(rest) - call.changes.tail
     call.kept, call.tail = rest[:end], rest[end:]
     # A front that says no more than the system messages which went into it is no head.
     taken = len(history) - len(call.owed)
-    leads = leads_of(history, terms)
+    leads = leads_of(history, contract)
     carried = len(gist_of(leads)) - len(gist_of(call.owed[: len(leads) - taken]))
     carried += len(squeezed("".join(call.changes.moved)))
     only_carries = (taken or call.changes.moved) and len(gist) <= carried
     holds_the_block = call.block and squeezed(call.block) in gist
     if only_carries and not holds_the_block and (call.is_blank or not call.lost_a_lead):
         front = []
-    call.front = _as_one(front) if terms.returns else front
+    call.front = _as_one(front) if contract.returns else front
 
 
 def _are_in_order(systems: list[Json], head: str) -> bool:

@@ -13,8 +13,8 @@ from itertools import groupby
 from typing import NamedTuple, Optional
 
 from onehead.checking.reading import edits
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.miswritten import miswritten
-from onehead.checking.reading.terms import Terms
 from onehead.checking.reading.transcript import (
     Unit,
     in_any_format,
@@ -60,20 +60,20 @@ class _Move(NamedTuple):
 _Path = Optional[tuple[_Move, "_Path"]]  # noqa: UP045
 
 
-def changes(old: list[Json], new: list[Json], terms: Terms, head: str = "") -> Changes:
+def changes(old: list[Json], new: list[Json], contract: Contract, head: str = "") -> Changes:
     """`head` is the text in front, to which a system message may have been moved."""
-    found = _Walk(old, new, terms, squeezed(head)).changes()
-    if not (found.kinds or terms.returns or same(old, new[: len(new) - found.tail])):
+    found = _Walk(old, new, contract, squeezed(head)).changes()
+    if not (found.kinds or contract.returns or same(old, new[: len(new) - found.tail])):
         found.kinds["reshaped"] = None, None
     return found
 
 
 class _Walk:
-    def __init__(self, old: list[Json], new: list[Json], terms: Terms, head: str) -> None:
-        self._messages, self._terms, self._head = (old, new), terms, head
-        self._converts = terms.returns is not None
-        self._old = transcript(old, terms.profile.name)
-        self._new = transcript(new, terms.returns or terms.profile.name)
+    def __init__(self, old: list[Json], new: list[Json], contract: Contract, head: str) -> None:
+        self._messages, self._contract, self._head = (old, new), contract, head
+        self._converts = contract.returns is not None
+        self._old = transcript(old, contract.profile.name)
+        self._new = transcript(new, contract.returns or contract.profile.name)
         strays = unpaired(self._new)
         self._parted = strays if strays and len(strays) > len(unpaired(self._old)) else []
         if self._converts:
@@ -83,7 +83,7 @@ class _Walk:
         self._first = next((unit.at for unit in self._old if unit.role != "system"), 0)
 
     def changes(self) -> Changes:
-        if self._terms.allowed:
+        if self._contract.allowed:
             place, path = self._search(_Place(), None, strict=True)
             if place[:2] == (len(self._old), len(self._new)):
                 return self._summed_up(_listed(path))
@@ -100,7 +100,7 @@ class _Walk:
         return min(found, other, key=lambda each: (self._faults_in(each), each.tail))
 
     def _faults_in(self, found: Changes) -> int:
-        return len(found.kinds.keys() - self._terms.allowed) + bool(found.tail)
+        return len(found.kinds.keys() - self._contract.allowed) + bool(found.tail)
 
     def _any_walk(self, start: _Place) -> Changes:
         """Goes as far as moves that some allowance permits will go, forces one, and goes on."""
@@ -123,7 +123,9 @@ class _Walk:
             stray = self._parted[0]
             others = (u for u in self._old if u.id == stray.id != "" and u.sort != stray.sort)
             found.kinds["call-parted"] = next(others, None), stray
-        if self._terms.returns and (wrong := miswritten(self._messages[1], self._terms.returns)):
+        if self._contract.returns and (
+            wrong := miswritten(self._messages[1], self._contract.returns)
+        ):
             found.kinds["miswritten"] = None, next(u for u in self._new if u.at == wrong[0])
         end = moves[-1].to.new if moves else 0
         last = max((unit.at for unit in self._new[:end]), default=-1)
@@ -139,7 +141,7 @@ class _Walk:
 
     def _search(self, start: _Place, path: _Path, *, strict: bool) -> tuple[_Place, _Path]:
         """Depth first, to the end of the history, or else to the furthest place."""
-        allowed, furthest = self._terms.allowed, (start, path)
+        allowed, furthest = self._contract.allowed, (start, path)
         stack, seen = [furthest], set()
         while stack:
             place, path = stack.pop()
@@ -161,7 +163,7 @@ class _Walk:
 
     def _over_what_is_kept(self, place: _Place, strict: bool) -> list[_Move]:
         """One move over all that came back as it was, where no other move could do better."""
-        could_trim = place.may_trim and (not strict or "oldest-dropped" in self._terms.allowed)
+        could_trim = place.may_trim and (not strict or "oldest-dropped" in self._contract.allowed)
         if could_trim or place.old_used or place.new_used:
             return []
         (was, now), at, to = self._messages, place.old, place.new
@@ -228,7 +230,7 @@ class _Walk:
                 new.sort == "blank" and _has_a_neighbour(self._new, index)
             )
         if new.sort == "part":
-            return "merged" in self._terms.allowed and self._has_moved(new)
+            return "merged" in self._contract.allowed and self._has_moved(new)
         return new.sort == "blank" and len(self._by_message[1][new.at]) > 1
 
     def _has_moved(self, part: Unit) -> bool:
@@ -274,7 +276,7 @@ class _Walk:
             return ("field-changed",)
         if (
             old.role == "tool"
-            and "clipped" in self._terms.allowed
+            and "clipped" in self._contract.allowed
             and _has_media(self._old, place.old)
         ):
             return ()
@@ -282,7 +284,7 @@ class _Walk:
             return ()
         beside = self._messages[0][max(0, old.at - 1) : old.at + 2]
         may_merge = [role_of(message) for message in beside].count(role_of(was)) > 1
-        if may_merge and "merged" in self._terms.allowed and len(self._new) < len(self._old):
+        if may_merge and "merged" in self._contract.allowed and len(self._new) < len(self._old):
             return ("merged",)  # It may have the fields of a neighbour that said nothing.
         return edits.of_fields(was, now)
 
@@ -295,7 +297,7 @@ class _Walk:
         if old.sort == new.sort and old.text == new.text:
             yield ()
         elif sorts == ("part", "part"):
-            yield ("clipped",) if old.role == "tool" and "clipped" in self._terms.allowed else ()
+            yield ("clipped",) if old.role == "tool" and "clipped" in self._contract.allowed else ()
         elif sorts in (("text", "text"), ("blank", "blank")):
             if old.text in new.text and _has_a_neighbour(self._old, place.old, "blank"):
                 yield ("merged",)
@@ -326,7 +328,7 @@ class _Walk:
             yield (edits.of_whitespace(old.text, text),)
         elif not old.gist and len(text) <= edits.SHORT:
             yield ("empty-filled",)
-        if new.text in self._terms.habits.stand_ins or (
+        if new.text in self._contract.observed.stand_ins or (
             edits.is_clipped(old.text, text) and not self._is_a_siblings(old, text)
         ):
             yield ("clipped",)

@@ -1,1 +1,1 @@
-"""Puts cases to the target: the fixed ones, and those that Hypothesis finds."""
+"""One run of a check: its counts and limits, and the search by Hypothesis."""

@@ -8,10 +8,10 @@ from typing import NoReturn
 from onehead.checking.case import ORDINARY_BLOCK, Case
 from onehead.checking.profiles import PROFILES, Profile
 from onehead.checking.reading.call import Call
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.front import SYSTEM_ROLES
-from onehead.checking.reading.terms import Terms
 from onehead.checking.reading.transcript import transcript
-from onehead.checking.running.runner import Runner
+from onehead.checking.runner import Runner
 from onehead.checking.targets.base import Mode
 from onehead.checking.values import role_of, same, text_of
 from onehead.core.errors import CouldNotCheck
@@ -55,9 +55,9 @@ def demand_a_fit(first: Call, runner: Runner, *, has_a_profile: bool) -> None:
 
 class _Fitting:
     def __init__(self, runner: Runner, has_a_profile: bool) -> None:
-        self._runner, self._terms, self._has_a_profile = runner, runner.terms, has_a_profile
+        self._runner, self._contract, self._has_a_profile = runner, runner.contract, has_a_profile
         self._asked = (
-            "inline_block" if runner.terms.inline else runner.target.mode.replace("-", "_")
+            "inline_block" if runner.contract.inline else runner.target.mode.replace("-", "_")
         )
 
     @cached_property
@@ -70,9 +70,11 @@ class _Fitting:
         return list(dict.fromkeys([self._runner.profile, *others]))
 
     def refuse_unless_it_fits(self, first: Call) -> None:
-        terms, target = self._terms, self._runner.target
+        contract, target = self._contract, self._runner.target
         if _has_a_head(first) and (self._has_a_profile or not _wants_a_profile(first)):
-            if self._format_of(self._asked, terms.profile) != (terms.returns or terms.profile.name):
+            if self._format_of(self._asked, contract.profile) != (
+                contract.returns or contract.profile.name
+            ):
                 self._refuse_a_converter(self._asked)
             return
         takes_one = target.facts.get("takes_one", False)
@@ -94,7 +96,7 @@ class _Fitting:
         for profile in self._profiles:
             returns = self._format_of(shape, profile)
             if returns is None or returns == profile.name:
-                if returns and profile is self._terms.profile and self._has_a_profile:
+                if returns and profile is self._contract.profile and self._has_a_profile:
                     return
                 continue
             # JavaScript drops an argument too many, so the call that was asked for went through.
@@ -104,7 +106,7 @@ class _Fitting:
             if shape == "no_block" and profile.leading_roles:
                 call = self._call(shape, profile, profile.plain_messages, returns)
                 shape = shape if _has_a_head(call) or self._asked == shape else "inline_block"
-            asked = self._asked, self._terms.profile, self._terms.returns
+            asked = self._asked, self._contract.profile, self._contract.returns
             if (shape, profile, returns) == asked:
                 return
             self._refuse(shape, profile, returns)
@@ -120,12 +122,12 @@ class _Fitting:
                 )
 
     def _refuse_one_without_a_head(self) -> None:
-        profile = self._terms.profile if self._has_a_profile else PROFILES["openai"]
+        profile = self._contract.profile if self._has_a_profile else PROFILES["openai"]
         call = self._call("no_block", profile, profile.plain_messages)
         if call.answer.trouble or call.answer.declined is not None:
             return
         if self._runner.target.input_only:
-            self._refuse("no_block", self._terms.profile)
+            self._refuse("no_block", self._contract.profile)
         if call.returned and profile.leading_roles:
             self._refuse("inline_block", profile)
         why = f"the function {_SHAPES['no_block']}, and "
@@ -139,10 +141,10 @@ class _Fitting:
         """The format in which a tool step comes back."""
         history = profile.history([profile.plain_messages, profile.tool_step(0, ["ok"])])
         call = self._call(shape, profile, history)
-        if call.returned and same(call.kept, call.history) and not self._terms.returns:
+        if call.returned and same(call.kept, call.history) and not self._contract.returns:
             return profile.name
         for name in _FORMATS:
-            messages = replace(call.terms, returns=name).read(call.answer.result) or []
+            messages = replace(call.contract, returns=name).read(call.answer.result) or []
             if {"call", "result"} <= {unit.sort for unit in transcript(messages, name)}:
                 return name
         return None
@@ -152,14 +154,14 @@ class _Fitting:
     ) -> Call:
         runner = self._runner
         runner.target.mode = _MODES.get(shape, "no-block")
-        terms = Terms(profile, shape != "no_block", shape == "inline_block", returns)
-        return runner.under(terms).call(Case(history, ORDINARY_BLOCK))
+        contract = Contract(profile, shape != "no_block", shape == "inline_block", returns)
+        return runner.under(contract).call(Case(history, ORDINARY_BLOCK))
 
     def _refuse(self, shape: str, profile: Profile, returns: str | None = None) -> NoReturn:
         lead, said = ("", []) if shape == self._asked else ("wrong signature: ", [_SHAPES[shape]])
         if returns:
             said.append(f"converts the format {profile.name} to {returns}")
-        elif profile is not self._terms.profile:
+        elif profile is not self._contract.profile:
             said.append(f"deals in the forms of the {profile.name} profile")
         why = f"{lead}the function {', and '.join(said)}."
         if not (returns or self._has_a_profile or profile.name == "exact"):
@@ -177,4 +179,4 @@ def _has_a_head(call: Call) -> bool:
 
 def _wants_a_profile(first: Call) -> bool:
     """Without --profile, a function is held to the reference's very bytes."""
-    return bool(first.terms.returns) or any(role_of(m) in SYSTEM_ROLES for m in first.front)
+    return bool(first.contract.returns) or any(role_of(m) in SYSTEM_ROLES for m in first.front)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, event, given, settings
@@ -12,14 +12,16 @@ from hypothesis.errors import Flaky, HypothesisException
 from hypothesis.stateful import run_state_machine_as_test
 
 from onehead.checking.case import Case
-from onehead.checking.cases import guided, strategies
-from onehead.checking.findings.known import GENERATED
-from onehead.checking.findings.violation import Violation
+from onehead.checking.cases import strategies
+from onehead.checking.running import guided
+from onehead.checking.running.check_run import CheckRun
 from onehead.checking.running.machine import Agent
-from onehead.checking.running.trial import Trial
 from onehead.checking.targets.answer import Answer
+from onehead.checking.violations.known import GENERATED
+from onehead.checking.violations.violation import Violation
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
+from onehead.core.options import Options
 
 _EXAMPLES_PER_CONVERSATION, _STEPS = 25, 12
 _GUIDED_CALLS_PER_EXAMPLE = 12
@@ -38,8 +40,13 @@ class Search:
     _used: int = field(default=0, init=False)
     """Examples so far. A search that goes on after a failure gets only what is left."""
 
-    def run(self, trial: Trial, *, may_spoil: bool) -> None:
-        profile, constants = trial.runner.profile, trial.constants
+    def under(self, options: Options) -> "Search":
+        seed = self.seed if options.seed is None else options.seed
+        examples = self.examples if options.examples is None else options.examples
+        return replace(self, seed=seed, examples=examples)
+
+    def run(self, run: CheckRun, *, may_spoil: bool) -> None:
+        profile, constants = run.runner.profile, run.constants
         histories = strategies.histories(profile, constants.texts)
         blocks: st.SearchStrategy[str | None] = strategies.text_blocks(profile, constants.texts)
         texts = strategies.texts(constants.texts)
@@ -48,10 +55,10 @@ class Search:
         def conversations(seed: int, limits: settings) -> None:
             def agent() -> Agent:
                 self._used += 1
-                return Agent(profile, trial.test, 1 + self._used, texts, may_spoil=may_spoil)
+                return Agent(profile, run.test, 1 + self._used, texts, may_spoil=may_spoil)
 
-            run: Callable[..., None] = run_state_machine_as_test
-            run(hypothesis.seed(seed)(agent), settings=limits)
+            play: Callable[..., None] = run_state_machine_as_test
+            play(hypothesis.seed(seed)(agent), settings=limits)
 
         def calls(seed: int, limits: settings) -> None:
             @limits  # The settings come last, or the seed would turn their database off.
@@ -60,22 +67,22 @@ class Search:
             def every_property_holds(messages: list[Json], block: Json, blank: Json) -> None:
                 self._used += 1
                 event("over 10 messages" if len(messages) > 10 else "up to 10 messages")
-                trial.test(Case(messages, block))
-                trial.test(Case(messages, blank))
+                run.test(Case(messages, block))
+                run.test(Case(messages, blank))
 
             every_property_holds()
 
         self._rounds(conversations, 1 + self.examples // _EXAMPLES_PER_CONVERSATION)
 
         def put(case: Case) -> Answer | None:
-            call = trial.put(case, GENERATED)
+            call = run.put(case, GENERATED)
             return call.answer if call else None
 
         # Its calls cost more than the others, and must not double the time that those took.
-        most = min(_GUIDED_CALLS_PER_EXAMPLE * self.examples, 2 * trial.cases // 3)
-        if trial.runner.target.language == "node":
+        most = min(_GUIDED_CALLS_PER_EXAMPLE * self.examples, 2 * run.cases // 3)
+        if run.runner.target.language == "node":
             most = 3 * most // 5  # Asking V8 what a call ran takes longer than the call.
-        guided.follow(profile, trial.runner.instance(), put, self.seed, most)
+        guided.follow(profile, run.runner.instance(), put, self.seed, most)
         self._rounds(calls, self.examples)  # Last, since pytest shows the last one's statistics.
 
     def _rounds(self, search: Callable[[int, settings], None], examples: int) -> None:

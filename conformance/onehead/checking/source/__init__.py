@@ -10,6 +10,7 @@ from onehead.checking.source.constants import constants
 from onehead.checking.source.reach import Files, Reach
 from onehead.checking.source.tokens import File, Token
 from onehead.core.model import Json
+from onehead.core.secrets import Secrets
 
 _LIBRARY_TOKENS, _LINES_NEAR = 4_000, 6
 
@@ -18,6 +19,7 @@ class Source:
     def __init__(self, folder: str, place: str = "", name: str = "") -> None:
         """The target runs in `folder`, and is called `name` in the file or module `place`."""
         self._folder, self._place, self._name = folder, place, name.partition(".")[0]
+        self.secrets = Secrets()
         self.made_at: tuple[str, int] | None = None
         self._files = Files()
         self._functions: Json = None
@@ -34,7 +36,7 @@ class Source:
         self._files.note(ran["files"], ran["functions"])
         if ran["functions"] != self._functions:
             self._functions = ran["functions"]
-            self._constants = constants(self._reach(), self._folder)
+            self._constants = constants(self._reach(), self._folder, self.secrets)
         unreached = [
             {"file": row["file"], "line": line}
             for row in ran["lines"]

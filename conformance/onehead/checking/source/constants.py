@@ -7,8 +7,9 @@ from typing import Any
 
 from onehead.checking.source.privacy import PATTERN_SYNTAX, Privacy
 from onehead.checking.source.reach import Found, Reach
-from onehead.core.masking import IN_THE_SOURCE, MADE_UP, is_no_word, mask
+from onehead.core.masking import is_no_word, mask
 from onehead.core.model import Json
+from onehead.core.secrets import Secrets
 
 _OWN_STRINGS, _LIBRARY_STRINGS, _PATTERNS, _NUMBERS, _WORDS = 150, 40, 12, 40, 200
 _LONGEST = 400
@@ -16,23 +17,24 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MAY_BE_A_PATTERN = re.compile(r"^\^.|[\w.\])][*+]|\w[|?]\w|\\[.(\[$]|\{\d+,?\d*\}")
 
 
-def constants(reach: Reach, folder: str) -> dict[str, Json]:
+def constants(reach: Reach, folder: str, secrets: Secrets) -> dict[str, Json]:
     """`matches` match the patterns. `words` are the user's strings and fields, as they come."""
     found = sorted(reach.found, key=lambda one: (one.file.is_library, one.is_late))
     literals = (one for one in found if one.token.kind in ("text", "pattern", "number", "formula"))
     values = [(one, reach.value(one.file, one.token)) for one in literals]
     texts = [(one, value) for one, value in values if _is_text(value)]
     privacy = Privacy(reach, folder, {text for _, text in texts})
-    IN_THE_SOURCE.update(filter(is_no_word, privacy.secrets))
+    for text in filter(is_no_word, privacy.secrets):
+        secrets.add(text)
 
     def is_fit(text: str) -> bool:
-        return _is_text(text) and mask(text) == text and privacy.allows(text)
+        return _is_text(text) and not secrets.are_in(text) and privacy.allows(text)
 
     plain = [(one.file.is_library, text) for one, text in texts if one.token.kind != "pattern"]
     ours = _first(_OWN_STRINGS, (text for is_library, text in plain if not is_library), is_fit)
     theirs = (text for is_library, text in plain if is_library and text not in ours)
     patterns = _first(_PATTERNS, _patterns(found, texts), lambda p: not privacy.holds_a_secret(p))
-    matches = {pattern: list(filter(privacy.allows, _matches(pattern))) for pattern in patterns}
+    matches = {p: list(filter(privacy.allows, _matches(p, secrets))) for p in patterns}
     own = (one.token for one in found if not one.file.is_library)
     written = (token.value for token in own if token.kind in ("text", "pattern") or token.is_field)
     words = (next(iter(matches.get(word, ())), word) for word in written)
@@ -73,9 +75,9 @@ def _patterns(found: list[Found], texts: list[tuple[Found, str]]) -> list[str]:
     return [text for text in patterns if PATTERN_SYNTAX.search(text) or mask(text) == text]
 
 
-def _matches(pattern: str) -> list[str]:
+def _matches(pattern: str, secrets: Secrets) -> list[str]:
     from onehead.checking.cases.patterns import matches  # It loads Hypothesis.
 
-    if mask(pattern) == pattern:
-        MADE_UP.update(matches(pattern))
+    for text in matches(pattern):
+        secrets.add_made_up(text, pattern)
     return matches(pattern)

@@ -58,7 +58,7 @@ class _Bracket:
 
 
 def read(file: File, content: bytes) -> None:
-    _Reader(file, content.decode(errors="replace")).read()
+    _Scanner(file, content.decode(errors="replace")).read()
 
 
 def abridged(content: bytes, entered: set[int]) -> bytes:
@@ -73,7 +73,7 @@ def abridged(content: bytes, entered: set[int]) -> bytes:
     return b"\n".join(kept)
 
 
-class _Reader:
+class _Scanner:
     def __init__(self, file: File, text: str) -> None:
         self._file, self._text = file, text
         self._open = [_Bracket("", Lines(1))]

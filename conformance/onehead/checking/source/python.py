@@ -23,12 +23,12 @@ def read(file: File, content: bytes) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         tree = ast.parse(content)
-    reader = _Reader(file)
+    reader = _TreeReader(file)
     reader.read(tree, [])
     file.plain_lines = set(file.statement_starts) - reader.choosing_lines
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, file: File) -> None:
         self._file = file
         self._scope: Lines | None = None

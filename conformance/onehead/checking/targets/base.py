@@ -14,7 +14,8 @@ from onehead.checking.case import LOADED_LONG_AGO, MORNING, Case
 from onehead.checking.targets.answer import Answer
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
-from onehead.gate.config import Options
+from onehead.core.options import Options
+from onehead.core.secrets import Secrets
 
 Mode = Literal["block", "no-block", "factory", "block-first"]
 """How the function is called. The last is only ever tried, to tell the user so."""
@@ -85,21 +86,22 @@ class Target(ABC):
     timeout: float = 0.0
 
     def __init__(self, options: Options) -> None:
-        flags = [flag for flag in _MODES if options.get(flag)]
+        flags = [flag for flag in _MODES if getattr(options, flag)]
         if len(flags) > 1:
             both = f"--{flags[0]} or --{flags[1]}".replace("_", "-")
             raise CouldNotCheck(f"give {both}, not both: each says where the block comes from")
         self.mode: Mode = _MODES[flags[0]] if flags else "block"
-        self.is_guarded = not options.get("side_effects")
+        self.is_guarded = not options.side_effects
+        self.secrets = Secrets()
         self._calls = itertools.count()
         self.holds_a_constant: Callable[[Case], bool] = lambda case: False
         """The guard is strict for such a case."""
         self.loads_in_the_past = True
-        self.converts = bool(options.get("returns"))
+        self.converts = bool(options.returns)
         """The result is in another format, which `from_native` does not read."""
-        self.input_only = set(options.get("only", ())) == {"no-mutation"}
+        self.input_only = set(options.only) == {"no-mutation"}
         """The result may be anything, and is not looked at."""
-        self.returns_requests = options.get("profile", "exact") not in ("exact", "openai")
+        self.returns_requests = options.profile not in (None, "exact", "openai")
         self.facts: dict[str, Json] = {}
         """What our runners say of the function: its `source`, if it `takes_one`, its `samples`."""
 

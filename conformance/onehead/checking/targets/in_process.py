@@ -15,8 +15,7 @@ from onehead.checking.targets.base import USUAL, Instance, Setting, Target, writ
 from onehead.checking.targets.runners.python_calls import Caller, Glue, Unfit
 from onehead.checking.targets.runners.python_guard import Guard, wrappers
 from onehead.core.errors import CouldNotCheck
-from onehead.core.masking import IN_THE_SOURCE, secrets_among
-from onehead.gate.config import Options
+from onehead.core.options import Options
 
 _SECONDS_FOR_THREADS = 0.2
 """How long the guard stays on for the threads that a call leaves running."""
@@ -37,7 +36,7 @@ class InProcessTarget(Target, Instance):
         except Unfit as unfit:
             raise CouldNotCheck(str(unfit)) from None
         self.facts = self._caller.facts()
-        IN_THE_SOURCE.update(secrets_among(os.environ))
+        self.secrets.add_variables(os.environ)
         self._told: dict[str, str] = {}
         self._guard = Guard(writable_folders(), self._told.__setitem__)
         self._wrappers = [*wrappers(), (sys, "dont_write_bytecode", sys.dont_write_bytecode, True)]

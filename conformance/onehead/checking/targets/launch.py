@@ -12,7 +12,8 @@ from typing import Literal
 
 from onehead.checking.targets.base import Setting, writable_folders
 from onehead.core.errors import CouldNotCheck
-from onehead.gate.config import Config, Options, Setup
+from onehead.core.options import Given
+from onehead.gate.config import Config, Setup
 from onehead.gate.interpreters import interpreter
 
 _RUNNERS = Path(__file__).with_name("runners")
@@ -71,7 +72,7 @@ def unlike(now: datetime) -> int:
     return int(next(unlike_days).timestamp())
 
 
-def choose_target(config: Config, typed: str, flags: Options) -> Setup:
+def choose_target(config: Config, typed: str, flags: Given) -> Setup:
     """A configured name, or else a function's address."""
     names = config.names("check")
     if typed in names or (names and not set(typed) & set(":./")):
@@ -81,14 +82,14 @@ def choose_target(config: Config, typed: str, flags: Options) -> Setup:
 
 def launch_for(setup: Setup) -> Launch:
     options, folder = setup.options, setup.folder
-    python = options.get("python")
-    if options.get("command"):
+    python = options.python
+    if options.command:
         if python:
             raise CouldNotCheck(
                 "--python is for a Python target. Put the interpreter in the command."
             )
-        return Launch(options["command"], folder, "other")
-    target: str = options["target"]
+        return Launch(options.command, folder, "other")
+    target = options.target
     place, _, function = target.rpartition(":")
     if (
         not place

@@ -1,18 +1,16 @@
 """Lines to and from one child process, with a deadline on each exchange."""
 
 import contextlib
-import json
 import signal
 import subprocess
 import threading
 import time
 from collections.abc import Mapping
 
-import orjson
-
 from onehead.checking.targets.answer import Trouble
 from onehead.checking.targets.launch import Launch
 from onehead.core import children
+from onehead.core.jsonio import Unreadable, parse
 from onehead.core.model import Json
 from onehead.core.text import show
 
@@ -135,15 +133,9 @@ class Pipe:
 
 def _parsed(line: bytes | memoryview) -> Json:
     try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        # The standard parser also takes lone surrogates, NaN and a byte-order mark.
-        try:
-            return json.loads(bytes(line))
-        except (ValueError, RecursionError):
-            raise Broken(
-                "crashed", f"answered with a line that is not JSON: {_start(line)}"
-            ) from None
+        return parse(line)
+    except (ValueError, Unreadable):
+        raise Broken("crashed", f"answered with a line that is not JSON: {_start(line)}") from None
 
 
 def _start(line: bytes | memoryview) -> str:

@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,9 @@ from onehead.checking.targets.pipe import Broken, Pipe
 from onehead.checking.values import encoded
 from onehead.core.errors import CouldNotCheck
 from onehead.core.files import read_text
-from onehead.core.masking import IN_THE_SOURCE, secrets_among
 from onehead.core.model import Json
+from onehead.core.options import Options
 from onehead.core.text import show
-from onehead.gate.config import Options
 
 PROTOCOL = 1
 DEFAULT_TIMEOUT = 5.0
@@ -46,14 +46,15 @@ class ProcessTarget(Target):
             raise CouldNotCheck("--factory is for Python and JavaScript. An adapter needs no flag.")
         self.launch = launch
         self.language = launch.language
-        self.timeout = options.get("timeout", DEFAULT_TIMEOUT)
+        self.timeout = options.timeout or DEFAULT_TIMEOUT
         self.start_seconds = _START_SECONDS * max(1, self.timeout / DEFAULT_TIMEOUT)
         self.moves_clock = launch.is_ours
         self.holds = ""
         """A store that it has open once it has loaded."""
         self.warm_up: dict[str, Json] | None = None
         """The first request, if that started a program. Each process may then do so once."""
-        IN_THE_SOURCE.update(_in_env_files(launch.folder))
+        for name, value in _in_env_files(launch.folder):
+            self.secrets.add_variables({name: value})
         self.first_answer_seconds: float | None = None
         """From the first start to the first well-formed reply. Until then, trouble is exit 2."""
         self.scratch = tempfile.TemporaryDirectory(prefix="onehead-", ignore_cleanup_errors=True)
@@ -85,7 +86,7 @@ class _Process(Instance):
         self._ours = target.launch.is_ours
         if self._ours:
             self._source = Source(str(target.launch.folder), *target.launch.command[-2:])
-            self._source.made_at = target.launch.made_at
+            self._source.made_at, self._source.secrets = target.launch.made_at, target.secrets
         self._encode = encoded if target.language == "python" else _ascii
         self._pipe: Pipe | None = None
         self._loaded = False
@@ -146,7 +147,7 @@ class _Process(Instance):
 
     def _told(self, pipe: Pipe, question: bytes) -> dict[str, Json]:
         told = dict(pipe.exchange(question, self._target.start_seconds))
-        IN_THE_SOURCE.update(secrets_among(told["environment"]))
+        self._target.secrets.add_variables(told["environment"])
         return told
 
     def _attempt(self, case: Case, extras: dict[str, Json], seconds: float) -> Answer:
@@ -172,7 +173,7 @@ class _Process(Instance):
             if stopped := Answer.from_the_guard(pipe.from_the_guard):
                 return stopped
             if self._target.first_answer_seconds is None:
-                raise CouldNotCheck(words) from None
+                raise CouldNotCheck(self._target.secrets.hidden_in(words)) from None
             if len(line) > _MEGABYTE and not self._ours:
                 return Answer(declined="the adapter could not take a request of over 1 MB")
             return Answer(trouble=broken.trouble, error=words)
@@ -205,7 +206,7 @@ class _Process(Instance):
             trouble = f"while it loaded in the past, {stopped.declined}, and was stopped"
         if trouble:
             self.close()
-            raise CouldNotCheck(trouble)
+            raise CouldNotCheck(self._target.secrets.hidden_in(trouble))
         self._loaded = True
         self._forks = greeting.get("forks", False)
         self._target.holds = self._target.holds or greeting["holds"]
@@ -218,14 +219,12 @@ class _Process(Instance):
         return f"{when}the {'target' if self._ours else 'adapter'} {broken}{advice}{_printed(pipe)}"
 
 
-def _in_env_files(folder: Path) -> list[str]:
+def _in_env_files(folder: Path) -> Iterator[tuple[str, str]]:
     """A settings library reads these without setting any variable."""
-    secrets = []
-    for path in folder.glob(".env*"):
-        with contextlib.suppress(CouldNotCheck):  # It may be a virtual environment.
-            rows = parse_stream(io.StringIO(read_text(path, "file"))) if path.is_file() else ()
-            secrets += [s for row in rows for s in secrets_among({row.key or "": row.value or ""})]
-    return secrets
+    for path in filter(Path.is_file, folder.glob(".env*")):
+        with contextlib.suppress(CouldNotCheck):  # The target could not read it either.
+            rows = parse_stream(io.StringIO(read_text(path, "file")))
+            yield from ((row.key, row.value) for row in rows if row.key and row.value)
 
 
 def _ascii(request: Json) -> bytes:

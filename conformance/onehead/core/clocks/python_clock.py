@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-class _Function:
+class _Unbound:
     """Like a built-in, it does not become a method when stored in a class, as `logging` does."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -42,8 +42,8 @@ def move_clocks(wall: Callable[[], float], steady: Callable[[], float] | None = 
 
 def _put_ahead(name: str, ahead: Callable[[], float]) -> None:
     seconds, nanoseconds = getattr(time, name), getattr(time, f"{name}_ns")
-    setattr(time, name, _Function(lambda: seconds() + ahead()))
-    setattr(time, f"{name}_ns", _Function(lambda: nanoseconds() + int(ahead() * 10**9)))
+    setattr(time, name, _Unbound(lambda: seconds() + ahead()))
+    setattr(time, f"{name}_ns", _Unbound(lambda: nanoseconds() + int(ahead() * 10**9)))
 
 
 def _default_to_now() -> None:
@@ -51,12 +51,12 @@ def _default_to_now() -> None:
     strftime, asctime = time.strftime, time.asctime
 
     def of_seconds(convert: Callable[[float], Any]) -> Callable[..., Any]:
-        return _Function(lambda moment=None: convert(time.time() if moment is None else moment))
+        return _Unbound(lambda moment=None: convert(time.time() if moment is None else moment))
 
     vars(time).update(
         {name: of_seconds(getattr(time, name)) for name in ("localtime", "gmtime", "ctime")},
-        strftime=_Function(lambda form, moment=None: strftime(form, moment or time.localtime())),
-        asctime=_Function(lambda moment=None: asctime(moment or time.localtime())),
+        strftime=_Unbound(lambda form, moment=None: strftime(form, moment or time.localtime())),
+        asctime=_Unbound(lambda moment=None: asctime(moment or time.localtime())),
     )
 
 

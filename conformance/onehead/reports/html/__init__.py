@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from onehead.core import spec
 from onehead.core.model import Finding, Result, Ruling, overall
 from onehead.reports import wording
-from onehead.reports.html.evidence import evidence_html
+from onehead.reports.html.differences import evidence_html
 from onehead.reports.html.markup import badge, escape, page, pre
 from onehead.reports.html.terms import terms
 from onehead.reports.sections import Anchors, sections_of

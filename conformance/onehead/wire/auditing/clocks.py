@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from onehead.core.dates import spellings
+
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
@@ -61,13 +63,13 @@ def present_time(text: str, days: Iterable[date]) -> int | None:
     """Where the text tells the time: a clock that is called current, or one of these days."""
     # A day either way, since the agent's time zone need not be ours.
     near = {day + timedelta(step) for day in days for step in (-1, 0, 1)}
-    spellings = {spelling for day in near for spelling in _spellings(day)}
+    written = {spelling for day in near for spelling in spellings(day)}
     for clock in CLOCK.finditer(text):
         lead = _lead(clock)
         if _SAYS_WHEN.search(lead):
             continue
         definite = _DEFINITE.search(clock[0]) or lead.lower().endswith("today is ")
-        if (definite and re.search(_SAYS_NOW, lead)) or any(s in clock[0] for s in spellings):
+        if (definite and re.search(_SAYS_NOW, lead)) or any(s in clock[0] for s in written):
             return clock.start()
     return None
 
@@ -85,16 +87,3 @@ def is_appointment(clock: re.Match[str]) -> bool:
 
 def _lead(clock: re.Match[str]) -> str:
     return clock.string[max(0, clock.start() - _LEAD) : clock.start()].rpartition("\n")[2]
-
-
-def _spellings(day: date) -> tuple[str, ...]:
-    return (
-        day.isoformat(),
-        f"{day:%Y/%m/%d}",
-        f"{day:%m/%d/%Y}",
-        f"{day:%d/%m/%Y}",
-        f"{day:%d.%m.%Y}",
-        f"{day:%B} {day.day}, {day.year}",
-        f"{day:%b %d %Y}",
-        f"{day.day} {day:%B %Y}",
-    )

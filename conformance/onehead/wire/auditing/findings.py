@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from onehead.core.model import Cause, Finding, Row
-from onehead.wire.auditing import cost, evidence
-from onehead.wire.auditing.judge import Step
+from onehead.wire.auditing import cost, excerpts
+from onehead.wire.auditing.judge import RequestVerdict
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.rules.kinds import RequestViolation
 from onehead.wire.reports.bars import Bar, Strip
@@ -34,7 +34,7 @@ class Naming(NamedTuple):
 
 
 def gather(
-    steps: list[Step], naming: Naming, *, detailed: bool
+    steps: list[RequestVerdict], naming: Naming, *, detailed: bool
 ) -> tuple[list[Finding], list[Strip]]:
     """`detailed` gives each request its own evidence."""
     by_cause: dict[Cause, dict[Link, RequestViolation]] = defaultdict(dict)
@@ -97,7 +97,7 @@ def _finding(cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar]
         violation.rule.message,
         severity=violation.rule.severity if sure else "warn",
         count=len(seen),
-        evidence=(*evidence.rows(violation, link), *[Row("read again", amount)] * bool(tokens)),
+        evidence=(*excerpts.rows(violation, link), *[Row("read again", amount)] * bool(tokens)),
         advice=violation.rule.advice if sure else _DOUBT + violation.rule.advice,
         file=link.request.file,
         request=link.request.number,
@@ -105,7 +105,7 @@ def _finding(cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar]
         cost=tokens,
         details={
             "previous_request": link.parent.request.number if link.parent else None,
-            "place": evidence.place(violation, link),
+            "place": excerpts.place(violation, link),
             "likely_cause": violation.likely or None,
             "characters_read_again": sum(bar.characters.reread for bar in blamed),
             "tokens_read_again": tokens,
@@ -113,7 +113,7 @@ def _finding(cause: Cause, seen: dict[Link, RequestViolation], blamed: list[Bar]
     )
 
 
-def _bar(step: Step, own: _Causes, inherited: _Causes) -> Bar:
+def _bar(step: RequestVerdict, own: _Causes, inherited: _Causes) -> Bar:
     link = step.link
     size = cost.characters(link)
     usage = cost.reported(link.request)
@@ -130,7 +130,7 @@ def _bar(step: Step, own: _Causes, inherited: _Causes) -> Bar:
     )
 
 
-def _blamed(step: Step, own: _Causes, inherited: _Causes) -> Cause | None:
+def _blamed(step: RequestVerdict, own: _Causes, inherited: _Causes) -> Cause | None:
     """Each token is counted under one finding at most, so that the figures add up."""
     if changes := [cause for cause, seen in own.items() if seen.rule.shape in ("change", "move")]:
         return min(changes, key=lambda cause: _FROM_THE_FRONT.get(cause.requirement, 2))
@@ -152,8 +152,8 @@ def _add_evidence(
         turn.update({link: number for number, link in enumerate(changed)})
     room = _WHOLE_TEXTS
     for link in sorted(turn, key=turn.__getitem__):
-        shown = [evidence.rows(seen, link) for seen in own.get(link, {}).values()]
-        shown = shown or [evidence.divergence(link)]
+        shown = [excerpts.rows(seen, link) for seen in own.get(link, {}).values()]
+        shown = shown or [excerpts.divergence(link)]
         if room <= 0:
             bars[link].abridged = True
             shown = [tuple(row._replace(whole="") for row in rows) for rows in shown]

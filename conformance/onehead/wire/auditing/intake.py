@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import nullcontext
 
+from onehead.core.jsonio import TOO_DEEP, Unreadable
 from onehead.core.model import Progress
 from onehead.core.text import counted
-from onehead.dialects.jsonio import TOO_DEEP, Unreadable
 from onehead.wire.auditing import logs
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import BROKEN_LINES, CutShort, Fatal, Flaw, Unread

@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 from onehead.core.model import Progress
 from onehead.wire.auditing.findings import Naming
 from onehead.wire.auditing.logs.files import LogFile, by_name, with_unique_labels
-from onehead.wire.auditing.one_log import Options, Outcome, examine
+from onehead.wire.auditing.one_log import AuditSettings, Outcome, examine
 
 
 def with_pieces_joined(
-    apart: dict[LogFile, Outcome], options: Options, progress: Progress
+    apart: dict[LogFile, Outcome], options: AuditSettings, progress: Progress
 ) -> Iterator[Outcome]:
     """Takes what each file gave by itself. That stands, unless joining links some requests."""
     groups = _one_request_a_file(apart)

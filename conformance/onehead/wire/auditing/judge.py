@@ -11,9 +11,8 @@ from onehead.wire.auditing.lineage.likeness import summary_in_head
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.marks import PROBE_DAYS_BACK
 from onehead.wire.auditing.parts import Part, Parts
-from onehead.wire.auditing.request import Request
+from onehead.wire.auditing.request import Request, last_reply
 from onehead.wire.auditing.rules import alone, calls, head, head_changes
-from onehead.wire.auditing.rules.blocks import without_the_block
 from onehead.wire.auditing.rules.echoes import without_echoes
 from onehead.wire.auditing.rules.head_changes import HeadChange
 from onehead.wire.auditing.rules.history import HistoryChange, history_change
@@ -44,7 +43,7 @@ class _Past(NamedTuple):
 
 
 @dataclass(slots=True)
-class Step:
+class RequestVerdict:
     """The verdict on one request."""
 
     link: Link
@@ -63,13 +62,13 @@ class Judge:
         self.instructed = 0
         """How many requests had instructions, side calls aside."""
         self._today = today
-        self._steps: dict[Link, Step] = {}
+        self._steps: dict[Link, RequestVerdict] = {}
         self._head_changes: dict[Link, list[HeadChange]] = defaultdict(list)
 
-    def steps(self, links: list[Link], *, block: bool) -> list[Step]:
+    def steps(self, links: list[Link], *, block: bool) -> list[RequestVerdict]:
         steps = self._steps
         for link in links:
-            step = steps[link] = Step(link, _Past(link.request.head))
+            step = steps[link] = RequestVerdict(link, _Past(link.request.head))
             step.violations += filter(None, self._alone(link, block=block))
             step.sound_alone = not link.side and all(
                 v.kind in _OF_THE_HEAD for v in step.violations
@@ -82,7 +81,7 @@ class Judge:
         for changes in self._head_changes.values():
             for link, violation in head_changes.judged(changes):
                 steps[link].violations.append(violation)
-        for link, violation in without_the_block(links) if block else ():
+        for link, violation in _without_the_block(links) if block else ():
             steps[link].violations.append(violation)
         found = {link: step.violations for link, step in steps.items() if step.violations}
         for link, causes in without_echoes(found):
@@ -115,7 +114,7 @@ class Judge:
             return self._today, date(1970, 1, 1) + timedelta(seconds=request.time)
         return (self._today,)
 
-    def _pair(self, before: Step, step: Step) -> None:
+    def _pair(self, before: RequestVerdict, step: RequestVerdict) -> None:
         link, old, new = step.link, before.link.request, step.link.request
         step.past, step.position = before.past, before.position
         if link.basis == "retry" and old.turn == new.turn:
@@ -143,7 +142,7 @@ class Judge:
             self.checked["stable-tools"] += 1
             step.violations += filter(None, [tools_change(old.tools, new.tools)])
 
-    def _history(self, old: Request, step: Step) -> HistoryChange:
+    def _history(self, old: Request, step: RequestVerdict) -> HistoryChange:
         link, past = step.link, step.past
         change = change_across_turns(old, link)
         if (link.basis == "server" or old.left_out) and not change:
@@ -176,7 +175,7 @@ class Judge:
             if all(violation.kind != "window-slides" for violation in step.violations):
                 step.violations.append(RequestViolation("window-slides", old=first))
 
-    def _head(self, old: Request, step: Step, *, shortened: bool) -> None:
+    def _head(self, old: Request, step: RequestVerdict, *, shortened: bool) -> None:
         new, past = step.link.request, step.past
         if (old.head or new.head) and not (old.head_hidden or new.head_hidden):
             self.checked["stable-head"] += 1
@@ -205,10 +204,34 @@ class Judge:
         step.violations += filter(None, [found])
 
 
-def _tries_survival(old: Request, step: Step, *, shortened: bool) -> bool:
+def _tries_survival(old: Request, step: RequestVerdict, *, shortened: bool) -> bool:
     """A probe sets out to bring on a compaction, so without one it has not made its trial."""
     new = step.link.request
     instructed = old.head or old.blocks or any(part.marked for part in old.history)
     failed = any(violation.rule.requirement == "head-survives" for violation in step.violations)
     tried = shortened or failed or new.turn is None
     return bool(instructed) and tried and not new.head_hidden
+
+
+def _without_the_block(links: list[Link]) -> Iterator[tuple[Link, RequestViolation]]:
+    """Under `--block`. Another agent's calls, told by their other tools, need not hold it."""
+    holders = [link for link in links if link.request.blocks]
+    tools = {link.request.tools for link in holders}
+    roots = {link.root for link in holders}
+    sizes = Counter(link.root for link in links if link.basis != "retry")
+    excused = set(holders)
+    for link in links:
+        request = link.request
+        hidden = request.head_hidden or request.history_hidden
+        if link in excused or link.parent in excused or link.side or hidden:
+            # It has the block, or it is no step, or losing the block is head-survives' to tell.
+            excused.add(link)
+            continue
+        midway = bool(last_reply(link.root.request.stem)[1])
+        same_agent = request.tools in tools and (request.tools or midway or sizes[link.root] > 1)
+        if holders and not same_agent and link.root not in roots:
+            continue
+        if midway and holders and holders[0].request.number < request.number:
+            yield link, RequestViolation("head-lost", new=request.parts[0])
+        else:
+            yield link, RequestViolation("block-missing", new=next(iter(request.parts), None))

@@ -1,6 +1,6 @@
 """How much input is read, far more than a provider accepts, and how input is refused."""
 
-from onehead.dialects.jsonio import Unreadable
+from onehead.core.jsonio import Unreadable
 
 MEGABYTE = 1_000_000
 RECORD_BYTES = 128 * MEGABYTE

@@ -11,7 +11,7 @@ from onehead.core.model import Finding, Progress, no_progress
 from onehead.wire.auditing.exchange import Loss
 from onehead.wire.auditing.findings import Naming, gather
 from onehead.wire.auditing.intake import Intake
-from onehead.wire.auditing.judge import Judge, Step
+from onehead.wire.auditing.judge import Judge, RequestVerdict
 from onehead.wire.auditing.limits import MEGABYTE
 from onehead.wire.auditing.lineage import trace
 from onehead.wire.auditing.logs.files import LogFile
@@ -30,7 +30,7 @@ _NOT_JUDGED: dict[Loss, str] = {
 }
 
 
-class Options(NamedTuple):
+class AuditSettings(NamedTuple):
     block: str | None = None
     detailed: bool = False
     """Whether every flagged request gets its evidence, which only a page shows."""
@@ -49,12 +49,14 @@ class Outcome:
     errors: list[str] = field(default_factory=list)
 
 
-def examine_file(file: LogFile, options: Options, progress: Progress = no_progress) -> Outcome:
+def examine_file(
+    file: LogFile, options: AuditSettings, progress: Progress = no_progress
+) -> Outcome:
     return examine([file], file.name, Naming(file.label), options, progress)
 
 
 def examine(
-    files: Sequence[LogFile], name: str, naming: Naming, options: Options, progress: Progress
+    files: Sequence[LogFile], name: str, naming: Naming, options: AuditSettings, progress: Progress
 ) -> Outcome:
     with SpooledTemporaryFile(_SPOOL_IN_MEMORY) as spool:
         reader = Reader(Pool(spool, options.block))
@@ -85,7 +87,7 @@ def _settle_tools(requests: list[Request]) -> None:
             request.lost -= {"tools"}
 
 
-def _count(steps: list[Step]) -> Counter[str]:
+def _count(steps: list[RequestVerdict]) -> Counter[str]:
     links = [step.link for step in steps]
     pairs = [link for link in links if link.parent and link.basis != "retry" and not link.side]
     linked = {link.root for link in pairs}

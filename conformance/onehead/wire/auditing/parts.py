@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import IO
 
-from onehead.dialects.jsonio import Unreadable, canonical, parse
+from onehead.core.jsonio import Unreadable, canonical, parse
 from onehead.dialects.pieces import Kind, Piece, Role
 from onehead.wire.auditing.clocks import without_clocks
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from itertools import chain
 
+from onehead.core.jsonio import Unreadable, as_written, encode, listed
 from onehead.core.model import Json
 from onehead.dialects import recognise
 from onehead.dialects.base import Dialect, Envelope, markers_in, own_markers, tool_pieces
-from onehead.dialects.jsonio import Unreadable, as_written, encode, listed
 from onehead.dialects.pieces import Piece
 from onehead.wire.auditing.chains import Server, Ties
 from onehead.wire.auditing.exchange import Exchange

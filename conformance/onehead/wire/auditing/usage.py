@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from onehead.core.jsonio import listed, mapping
 from onehead.core.model import Json
-from onehead.dialects.jsonio import listed, mapping
 from onehead.wire.auditing.exchange import Usage
 
 _KEYS = ("usage", "usageMetadata", "usage_metadata")

@@ -9,12 +9,12 @@ from functools import partial
 
 from onehead.core.errors import CouldNotCheck
 from onehead.wire.auditing.logs.files import LogFile
-from onehead.wire.auditing.one_log import Options, Outcome, examine_file
+from onehead.wire.auditing.one_log import AuditSettings, Outcome, examine_file
 
 _MOST_WORKERS = 61  # Windows allows no more.
 
 
-def in_workers(files: list[LogFile], options: Options, workers: int) -> Iterator[Outcome]:
+def in_workers(files: list[LogFile], options: AuditSettings, workers: int) -> Iterator[Outcome]:
     """The outcomes, in the order of the files."""
     others = set(multiprocessing.active_children())
     # Not forked, because the progress line has a thread.

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from onehead.core.jsonio import Unreadable
 from onehead.core.model import Json
 from onehead.dialects.base import Dialect
-from onehead.dialects.jsonio import Unreadable
 from onehead.dialects.pieces import Piece
 from onehead.wire.auditing.cost import CHARACTERS_A_TOKEN
 from onehead.wire.auditing.marks import SUMMARY_MARK, turns_in

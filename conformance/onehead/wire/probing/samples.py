@@ -2,8 +2,8 @@
 
 import math
 
+from onehead.core.jsonio import listed, mapping
 from onehead.core.model import Json, dig
-from onehead.dialects.jsonio import listed, mapping
 
 _DEEPEST = 8
 _LONGEST = 100

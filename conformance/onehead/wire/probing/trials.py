@@ -8,7 +8,7 @@ from pathlib import Path
 
 from onehead.core.files import write_text
 from onehead.core.model import Cause, Finding, Row
-from onehead.wire.auditing.engine import examine_values
+from onehead.wire.auditing.audit import examine_values
 from onehead.wire.auditing.exchange import LOG_FORMAT, Exchange
 from onehead.wire.probing.conversation import Conversation, size
 from onehead.wire.probing.leaks import with_leaks

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from onehead.core.model import Cause, Finding
 from onehead.reports import wording
-from onehead.reports.html.evidence import evidence_html
+from onehead.reports.html.differences import evidence_html
 from onehead.reports.html.markup import badge, escape
 from onehead.reports.html.terms import terms
 from onehead.reports.sections import Anchors

@@ -6,7 +6,7 @@ import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import { dirname, isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
-import { deeds, fileDeed, holds, realPath, shown } from "./node_deeds.mjs";
+import { effects, fileEffect, holds, realPath, shown } from "./node_side_effects.mjs";
 import { sqlite, watchSqlite } from "./node_stores.mjs";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
@@ -33,10 +33,10 @@ export class Guard {
     [this.#setup, this.#tell] = [setup, tell];
     if (!setup.is_guarded && !setup.loads_at) return;
     const writable = setup.writable.map(realPath);
-    for (const [owner, names, deedOf] of deeds(writable, FileHandle, sqlite)) {
-      for (const name of names.split(" ")) if (owner[name]) this.#wrap(owner, name, deedOf);
+    for (const [owner, names, effectOf] of effects(writable, FileHandle, sqlite)) {
+      for (const name of names.split(" ")) if (owner[name]) this.#wrap(owner, name, effectOf);
     }
-    watchSqlite((file) => this.#forbidden(() => fileDeed(writable, "write", file)), (deed) => this.#stop(deed));
+    watchSqlite((file) => this.#forbidden(() => fileEffect(writable, "write", file)), (effect) => this.#stop(effect));
     syncBuiltinESMExports();
   }
 
@@ -72,19 +72,19 @@ export class Guard {
   }
 
   /** The error comes as the function's own would: thrown, to a callback, or in a promise. */
-  #wrap(owner, name, deedOf) {
+  #wrap(owner, name, effectOf) {
     const promises = name === "fetch" || [fs.promises, dns.promises, FileHandle.prototype].includes(owner);
     const callsBack = (owner === fs || owner === dns) && !name.endsWith("Sync");
     owner[name] = new Proxy(owner[name], {
       apply: (original, self, args) => {
-        const error = this.#judge(() => deedOf.apply(self, args), self);
+        const error = this.#judge(() => effectOf.apply(self, args), self);
         if (!error) return Reflect.apply(original, self, args);
         if (promises) return Promise.reject(error);
         if (callsBack && typeof args.at(-1) === "function") return process.nextTick(args.at(-1), error);
         throw error;
       },
       construct: (original, args, kind) => {
-        const error = this.#judge(() => deedOf(...args));
+        const error = this.#judge(() => effectOf(...args));
         if (error) throw error;
         return Reflect.construct(original, args, kind);
       },
@@ -95,17 +95,17 @@ export class Guard {
     return this.#isStrict || Boolean(followsAStrictCall.getStore());
   }
 
-  #forbidden(deedOf) {
-    const deed = this.#isOn && deedOf();
-    return deed && (!deed.isLocal || this.#actsStrictly) ? deed : undefined;
+  #forbidden(effectOf) {
+    const effect = this.#isOn && effectOf();
+    return effect && (!effect.isLocal || this.#actsStrictly) ? effect : undefined;
   }
 
-  #judge(deedOf, self) {
-    const deed = this.#forbidden(deedOf);
-    if (!deed) return undefined;
+  #judge(effectOf, self) {
+    const effect = this.#forbidden(effectOf);
+    if (!effect) return undefined;
     const permitted = followsAStrictCall.getStore() ?? this.#permitted;
-    if (!permitted.includes(deed.isAnAppend ? "append" : deed.verb) && !this.#isOfAnImport(deed)) return this.#stop(deed);
-    if (deed.verb === "start") this.#tellOnce("started", deed.what);
+    if (!permitted.includes(effect.isAnAppend ? "append" : effect.verb) && !this.#isOfAnImport(effect)) return this.#stop(effect);
+    if (effect.verb === "start") this.#tellOnce("started", effect.what);
     if (self instanceof net.Socket) this.#sockets.push(self);
     return undefined;
   }

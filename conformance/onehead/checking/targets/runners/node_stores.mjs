@@ -60,10 +60,10 @@ export function watchSqlite(forbidden, stop) {
     const database = owners.get(self) ?? self;
     const attaches = original === exec && /\battach\s+(?:database\s+)?'?([^'\s]*)/i.exec(args[0]);
     const files = [...filesOf(database), ...(attaches && attaches[1] !== ":memory:" ? [attaches[1]] : [])];
-    const deed = files.map(forbidden).find(Boolean);
-    if (Boolean(deed) !== locked.has(database)) {
-      exec.call(database, `PRAGMA query_only = ${Boolean(deed)}`);
-      locked[deed ? "add" : "delete"](database);
+    const effect = files.map(forbidden).find(Boolean);
+    if (Boolean(effect) !== locked.has(database)) {
+      exec.call(database, `PRAGMA query_only = ${Boolean(effect)}`);
+      locked[effect ? "add" : "delete"](database);
     }
     try {
       const result = Reflect.apply(original, self, args);
@@ -71,7 +71,7 @@ export function watchSqlite(forbidden, stop) {
       if (attaches) filesOf(database);
       return result;
     } catch (error) {
-      throw deed && error.errcode === SQLITE_READONLY ? stop(deed) : error;
+      throw effect && error.errcode === SQLITE_READONLY ? stop(effect) : error;
     }
   }
 

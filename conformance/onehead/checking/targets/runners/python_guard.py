@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from .python_deeds import DEEDS, Deed, Folders, path_of
+from .python_audit_events import SIDE_EFFECTS, Folders, SideEffect, path_of
 from .python_stores import watched_sqlite
 
 _OURS = os.path.dirname(__file__)
@@ -63,25 +63,25 @@ class Guard:
                     connection.shutdown(2)
 
     def judge(self, event: str, arguments: tuple[Any, ...]) -> None:
-        deed = DEEDS[event](self._folders, *arguments)
+        effect = SIDE_EFFECTS[event](self._folders, *arguments)
         is_strict = self._is_strict or _follows_a_strict_call.get()
-        if deed is None or (deed.is_local and not is_strict):
+        if effect is None or (effect.is_local and not is_strict):
             return None
         frames = _frames()
         is_an_append = event == "open" and arguments[2] & (os.O_APPEND | os.O_TRUNC) == os.O_APPEND
-        verb = "append" if is_an_append else deed.verb
+        verb = "append" if is_an_append else effect.verb
         if verb in self._permitted or _is_routine(verb, frames, is_strict):
-            return self._let_through(event, arguments, deed)
-        line = self._words(deed, frames)
-        self._tell_once("set_aside" if deed.is_local else "stopped", line)
+            return self._let_through(event, arguments, effect)
+        line = self._words(effect, frames)
+        self._tell_once("set_aside" if effect.is_local else "stopped", line)
         # A pool's worker must live to report the error, or its caller would wait for ever.
         kind = Stopped if threading.get_ident() == self._caller else RuntimeError
         raise kind(f"onehead's guard: {line}")
 
-    def _let_through(self, event: str, arguments: tuple[Any, ...], deed: Deed) -> None:
-        if deed.verb == "start":
-            self._tell_once("started", deed.what)
-        if event == "socket.connect" and not deed.is_local:
+    def _let_through(self, event: str, arguments: tuple[Any, ...], effect: SideEffect) -> None:
+        if effect.verb == "start":
+            self._tell_once("started", effect.what)
+        if event == "socket.connect" and not effect.is_local:
             # A copy, since TLS takes the descriptor away from the object.
             own = arguments[0]
             fromfd = importlib.import_module("socket").fromfd
@@ -92,13 +92,13 @@ class Guard:
             self._told.add(what)
             self._tell(what, line)
 
-    def _words(self, deed: Deed, frames: list[Any]) -> str:
+    def _words(self, effect: SideEffect, frames: list[Any]) -> str:
         """It names the user's own line, where there is one."""
         places = [(frame.f_code.co_filename, frame.f_lineno) for frame in frames + _awaiting()]
         written = [p for p in places if not is_standard(p[0]) and os.path.dirname(p[0]) != _OURS]
         own = [place for place in written if _is_the_users(place[0])]
         who = next((f"{self._folders.shown(f)}:{line}" for f, line in own + written), "the target")
-        return f"{who} tried to {deed.verb} {deed.what}"
+        return f"{who} tried to {effect.verb} {effect.what}"
 
 
 def _is_routine(verb: str, frames: list[Any], is_strict: bool) -> bool:
@@ -146,7 +146,7 @@ def _awaiting() -> list[Any]:
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in DEEDS:
+    if event in SIDE_EFFECTS:
         for guard in tuple(_active):
             guard.judge(event, arguments)
 

@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from .python_deeds import path_of
+from .python_audit_events import path_of
 
 _LOG = re.compile(r"\blogs?\b[^/]*$|/logs?/")
 _watched: weakref.WeakSet[Any] = weakref.WeakSet()

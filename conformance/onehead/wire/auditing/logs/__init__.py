@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from onehead.core.jsonio import TOO_DEEP, Unreadable, parse
 from onehead.core.model import Json
 from onehead.dialects import recognise
-from onehead.dialects.jsonio import TOO_DEEP, Unreadable, parse
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import Flaw, NotJson, Unread
 from onehead.wire.auditing.logs import har, httpmock, json_text, litellm, otlp, records, unread, vcr

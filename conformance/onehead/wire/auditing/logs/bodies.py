@@ -2,9 +2,9 @@
 
 import base64
 
+from onehead.core.jsonio import Unreadable, mapping, parse, string
 from onehead.core.model import Json
 from onehead.dialects import route
-from onehead.dialects.jsonio import Unreadable, mapping, parse, string
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import NotJson, Unread
 from onehead.wire.auditing.logs.times import answered_at, seconds

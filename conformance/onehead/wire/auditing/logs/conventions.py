@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
+from onehead.core.jsonio import listed, mapping, parse, string
 from onehead.core.model import Json
 from onehead.dialects import recognise
 from onehead.dialects.base import Body, role_of
-from onehead.dialects.jsonio import listed, mapping, parse, string
 from onehead.dialects.spans import GENAI, INSTRUCTIONS, OPENINFERENCE, OPENLLMETRY, numbered
 from onehead.wire.auditing.exchange import Exchange, Loss, Usage
 from onehead.wire.auditing.limits import CutShort, Unread

@@ -1,7 +1,7 @@
 """HTTP Archives, as browsers, mitmproxy and Polly.JS write them."""
 
+from onehead.core.jsonio import mapping, string
 from onehead.core.model import Json
-from onehead.dialects.jsonio import mapping, string
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.logs import bodies
 from onehead.wire.auditing.logs.packing import Unpacker

@@ -1,7 +1,7 @@
 """Recordings of Rust's httpmock: a YAML document a call, with `when` and `then`."""
 
+from onehead.core.jsonio import mapping
 from onehead.core.model import Json
-from onehead.dialects.jsonio import mapping
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.logs import bodies
 from onehead.wire.auditing.logs.packing import Unpacker

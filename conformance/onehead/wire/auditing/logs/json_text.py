@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from onehead.core.jsonio import TOO_DEEP, Unreadable, parse
 from onehead.core.model import Json
-from onehead.dialects.jsonio import TOO_DEEP, Unreadable, parse
 from onehead.wire.auditing.limits import RECORD_BYTES, TOO_LARGE, Flaw
 from onehead.wire.auditing.logs.repeats import LineParser
 from onehead.wire.auditing.logs.streams import CHUNK, chunks_of, stream_of

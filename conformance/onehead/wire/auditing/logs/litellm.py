@@ -2,8 +2,8 @@
 
 import re
 
+from onehead.core.jsonio import encode, listed, mapping, parse, string
 from onehead.core.model import Json
-from onehead.dialects.jsonio import encode, listed, mapping, parse, string
 from onehead.wire.auditing.exchange import Exchange, Loss, Usage
 from onehead.wire.auditing.limits import CutShort, Unread
 from onehead.wire.auditing.logs.times import time_in

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from onehead.core.jsonio import encode, listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import recognise
-from onehead.dialects.jsonio import encode, listed, mapping, string
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import Unread
 from onehead.wire.auditing.logs import unread

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import brotli  # type: ignore[import-untyped]
 
+from onehead.core.jsonio import listed, mapping, string
 from onehead.core.model import Json
-from onehead.dialects.jsonio import listed, mapping, string
 from onehead.wire.auditing.limits import (
     PACKING_GRACE,
     PACKING_RATIO,

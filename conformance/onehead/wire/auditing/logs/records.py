@@ -1,7 +1,7 @@
 """One call a value: our own format, `{"request": {"body": ...}}`, or a bare body."""
 
+from onehead.core.jsonio import Unreadable, mapping
 from onehead.core.model import Json
-from onehead.dialects.jsonio import Unreadable, mapping
 from onehead.wire.auditing.exchange import LOG_FORMAT, Exchange
 from onehead.wire.auditing.limits import Fatal
 from onehead.wire.auditing.logs import bodies

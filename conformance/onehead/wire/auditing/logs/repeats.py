@@ -10,9 +10,9 @@ import os
 import re
 from typing import NamedTuple
 
+from onehead.core.jsonio import Unreadable, parse
 from onehead.core.model import Json
 from onehead.dialects.base import Dialect
-from onehead.dialects.jsonio import Unreadable, parse
 from onehead.wire.auditing.limits import MEGABYTE
 from onehead.wire.auditing.parts import Parts
 

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING
 
-from onehead.dialects.jsonio import Unreadable
+from onehead.core.jsonio import Unreadable
 from onehead.wire.auditing.limits import PACKING_GRACE, PACKING_RATIO, TOO_PACKED
 
 if TYPE_CHECKING:

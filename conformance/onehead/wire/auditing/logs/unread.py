@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from onehead.core.jsonio import encode, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import recognise, route
-from onehead.dialects.jsonio import encode, mapping, string
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.logs.streams import chunks_of
 

@@ -2,8 +2,8 @@
 
 from itertools import zip_longest
 
+from onehead.core.jsonio import listed, mapping
 from onehead.core.model import Json
-from onehead.dialects.jsonio import listed, mapping
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.logs import bodies
 from onehead.wire.auditing.logs.packing import Unpacker

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
+from onehead.core.jsonio import NESTING, TOO_DEEP, Unreadable
 from onehead.core.model import Json
-from onehead.dialects.jsonio import NESTING, TOO_DEEP, Unreadable
 from onehead.wire.auditing.limits import ALIASED_VALUES, RECORD_BYTES, TOO_LARGE
 
 _STREAMS = ("new:_io.BytesIO", "apply:builtins.iter")

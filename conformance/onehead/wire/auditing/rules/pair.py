@@ -1,7 +1,7 @@
 """What a request and its parent show, beside changes to the head and the history."""
 
+from onehead.core.jsonio import canonical, parse
 from onehead.core.model import Json
-from onehead.dialects.jsonio import canonical, parse
 from onehead.wire.auditing.drift import LIKELY, drift
 from onehead.wire.auditing.lineage.link import Link
 from onehead.wire.auditing.parts import Part, Parts, size_of

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import ClassVar
 
+from onehead.core.jsonio import listed
 from onehead.core.model import Json, dig
 from onehead.dialects import chat
-from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Job, Terms, halves, schemas_by_name
 from onehead.wire.probing.apis.openai import OpenAiApi, openai_terms
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from onehead.core.jsonio import listed
 from onehead.core.model import Json, dig
 from onehead.dialects.gemini import DIALECT, camel
-from onehead.dialects.jsonio import listed
 from onehead.wire.probing.apis.base import Api, Job, Terms, halves, schemas_by_name
 from onehead.wire.probing.reply import OUTPUT_TOKENS, FakeReply, Refusal
 

@@ -1,0 +1,1 @@
+"""Broken rules: their words, their groups, and those that a baseline accepts."""
