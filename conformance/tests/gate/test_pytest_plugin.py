@@ -53,7 +53,7 @@ def test_every_flag_reaches_the_options_and_the_command_that_repeats_the_run(pro
     """
     project.write("conftest.py", conftest)
     project.write("onehead.toml", '[check.a]\ntarget = "t.py:build"\nno-block = true')
-    flags = "--returns=gemini --inline-block --allow=trim --allow=merge --side-effects"
+    flags = "--returns=gemini --inline-block --side-effects --allow=trim --allow=merge"
     flags += " --max-size=9 --max-seconds=0.5"
     words = flags.replace("--", "--onehead-").split()
     outcome = project.pytest("--collect-only", "-q", "--onehead=a", *words)
