@@ -42,7 +42,9 @@ def examined(function, *, seed=0, examples=30, entries=(), **options):
 
 
 def faults(function, **options):
-    """Each new finding, as `rule/kind`."""
+    """Each new failure, as `rule/kind`."""
     examination = examined(function, **options)
     assert examination.errors == []
-    return {"/".join(f.cause[:2]) for f in examination.findings if not f.known}
+    return {
+        "/".join(f.cause[:2]) for f in examination.findings if not f.known and f.severity == "fail"
+    }

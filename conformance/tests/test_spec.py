@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import get_args
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -17,7 +18,7 @@ from onehead.checking.runner import Runner
 from onehead.checking.targets.answer import Answer
 from onehead.checking.targets.base import SETTINGS, Target
 from onehead.core import spec
-from onehead.core.options import Options
+from onehead.core.options import Allowance, Options
 from onehead_reference import is_blank
 from project import fits
 
@@ -50,20 +51,25 @@ def test_the_example_breaks_its_own_requirement(rule):
     runner = Runner(Scripted(lines), Contract(PROFILES["openai"]))
     calls = [runner.call(Case.from_json(line)) for line in lines]
     broken = {name for call in calls for name, kinds in judge(call).items() if kinds}
-    assert broken == {rule.id, *(["one-head"] if rule.id == "head-survives" else [])}
+    also = {"head-survives": ["one-head"], "valid-request": ["history-intact"]}
+    assert broken == {rule.id, *also.get(rule.id, [])}
 
 
 def _messages(cell):
     call, result = PROFILES["openai"].tool_step(0, [""])
     image = {"type": "image_url", "image_url": {"url": "data:,"}}
+    parts = {"[image]": image, "[refusal]": {"type": "refusal", "refusal": "No."}}
+    fields = {"[name]": {"name": "ann"}, "[reasoning]": {"reasoning_content": "Hm."}}
     for role, _, text in (words.replace("␣", " ").partition(": ") for words in cell.split("; ")):
-        if text.startswith("[image]"):
-            text = [image, *({"type": "text", "text": word} for word in text.split()[1:])]
+        extra, _, rest = text.partition(" ")
+        if extra in parts:
+            text = [parts[extra], *({"type": "text", "text": word} for word in rest.split())]
         steps = {"call": call, "result": result | {"content": text}}
-        yield steps.get(role, {"role": role, "content": text})
+        own = {"content": rest, **fields[extra]} if extra in fields else {"content": text}
+        yield steps.get(role, {"role": role, **own})
 
 
-@pytest.mark.parametrize("name", ALLOWANCES)
+@pytest.mark.parametrize("name", get_args(Allowance))
 def test_each_allowance_permits_its_first_example_and_not_its_second(name):
     row = re.findall(rf"^\| `{name}` \| (.*) \|$", SECTIONS["Allowances"], re.MULTILINE)[1]
     history, permitted, refused = (list(_messages(cell)) for cell in row.split(" | "))
@@ -80,11 +86,12 @@ def test_each_allowance_permits_its_first_example_and_not_its_second(name):
     assert broken(permitted, name) == []
     assert broken(permitted) == [name]
     assert broken(refused, name)
-    assert broken(permitted, *ALLOWANCES.keys() - {name, "trim", "merge"})
+    assert broken(permitted, *{*get_args(Allowance)} - {name, "trim", "merge", "drop-parts"})
 
 
 def test_every_kind_that_is_allowed_has_its_words():
-    assert set().union(*ALLOWANCES.values()) <= WORDS.keys()
+    assert {row.kind for row in ALLOWANCES.values()} <= WORDS.keys()
+    assert {*ALLOWANCES, "defer"} == set(get_args(Allowance))
 
 
 @pytest.mark.parametrize("rule", spec.REQUIREMENTS.values(), ids=spec.REQUIREMENTS)

@@ -16,6 +16,8 @@ MORNING = 1_773_134_813
 
 No call is made in the future, where a store would take today's data for expired.
 """
+PACES = {"second": 1, "minute": 60, "hour": 3_600, "day": 86_400}
+"""How often a head may be seen to change, the finest first."""
 LOADED_LONG_AGO = "loaded-long-ago"
 OLDER_SETTINGS = ("over-a-year-later", "half-a-day-later")
 """Stored cases may name these, which looked for the same faults."""

@@ -1,4 +1,4 @@
-"""The ten properties that give the verdict. The first five are the core invariants.
+"""The eleven properties that give the verdict. The first five are the core invariants.
 
 A result is read as `front + kept + tail`, where `kept` stands in the place of the history. Each
 property looks at one call, and yields the kind of each thing that is wrong with it.
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from onehead.checking.case import BLOCK_TOKEN, LEADING_TOKEN
 from onehead.checking.profiles.base import has_a_made_up_field
-from onehead.checking.reading import edits
+from onehead.checking.reading import texts
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.front import systems_in
 from onehead.checking.reading.kinds import of_a_tail
@@ -30,7 +30,7 @@ def exactly_one_head(call: Call) -> Iterator[str]:
         yield call.trouble
     elif not call.front and not call.defers:
         is_elsewhere = call.block and any(call.block in text_of(m) for m in call.added)
-        would_defer = call.systems and "deferred" not in call.contract.allowed
+        would_defer = call.systems and "defer" not in call.contract.allowed
         yield "misplaced" if is_elsewhere else "deferred" if would_defer else "missing"
     elif len(call.front) > 1:
         yield "extra" if len(call.front) == 2 else "extra-more"
@@ -83,22 +83,39 @@ def blank_block_passes_through(call: Call) -> Iterator[str]:
         yield of_a_tail(len(call.tail))
     if call.lost_a_lead:
         yield "lead-lost"
-    if call.faults and call.history[0] in call.systems and same(call.kept, call.history[1:]):
+    if _only_removes_a_lead(call):
         yield "lead-removed"
-    else:
+    elif not _edits_with_any_block(call):
         yield from call.faults
 
 
-@invariant("history-intact", when=lambda call: call.returned and call.history and not call.is_blank)
+@invariant("history-intact", when=lambda call: call.returned and call.history)
 def history_is_kept(call: Call) -> Iterator[str]:
-    yield from call.faults
+    if _edits_with_any_block(call) and not _only_removes_a_lead(call):
+        yield from call.faults
+
+
+@invariant("valid-request", when=lambda call: call.returned and call.history)
+def the_provider_takes_the_result(call: Call) -> Iterator[str]:
+    yield from (refusal.kind for refusal in call.refusals)
+
+
+def _edits_with_any_block(call: Call) -> bool:
+    """What befalls an ordinary block too is no fault of how a blank one is passed through."""
+    other = call.with_a_block
+    return not (call.is_blank and call.changes.kinds) or bool(other and other.changes.kinds)
+
+
+def _only_removes_a_lead(call: Call) -> bool:
+    has_a_lead = call.is_blank and call.faults and call.history[0] in call.systems
+    return bool(has_a_lead) and same(call.kept, call.history[1:])
 
 
 @invariant(
     "verbatim-block", when=lambda call: call.front and call.block and call.contract.takes_block
 )
 def block_is_carried_as_given(call: Call) -> Iterator[str]:
-    kind = edits.of_text(call.block or "", call.text)
+    kind = texts.of_text(call.block or "", call.text)
     if kind and kind not in call.contract.allowed and not call.defers:
         yield kind
 

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from onehead.checking.case import LEADING_TOKEN, ORDINARY_BLOCK, Case
+from onehead.checking.case import LEADING_TOKEN, MORNING, ORDINARY_BLOCK, PACES, Case
 from onehead.checking.reading.call import Call, read
 from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.front import gist_of, leads_of
@@ -68,6 +68,9 @@ class Runner:
             self.log.append(case)
         self._moment += case.clock is not None
         self.stopped_calls += bool(call.answer.stopped or call.answer.kept_from_a_store)
+        if call.is_blank and call.changes.kinds:
+            twin = Case(case.messages, ORDINARY_BLOCK, clock=case.clock, sample=case.sample)
+            call.with_a_block = self.call(replace(twin, setting=case.setting), timeout)
         if call.returned:
             self._learn(call)
             self._remember(call)
@@ -152,6 +155,8 @@ class Runner:
         if key in self.firsts:
             call.first = self.firsts[key]
             call.drift = self._drift(call, call.first, key)
+            if call.drift == "with-the-time" and call.given == call.first.given:
+                call.pace = _pace(call.first.case.clock or MORNING, case.clock or MORNING)
         else:
             self.firsts[key], self._moments[key] = call, self._moment
             if self.target.may_hold_today and not call.systems:
@@ -178,3 +183,9 @@ class Runner:
             "with-an-edit": call.number and call.log[call.number - 1].spoil,
         }
         return next((kind for kind, differs in differences.items() if differs), "with-each-call")
+
+
+def _pace(first: int, then: int) -> str:
+    """The largest unit in which the two times differ."""
+    differing = [name for name, seconds in PACES.items() if first // seconds != then // seconds]
+    return differing[-1] if differing else "second"

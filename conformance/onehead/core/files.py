@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -71,8 +72,13 @@ def read_text(path: Path, what: str) -> str:
 def read_json(path: Path, what: str) -> Json:
     """The document in a file, once it fits the schema called `what`."""
     try:
-        document = json.loads(read_text(path, what))
+        document = json.loads(text := read_text(path, what))
     except (ValueError, RecursionError) as error:
+        if conflict := re.search(r"^(<{7}|={7}|>{7})( |\r?$)", text, re.MULTILINE):
+            line = text.count("\n", 0, conflict.start()) + 1
+            raise CouldNotCheck(
+                f"the {what} {path} has a merge conflict at line {line}. Resolve it first."
+            ) from None
         raise CouldNotCheck(f"the {what} {path} is not valid JSON: {error}") from None
     validate(document, spec.read(f"schemas/{what}.schema.json"), f"the {what} {path}")
     return document

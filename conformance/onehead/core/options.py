@@ -13,7 +13,10 @@ from onehead.core.model import Command, Json
 Given = Mapping[str, Json]
 """Options by name, as a command line or a file has them. One that was not given is None or ()."""
 Format = Literal["openai", "anthropic", "gemini", "responses", "converse"]
-Allowance = Literal["trim", "merge", "clip", "strip", "drop-empty", "drop-parts", "hoist", "defer"]
+Allowance = Literal[
+    "trim", "merge", "clip", "strip", "drop-empty", "drop-reasoning", "drop-media", "drop-fields",
+    "drop-parts", "drop-steps", "hoist", "defer",
+]  # fmt: skip
 _DAY = 86_400
 
 

@@ -19,8 +19,11 @@ def of_ai_sdk(message: Json) -> Iterator[Piece]:
         elif fields.get("type") == "tool-result":
             output = mapping(fields.get("output"))
             value = output.get("value", output.get("reason"))
-            is_json = string(output.get("type")).endswith("json")
-            yield base.result(fields.get("toolCallId"), canonical(value) if is_json else value, {})
+            kind = string(output.get("type"))
+            said = canonical(value) if kind.endswith("json") else value
+            yield base.result(fields.get("toolCallId"), said, {}, is_error=kind.startswith("error"))
+        elif fields.get("type") == "reasoning":
+            yield base.opaque(role, part, "reasoning")
         else:
             yield from base.plain(role, part)
 
@@ -29,7 +32,8 @@ def of_pi(message: Json) -> Iterator[Piece]:
     """Any other JSON value is read as its text."""
     fields, role = mapping(message), base.role_of(message)
     if fields.get("role") in ("toolResult", "tool"):
-        yield base.result(fields.get("toolCallId"), fields.get("content"), {})
+        is_error = fields.get("isError") is True
+        yield base.result(fields.get("toolCallId"), fields.get("content"), {}, is_error=is_error)
         return
     if "role" not in fields:
         yield Piece(role, "text", canonical(message))
@@ -38,5 +42,7 @@ def of_pi(message: Json) -> Iterator[Piece]:
     for part in listed(fields.get("content")):
         if mapping(part).get("type") == "toolCall":
             yield base.call(part.get("id"), part.get("name"), part.get("arguments"), {})
+        elif mapping(part).get("type") == "thinking":
+            yield base.opaque(role, part, "reasoning")
         else:
             yield from base.plain(role, part)

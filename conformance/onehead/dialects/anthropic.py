@@ -50,7 +50,8 @@ def blocks(role: Role, content: Json) -> Iterator[Piece]:
             yield base.call(fields.get("id"), fields.get("name"), fields.get("input"), extra)
         elif kind == "tool_result":
             extra = base.others(block, "tool_use_id", "content")
-            yield base.result(fields.get("tool_use_id"), fields.get("content"), extra)
+            content, is_error = fields.get("content"), fields.get("is_error") is True
+            yield base.result(fields.get("tool_use_id"), content, extra, is_error=is_error)
         elif kind in ("thinking", "redacted_thinking"):
             yield base.opaque(role, block, "reasoning")
         elif kind == "compaction":

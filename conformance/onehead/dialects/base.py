@@ -25,6 +25,12 @@ _ROLES: dict[str, Role] = {
     "assistant": "assistant",
     "model": "assistant",
 }
+_MEDIA_TYPE = re.compile(
+    r"(?:image|audio|video|file|document|media|screenshot|upload|search_result)(?!.*_call)"
+)
+_MEDIA_KEYS = frozenset(
+    ("image", "audio", "video", "document", "searchResult", "inlineData", "fileData")
+) | {"inline_data", "file_data"}
 _WRAPPERS = ("function", "custom", "toolSpec")
 # A remote MCP tool carries credentials, which the model never sees and no report may show.
 _NOT_SHOWN_TO_THE_MODEL = CACHE_MARKERS | {"headers", "authorization", "authorization_token"}
@@ -102,7 +108,7 @@ def plain(role: Role, block: Json) -> Iterator[Piece]:
 
 
 def opaque(role: Role, block: Json, kind: Kind = "other") -> Piece:
-    return Piece(role, kind, canonical(unmarked(block)))
+    return Piece(role, kind, canonical(unmarked(block)), blocks=(block,))
 
 
 def call(call_id: Json, name: Json, arguments: Json, extra: Body) -> Piece:
@@ -110,9 +116,21 @@ def call(call_id: Json, name: Json, arguments: Json, extra: Body) -> Piece:
     return Piece("assistant", "call", text, _id(call_id), string(name), _as_extra(extra))
 
 
-def result(call_id: Json, content: Json, extra: Body, name: Json = "") -> Piece:
-    text = content if isinstance(content, str) else "\n".join(map(_shown, listed(content)))
-    return Piece("tool", "result", text, _id(call_id), string(name), _as_extra(extra))
+def result(
+    call_id: Json, content: Json, extra: Body, name: Json = "", *, is_error: bool = False
+) -> Piece:
+    blocks = listed(content)
+    text = content if isinstance(content, str) else "\n".join(map(_shown, blocks))
+    known_by = _id(call_id), string(name)
+    return Piece("tool", "result", text, *known_by, _as_extra(extra), blocks, None, is_error)
+
+
+def is_media(block: Json) -> bool:
+    """An image, a sound or a file. Gemini's and Converse's blocks are known by their key."""
+    fields = mapping(block)
+    if "type" in fields:
+        return bool(_MEDIA_TYPE.search(string(fields["type"])))
+    return not _MEDIA_KEYS.isdisjoint(fields)
 
 
 def others(block: Json, *read: str) -> Body:

@@ -10,7 +10,7 @@ from onehead.dialects import anthropic, base
 from onehead.dialects.base import Body, Dialect, Envelope, call, has_roles, result
 from onehead.dialects.pieces import MOST_MARKERS, Piece, Role
 
-_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
+REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 def _envelope(body: Body) -> Envelope:
@@ -32,12 +32,12 @@ def pieces(message: Json) -> Iterable[Piece]:
         extra = base.others(message, "content", "tool_call_id" if call_id else "name")
         return [result(call_id, content, extra, "" if call_id else message.get("name"))]
     role = base.role_of(message)
-    extra = base.others(message, "content", "tool_calls", "function_call", *_REASONING)
+    extra = base.others(message, "content", "tool_calls", "function_call", *REASONING_KEYS)
     return chain(_thoughts(message), base.with_fields(_spoken(role, message), role, extra))
 
 
 def _thoughts(message: Body) -> Iterator[Piece]:
-    for key in _REASONING:
+    for key in REASONING_KEYS:
         if thought := message.get(key):
             text = thought if isinstance(thought, str) else as_written(base.unmarked(thought))
             yield Piece("assistant", "reasoning", text)
@@ -46,6 +46,8 @@ def _thoughts(message: Body) -> Iterator[Piece]:
 def _spoken(role: Role, message: Body) -> Iterator[Piece]:
     # Gateways let Anthropic's blocks through, and the text blocks of the two are the same.
     yield from anthropic.blocks(role, message.get("content"))
+    if message.get("audio") and message.get("content") is None:
+        yield base.opaque(role, {"audio": message["audio"]})
     old_style = [{"function": message["function_call"]}] if message.get("function_call") else []
     for entry in map(mapping, listed(message.get("tool_calls")) + old_style):
         function = mapping(entry.get("function") or entry.get("custom"))

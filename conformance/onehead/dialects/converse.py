@@ -44,8 +44,9 @@ def _blocks(role: Role, content: Json) -> Iterator[Piece]:
             yield base.call(use.get("toolUseId"), use.get("name"), use.get("input"), extra)
         elif role != "assistant" and (answer := mapping(fields.get("toolResult"))):
             extra = base.others(answer, "toolUseId", "content")
-            extra |= {"status": "error"} if answer.get("status") == "error" else {}
-            yield base.result(answer.get("toolUseId"), _uncached(answer.get("content")), extra)
+            said, is_error = _uncached(answer.get("content")), answer.get("status") == "error"
+            extra |= {"status": "error"} if is_error else {}
+            yield base.result(answer.get("toolUseId"), said, extra, is_error=is_error)
         elif "reasoningContent" in fields:
             yield base.opaque(role, block, "reasoning")
         elif guarded := mapping(fields.get("guardContent")):

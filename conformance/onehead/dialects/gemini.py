@@ -48,8 +48,13 @@ def _parts(role: Role, parts: Json) -> Iterator[Piece]:
             yield base.call(call.get("id"), call.get("name"), call.get("args"), extra)
         elif answer := camel(fields.get("functionResponse")):
             extra = base.others(fields | answer, "functionResponse", "name", "response")
-            output = _output(answer.get("response"))
-            yield base.result(answer.get("id"), output, extra, answer.get("name"))
+            response = answer.get("response")
+            piece = base.result(answer.get("id"), _output(response), extra, answer.get("name"))
+            yield piece._replace(
+                blocks=[piece.text, *listed(answer.get("parts"))],
+                wrapper=response,
+                is_error=len(mapping(response)) == 1 and bool(mapping(response).get("error")),
+            )
         elif fields.get("thought"):
             yield base.opaque(role, fields, "reasoning")
         elif fields or isinstance(part, str):

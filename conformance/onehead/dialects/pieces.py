@@ -1,6 +1,9 @@
 """What a model reads, in one form for all dialects."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
+
+from onehead.core.model import Json
 
 CACHE_MARKERS = frozenset(
     {"cache_control", "prompt_cache_breakpoint", "cachePoint", "cacheControl"}
@@ -21,3 +24,8 @@ class Piece(NamedTuple):
     name: str = ""
     extra: str = ""
     """Its other fields, as JSON. They are compared too, and shown on a line below the text."""
+    blocks: Sequence[Json] = ()
+    """The block that it was read from, if that is no text. For a result, the blocks in it."""
+    wrapper: Json = None
+    """The object that a result's text was taken out of."""
+    is_error: bool = False

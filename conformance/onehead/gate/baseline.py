@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from onehead.core.errors import CouldNotCheck
@@ -10,10 +11,12 @@ from onehead.core.files import cache_folder, read_json, write_text
 from onehead.core.masking import mask
 from onehead.core.model import Cause, Command, Finding, Json
 from onehead.gate.config import DEFAULT_BASELINE, Config, Setup
-from onehead.gate.migration import migrated
+from onehead.gate.migration import from_format_3, from_formats_1_and_2
 from onehead.gate.owners import Owners
 
-FORMAT = 3
+FORMAT = 4
+_FROZEN_AT_IMPORT = ("stable-head/with-the-process", "stable-head/dated")
+"""Which of the two a date shows as may depend on the hour of the run."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,25 @@ class Entry:
     """That of the fixed cases when it was written. Later ones count as generated."""
     examples: tuple[Json, ...] = ()
     """Cases of which one must still fail, for the entry to accept anything."""
+    constants: tuple[str, ...] = ()
+    pace: str = ""
+    """For a head that changes with the time: how often it may."""
+    is_provisional: bool = False
+    """Its kind may have been renamed, so it is not stale before the next update."""
+
+    @cached_property
+    def parts(self) -> list["Entry"]:
+        """Itself, and each other way in which its fault shows, with the cases of that."""
+        also = self.row.get("also", {}).items()
+        return [self, *(replace(self, **_accepting(name, listed)) for name, listed in also)]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.covers, *self.row.get("also", ())]
+
+    @property
+    def is_migrated(self) -> bool:
+        return "format" in self.row
 
     @property
     def command(self) -> Command:
@@ -46,14 +68,11 @@ class Entry:
     def reason(self) -> str:
         return str(self.row.get("reason", ""))
 
-    @property
-    def constants(self) -> list[str]:
-        return list(self.row.get("constants", ()))
-
     def is_for(self, finding: Finding) -> bool:
         if self.command != "check":
             return self.cause == finding.cause
-        return not {finding.cause.requirement, "/".join(finding.cause[:2])}.isdisjoint(self.covers)
+        rule, kind, _ = finding.cause
+        return not {rule, f"{rule}/{kind}"}.isdisjoint(self.names)
 
 
 class Baseline:
@@ -99,6 +118,9 @@ class Baseline:
             rule, kind, trigger = finding.cause
             alike = [entry for entry in old if entry.is_for(finding) and entry.reason]
             alike = [entry for entry in alike if entry.cause.requirement == rule] or alike
+            alike = [entry for entry in alike if entry.cause.kind == kind] or alike
+            echoes = (finding.stored or {}).get("also", ())
+            alike += [e for e in old if "/".join(e.cause[:2]) in echoes and e.reason]
             row = {"command": setup.command, "target": name, "id": rule, "kind": kind}
             row["reason"] = " ".join(dict.fromkeys(entry.reason for entry in alike))
             where = {"file": finding.file, "request": finding.request}
@@ -135,6 +157,20 @@ def path_for(setup: Setup, config: Config, *, creating: bool) -> Path | None:
 
 
 def _entry(row: Json, format_of_file: int) -> Entry:
-    if row["command"] == "check" and "witness" in row:
-        return Entry({"format": format_of_file, **row}, *migrated(row))
-    return Entry(row, (f"{row['id']}/{row['kind']}",), row.get("cases"), row.get("edition", 0))
+    name = f"{row['id']}/{row['kind']}"
+    if row["command"] != "check":
+        return Entry(row, (name,))
+    row = row if format_of_file == FORMAT else {"format": format_of_file, **row}
+    if "witness" in row:
+        return Entry(row, **from_formats_1_and_2(row))
+    fields = _accepting(name, row) | (from_format_3(row) if "format" in row else {})
+    return Entry(row, edition=row["edition"], **fields)
+
+
+def _accepting(name: str, listed: Json) -> dict[str, Json]:
+    return {
+        "covers": _FROZEN_AT_IMPORT if name in _FROZEN_AT_IMPORT else (name,),
+        "cases": listed["cases"],
+        "constants": tuple(listed.get("constants", ())),
+        "pace": listed.get("changes_by", ""),
+    }

@@ -1,18 +1,75 @@
-"""Reads a function's entry from a baseline of format 1 or 2. Nothing else knows those formats."""
+"""Reads a function's entry from a baseline of an older format. Nothing else knows those formats.
+
+Each function gives fields of an `Entry`.
+"""
 
 from onehead.core.model import Json
 
 _TAILS = ["appended", "appended-2", "appended-more"]
-_REWRITTEN = [
-    *("stripped", "whitespace-changed", "text-lost", "text-added", "text-changed", "clipped"),
-    *("call-changed", "call-parted", "part-lost", "field-lost", "field-added", "field-changed"),
-    *("role-changed", "reshaped", "merged", "empty-dropped", "empty-filled", "edit-varies"),
+_GONE = [
+    *("dropped", "oldest-dropped", "short-chat-cut", "steps-dropped", "hoisted", "merged"),
+    *("empty-dropped", "reasoning-dropped", "media-dropped", "part-lost", "call-parted"),
 ]
-_DROPPED = ["oldest-dropped", "short-chat-cut", "dropped", "hoisted"]
+_REWORDED = [
+    *("stripped", "whitespace-changed", "text-lost", "text-added", "text-changed", "clipped"),
+    *("empty-filled", "part-replaced", "merged"),
+]
+_OF_FIELDS = [
+    *("field-lost", "field-added", "field-changed", "reshaped", "role-changed", "call-changed"),
+    *("error-unmarked", "reasoning-dropped"),
+]
+_OF_A_HISTORY = [
+    *(_GONE + _REWORDED + _OF_FIELDS),
+    *("inserted", "reordered", "changed", "edit-varies", "miswritten"),
+]
+_PARTED = ["valid-request/result-without-call", "valid-request/call-without-result"]
+_ANY_CHANGE_OF_THE_HISTORY = [
+    "history-intact",
+    *(f"blank-passthrough/{kind}" for kind in _OF_A_HISTORY),
+    *_PARTED,
+]
+_MISWRITTEN = ["valid-request/foreign-role", "valid-request/wrong-type"]
+# The search that named a mutation guessed at allowances. These are the plain names for its guesses.
+_MUTATIONS = {
+    **{kind: [*_GONE, "text-lost"] for kind in _GONE},
+    **dict.fromkeys(("clipped", "empty-filled", "text-changed"), _REWORDED),
+    "merged": _GONE + _REWORDED,
+    "inserted": ["text-added"],
+    "field-lost": ["reasoning-dropped", "media-dropped"],
+    "field-changed": ["error-unmarked", "field-lost", "role-changed"],
+    "field-added": ["field-changed"],
+    "call-changed": ["dropped", "inserted"],
+}
+# No process is in the future any more, so one that was loaded long ago shows these.
+_OF_TIME = {
+    "with-the-time": ["with-the-process", "dated"],
+    "with-the-process": ["dated"],
+    "dated": ["with-the-process"],
+}
+
+
+def from_format_3(row: Json) -> dict[str, Json]:
+    rule, kind = row["id"], row["kind"]
+    if rule in ("history-intact", "blank-passthrough") and kind in _OF_A_HISTORY:
+        covers = _ANY_CHANGE_OF_THE_HISTORY + _MISWRITTEN * (kind == "miswritten")
+        return {"covers": tuple(covers), "is_provisional": True}
+    others = {"no-mutation": _MUTATIONS, "stable-head": _OF_TIME}.get(rule, {}).get(kind, [])
+    return {"covers": tuple(f"{rule}/{one}" for one in (kind, *others))}
+
+
 _NEW_KINDS = {
     "appended": _TAILS,
-    "changed": _REWRITTEN,
-    "dropped": [*_DROPPED, "merged", "empty-dropped", "part-lost", "call-parted"],
+    "changed": [
+        *_REWORDED,
+        *_OF_FIELDS,
+        "empty-dropped",
+        "media-dropped",
+        "part-lost",
+        "call-parted",
+        "changed",
+        "edit-varies",
+    ],
+    "dropped": _GONE,
     "inserted": ["inserted", "call-parted"],
     "reordered": ["reordered"],
     "raised": ["raised", "refused"],
@@ -41,8 +98,8 @@ _ECHOES = {
 }
 
 
-def migrated(row: Json) -> tuple[tuple[str, ...], str, int, tuple[Json, ...]]:
-    """The fields of an `Entry`. While its example fails, it accepts what its old kind covered."""
+def from_formats_1_and_2(row: Json) -> dict[str, Json]:
+    """While its example fails, it accepts what its old kind covered."""
     rule = row["id"]
     stored = [{"kind": row["kind"]}, *row.get("examples", ())]
     covers = ([rule] if rule in _HAD_NO_FINER_KINDS else []) + _ECHOES.get(rule, [])
@@ -50,7 +107,9 @@ def migrated(row: Json) -> tuple[tuple[str, ...], str, int, tuple[Json, ...]]:
         kinds = _NEW_KINDS.get(old_kind, [old_kind])
         covers += _ECHOES.get(f"{rule}/{old_kind}", [])
         covers += [f"{name}/{kind}" for name in (rule, "blank-passthrough") for kind in kinds]
+    if any(name.endswith("/call-parted") or name == "history-intact" for name in covers):
+        covers += _PARTED
     if row["witness"].get("during"):  # All that went wrong in overlapping calls was one finding.
         covers += ["one-head/missing", "blank-passthrough/head-added", "verbatim-block"]
     examples = tuple(example.get("case", row["witness"]) for example in stored)
-    return tuple(covers), "any", 0, examples
+    return {"covers": tuple(covers), "cases": "any", "examples": examples}

@@ -83,6 +83,7 @@ class Run:
             finding
             for finding in examination.findings
             if finding.cause.requirement not in policy.ignore
+            and not finding.known
             and (policy.fails(finding) or any(entry.is_for(finding) for entry in old))
         ]
         # What this run did not look at, it cannot call mended.

@@ -10,7 +10,7 @@ from direct import faults
 from onehead import invariants
 from onehead.checking.cases.conversations import shapes
 from onehead.checking.profiles import PROFILES
-from onehead.checking.reading.transcript import transcript, unpaired
+from onehead.checking.reading.transcript import transcript
 from onehead_reference import is_blank, with_system_block
 
 SEED, EXAMPLES = (
@@ -40,10 +40,15 @@ def role(message):
     return message.get("role") if isinstance(message, dict) else None
 
 
+def starts_a_turn(profile, message):
+    results = ("tool_result", "functionResponse")
+    return role(message) == "user" and not any(f"'{word}'" in str(message) for word in results)
+
+
 def trim(profile, messages):
     """Keeps the system messages and the first question too."""
     start = max(0, len(messages) - 7)
-    while start and unpaired(transcript(messages[start:], profile)):
+    while start and not starts_a_turn(profile, messages[start]):
         start -= 1
     first = [m for m in messages[:1] if role(m) == "user"]
     return [m for m in messages[:start] if role(m) == "system" or any(m is f for f in first)] + (
@@ -132,7 +137,9 @@ def checked(profile, edits, allow, examples=EXAMPLES):
             messages = edit(profile, messages)
         return led(profile, messages, block)
 
-    return faults(build, profile=profile, allow=allow, seed=SEED, examples=examples)
+    # These editors keep the history, and mind no provider's rules.
+    options = {"allow": allow, "ignore": ["valid-request"], "seed": SEED, "examples": examples}
+    return faults(build, profile=profile, **options)
 
 
 EDITORS = [
@@ -199,12 +206,12 @@ numbers = count()
         (with_a_summary, "trim", "inserted"),
         (lambda _, messages: strip("openai", trim("openai", messages)), "trim", "stripped"),
         (joins_with_a_label, "merge", "text-added"),
-        (drops_all_without_text, "drop-empty", "part-lost"),
+        (drops_all_without_text, "drop-empty", "dropped"),
         (with_results(lambda text: f"{text} [seen]"), "clip", "text-added"),
         (with_results(str.upper), "clip", "text-changed"),
         (with_results(lambda _: f"[saved as {next(numbers)}]"), "clip", "edit-varies"),
         (with_results(lambda text: " ".join(text.split())), "strip", "whitespace-changed"),
-        (lambda _, messages: [m for m in messages if role(m) != "tool"], "clip", "call-parted"),
+        (lambda _, messages: [m for m in messages if role(m) != "tool"], "clip", "dropped"),
     ],
 )
 @pytest.mark.families(*EDITED)
@@ -325,7 +332,7 @@ def test_a_clipped_result_is_still_an_error():
             for m in messages
         ]
 
-    assert checked("anthropic", [clip], ["clip"]) == {"history-intact/field-changed"}
+    assert checked("anthropic", [clip], ["clip"]) == {"history-intact/error-unmarked"}
 
 
 @pytest.mark.parametrize("turns", [8, 14, 20, 23])

@@ -7,14 +7,8 @@ from itertools import count
 import pytest
 
 from direct import faults
-from onehead.checking.case import Case
-from onehead.checking.profiles import PROFILES
-from onehead.checking.reading.call import read
-from onehead.checking.reading.contract import Contract
-from onehead.checking.reading.transcript import transcript
-from onehead.checking.targets.answer import Answer
-from onehead.core.options import Options
 from onehead_reference import is_blank
+from plain_reading import READERS
 
 SEED, EXAMPLES = (
     int(os.environ.get(f"ONEHEAD_{n}", v)) for n, v in (("SEED", 0), ("EXAMPLES", 30))
@@ -25,15 +19,14 @@ new_ids = count()
 
 def neutral(messages, profile):
     """System texts, and then (role, sort, text, name, id) with new ids, as some converters make."""
-    entries, ids, names = transcript(messages, profile), {}, {}
-    if any(e.sort in ("part", "summary") or (e.sort == "call" and not e.id) for e in entries):
-        raise NotImplementedError
-    steps = []
-    for e in (e for e in entries if e.role != "system" and e.sort != "blank"):
-        if e.sort == "call":
-            ids[e.id], names[e.id] = f"id{next(new_ids)}", e.name
-        steps.append((e.role, e.sort, e.text, names.get(e.id, ""), ids.get(e.id, "")))
-    return [e.text for e in entries if e.role == "system"], steps
+    entries = [entry for message in messages for entry in READERS[profile](message)]
+    steps, ids, names = [], {}, {}
+    for role, sort, text, name, call_id in entries:
+        if sort == "call":
+            ids[call_id], names[call_id] = f"id{next(new_ids)}", name
+        if role != "system" and (sort != "text" or not is_blank(text)):
+            steps.append((role, sort, text, names.get(call_id, ""), ids.get(call_id, "")))
+    return [entry[2] for entry in entries if entry[0] == "system" and not is_blank(entry[2])], steps
 
 
 def as_object(text):
@@ -58,8 +51,9 @@ def to_anthropic(system, steps):
     def block(sort, text, name, call_id):
         if sort == "call":
             return {"type": "tool_use", "id": call_id, "name": name, "input": as_object(text)}
-        if sort == "result":
-            return {"type": "tool_result", "tool_use_id": call_id, "content": text}
+        if sort != "text":
+            mark = {"is_error": sort == "error"}
+            return {"type": "tool_result", "tool_use_id": call_id, "content": text, **mark}
         return {"type": "text", "text": text}
 
     blocks = [{"type": "text", "text": text} for text in system]
@@ -70,7 +64,7 @@ def to_gemini(system, steps):
     def part(sort, text, name, call_id):
         if sort == "call":
             return {"function_call": {"id": call_id, "name": name, "args": as_object(text)}}
-        if sort == "result":
+        if sort != "text":
             return {"function_response": {"id": call_id, "name": name, "response": as_object(text)}}
         return {"text": text}
 
@@ -82,8 +76,12 @@ def to_converse(system, steps):
     def block(sort, text, name, call_id):
         if sort == "call":
             return {"toolUse": {"toolUseId": call_id, "name": name, "input": as_object(text)}}
-        if sort == "result":
-            return {"toolResult": {"toolUseId": call_id, "content": [{"text": text}]}}
+        if sort != "text":
+            said = {
+                "content": [{"text": text}],
+                "status": "error" if sort == "error" else "success",
+            }
+            return {"toolResult": {"toolUseId": call_id, **said}}
         return {"text": text}
 
     return grouped(steps, "content", block), [{"text": text} for text in system]
@@ -93,7 +91,7 @@ def to_responses(system, steps):
     def item(role, sort, text, name, call_id):
         if sort == "call":
             return {"type": "function_call", "call_id": call_id, "name": name, "arguments": text}
-        if sort == "result":
+        if sort != "text":
             return {"type": "function_call_output", "call_id": call_id, "output": text}
         return {"role": role, "content": text}
 
@@ -103,7 +101,7 @@ def to_responses(system, steps):
 def to_openai(system, steps):
     messages = [{"role": "system", "content": text} for text in system]
     for role, sort, text, name, call_id in steps:
-        if sort == "result":
+        if role == "tool":
             messages.append({"role": "tool", "tool_call_id": call_id, "content": text})
             continue
         if not messages or messages[-1]["role"] != role:
@@ -150,7 +148,8 @@ def checked(profile, returns, spoil=lambda system, steps: (system, steps), examp
                     (profile, "openai")
                     for profile in ("anthropic", "gemini", "responses", "ai-sdk")
                 ),
-                ("exact", "anthropic"),
+                ("ai-sdk", "anthropic"),
+                ("anthropic", "converse"),
             ]
         ),
     ],
@@ -181,11 +180,11 @@ def swaps_two_results(system, steps):
     ("spoil", "fault"),
     [
         (of_sort("call", 2, lambda _: "{}"), "history-intact/call-changed"),
-        (of_sort("result", 4, lambda _: "other"), "history-intact/call-parted"),
+        (of_sort("result", 4, lambda _: "other"), "valid-request/call-without-result"),
         (of_sort("result", 2, lambda text: f"Result: {text}"), "history-intact/text-added"),
         (of_sort("text", 0, lambda _: "user"), "history-intact/role-changed"),
         (of_sort("text", 2, str.strip), "history-intact/stripped"),
-        (swaps_two_results, "history-intact/reordered"),
+        (swaps_two_results, "history-intact/text-changed"),
         (lambda system, steps: (system[:1] + system[2:], steps), "history-intact/dropped"),
         (lambda system, steps: (system + system[1:], steps), "one-head/doubled"),
         (lambda system, steps: (system or ["Be kind."], steps), "blank-passthrough/head-added"),
@@ -196,34 +195,16 @@ def test_a_faulty_converter_fails(spoil, fault):
     assert fault in checked("openai", "gemini", spoil, examples=0)
 
 
-@pytest.mark.parametrize(
-    ("returns", "right", "wrong", "kind"),
-    [
-        ("gemini", '"role": "model"', '"role": "assistant"', "miswritten"),
-        ("anthropic", '"role": "assistant"', '"role": "model"', "miswritten"),
-        *(
-            (returns, '{"page": 2}', json.dumps('{"page": 2}'), "miswritten")
-            for returns in ("anthropic", "gemini", "converse")
-        ),
-        *(
-            (returns, json.dumps('{"page":2}'), '{"page":2}', "miswritten")
-            for returns in ("openai", "responses")
-        ),
-        ("gemini", '"read", "response"', '"tool", "response"', "call-parted"),
-    ],
-)
-def test_what_the_provider_would_refuse_fails(returns, right, wrong, kind):
-    profile = PROFILES["ai-sdk"]
-    history = profile.plain_messages + profile.tool_step(0, ["ok"], arguments={"page": 2})
+@pytest.mark.parametrize("returns", ["anthropic", "converse"])
+def test_an_error_keeps_its_mark_where_the_new_format_has_one(returns):
+    unmarked = of_sort("error", 1, lambda _: "result")
+    assert checked("ai-sdk", returns, unmarked, examples=0) == {"history-intact/error-unmarked"}
+    assert checked("ai-sdk", "responses", unmarked, examples=0) == set()
 
-    request = json.dumps(WRITERS[returns](["a"], neutral(history, profile.name)[1]))
-    contract = Contract.of(Options(profile=profile.name, returns=returns))
 
-    def kinds(written):
-        answer = Answer(json.loads(request.replace(right, written)))
-        return read(contract, Case(history, "a"), answer, history, "a").faults
-
-    assert (kinds(right), kinds(wrong)) == ([], [kind])
+@pytest.mark.families("results like attachments")
+def test_json_that_looks_like_an_attachment_is_a_tools_own():
+    assert checked("openai", "gemini", examples=0) == set()
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ def test_two_sound_heads_break_no_other_rule(project):
 
 
 def test_a_run_that_checked_nothing_is_an_error(project):
-    names = [line.split()[0] for line in project.run([*ONEHEAD, "explain"]).out.splitlines()[:12]]
+    names = [line.split()[0] for line in project.run([*ONEHEAD, "explain"]).out.splitlines()[:13]]
     outcome = project.check(REFERENCE, *(f"--ignore={name}" for name in names))
     assert outcome.code == 2
     assert "nothing was checked" in outcome.err

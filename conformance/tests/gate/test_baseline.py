@@ -24,7 +24,7 @@ def _entries(project):
 
 
 def _store(project, entries):
-    project.write("onehead-baseline.json", json.dumps({"format": 3, "entries": entries}))
+    project.write("onehead-baseline.json", json.dumps({"format": 4, "entries": entries}))
 
 
 def test_the_life_of_a_known_failure(project):
@@ -108,8 +108,9 @@ def test_a_run_that_ends_in_an_error_leaves_the_baseline_alone(project):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("<<<<<<< HEAD", "not valid JSON"),
-        ('{"format": 4, "entries": []}', "Upgrade onehead"),
+        ("<<<<<<< HEAD", "merge conflict at line 1"),
+        ("{", "not valid JSON"),
+        ('{"format": 5, "entries": []}', "Upgrade onehead"),
         ('{"format": 1, "entrys": []}', "Did you mean entries?"),
         ("[]", "expected object"),
     ],
@@ -143,7 +144,7 @@ def test_a_baseline_of_format_2_still_opens(project):
     assert outcome.code == 0
     assert outcome.having("known") == [
         *("one-head", "no-append", "no-mutation", "stable-head", "blank-passthrough"),
-        *("history-intact", "verbatim-block"),
+        *("history-intact", "valid-request", "verbatim-block"),
     ]
 
 
@@ -173,7 +174,7 @@ def test_a_baseline_of_format_3_still_opens(project):
     shutil.copy(stored / "format-2/t.py", project.folder)
     shutil.copy(stored / "format-3/onehead-baseline.json", project.folder)
     outcome = project.check("t.py:build", "--profile", "openai")
-    assert (outcome.code, len(outcome.having("known"))) == (0, 7)
+    assert (outcome.code, len(outcome.having("known"))) == (0, 8)
 
 
 @pytest.mark.families("chats that end in a reply")

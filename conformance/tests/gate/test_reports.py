@@ -59,7 +59,7 @@ def test_json_keeps_the_text_whole():
 
 def test_junit():
     xml = JUnitXml.fromstring(render("junit", REPORTS).encode())
-    assert (xml.tests, xml.failures, xml.errors) == (26, 2, 1)
+    assert (xml.tests, xml.failures, xml.errors) == (28, 2, 1)
     case = next(case for case in next(iter(xml)) if case.name == "no-append")
     assert "<script>document.title='ran'</script>" in case.result[0].text
     assert_inert(case.result[0].text)
@@ -71,7 +71,7 @@ def test_markdown():
     page = MarkdownIt("commonmark", {"html": True}).enable("table").render(text)
     ours = {"h2", "h3", "p", "code", "pre", "ul", "li", "strong"}
     assert Tags(page).names == ours | {"table", "thead", "tbody", "tr", "th", "td"}
-    assert page.count("<td>") == 12 * 3
+    assert page.count("<td>") == 13 * 3
     assert "<strong>bold" not in page
 
 
@@ -108,7 +108,7 @@ def test_next_steps_end_a_failing_report_only(name):
 def test_ignored_requirements_share_one_line():
     lines = [line for line in str(checked_report()).split("\n") if "  skip" in line]
     assert len(lines) == 1
-    assert lines[0].count(",") == 10
+    assert lines[0].count(",") == 11
 
 
 def test_several_targets_pool_what_was_not_reached():

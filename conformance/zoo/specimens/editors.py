@@ -44,7 +44,7 @@ def trims_without_saying_so(messages, block):
 
 
 def parts_a_result_from_its_call(messages, block):
-    """Fails history-intact under openai with --allow trim."""
+    """Fails valid-request under openai with --allow trim."""
     return chat(messages[-20:], block)
 
 

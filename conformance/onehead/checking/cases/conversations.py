@@ -8,7 +8,7 @@ from itertools import count, cycle, islice, product
 from onehead.checking.case import LEADING_TOKEN, ORDINARY_BLOCK, PLAIN_TEXT
 from onehead.checking.cases.blocks import PROSE, SHORT_TEXTS
 from onehead.checking.profiles import Profile
-from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA
+from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA, ToolCall
 from onehead.checking.values import content_of, encoded, role_of
 from onehead.core.model import Json
 from onehead_reference import SYSTEM_INSTRUCTIONS_HEADER as HEADER
@@ -206,6 +206,46 @@ def beside_calls(profile: Profile) -> Histories:
         turns = loop(profile, steps, calls, "Let me look at page {}.")
         yield profile.history(turns)
         yield profile.history([*turns, *_closing(profile)])
+
+
+def different_tools(profile: Profile) -> Histories:
+    """Parallel calls that differ in their tool, their arguments and their outcome."""
+    tools = [
+        ("read", ARGUMENTS, "one"),
+        ("search", {"query": "kiwi"}, "two"),
+        ("clock", {}, "three"),
+    ]
+    for size, failing in ((2, None), (3, None), (3, 1)):
+        calls = [
+            ToolCall(f"{profile.call_prefix}_0_{n}", *tool, failed=n == failing)
+            for n, tool in enumerate(tools[:size])
+        ]
+        turns = [profile.plain_messages, profile.written(calls, "")]
+        yield from (profile.history(turns), profile.history([*turns, *_closing(profile)]))
+
+
+def systems_in_parts(profile: Profile) -> Histories:
+    """No part has a word of another, so that a lost one cannot seem to be there."""
+    parts = profile.text_parts([f"Obey {LEADING_TOKEN}.", "Prices are final.", "Speak Welsh."])
+    question, *rest = chat(profile, 3)
+    for role in profile.leading_roles:
+        yield profile.history([[profile.message(role, parts), question, *rest]])
+    yield profile.history([[question, profile.message("system", parts), *rest]])
+
+
+def like_attachments(profile: Profile) -> Histories:
+    """A tool's own JSON, which only looks like a part of a message."""
+    values: list[Json] = [
+        *({"type": kind, "size": 3} for kind in ("file", "image", "text")),
+        *(
+            {"image": {"width": 9}},
+            {"": "{}"},
+            {"error": None},
+            [{"type": "file", "name": "kiwi9"}],
+        ),
+    ]
+    for value in values:
+        yield profile.history([profile.plain_messages, profile.tool_step(0, [json.dumps(value)])])
 
 
 def loops(profile: Profile) -> Histories:

@@ -8,9 +8,13 @@ from onehead.checking.profiles import Profile
 from onehead.core import spec
 from onehead.core.model import Json
 
-EDITION = 1
+EDITION = 2
 """Baselines name a case by its family and its index, so a released family never changes."""
-_LATER_FAMILIES: dict[str, int] = {}
+_LATER_FAMILIES = {
+    "calls of different tools": 2,
+    "system messages in parts": 2,
+    "results like attachments": 2,
+}
 """The edition that brought each family, if it was not the first."""
 _BLANKS = (None, "", " ")
 
@@ -88,6 +92,9 @@ def families(profile: Profile) -> dict[str, Iterable[Case]]:
         "each kind of result, long": _cases(conversations.long_forms_of_result(profile)),
         "long texts": _cases(long_texts),
         "large histories": _cases(conversations.large(profile)),
+        "calls of different tools": _cases(conversations.different_tools(profile)),
+        "system messages in parts": _cases(conversations.systems_in_parts(profile)),
+        "results like attachments": _cases(conversations.like_attachments(profile)),
         "one call repeated": of_blocks(ORDINARY_BLOCK) * 110,
     }
     return {name: cases for name, cases in found.items() if cases}

@@ -1,14 +1,16 @@
 """Turns groups of violations into findings, each with an example, and into baseline entries."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from onehead.checking.case import PACES
 from onehead.checking.cases import fixed
 from onehead.checking.findings import evidence
 from onehead.checking.findings.example import ExampleFinder
+from onehead.checking.findings.fixes import fix_for
+from onehead.checking.findings.message_rows import listed
 from onehead.checking.running.check_run import CheckRun
-from onehead.checking.violations import echoes
 from onehead.checking.violations.known import ANY, GENERATED, as_ranges
 from onehead.checking.violations.tally import ViolationGroup
 from onehead.checking.violations.violation import Violation
@@ -24,32 +26,34 @@ _FAMILIES_NAMED, _ERRORS_NAMED = 3, 4
 def findings(run: CheckRun, *, as_seen: bool = False) -> Iterator[tuple[Finding, Violation]]:
     """Unless they are wanted `as_seen`, new faults are shrunk, and confirmed in a fresh process."""
     deadline = min(time.monotonic() + _SHRINKING_SECONDS, run.deadline)
-    said, secrets = Counter[str](), run.runner.target.secrets
-    for group in run.tally.named():
-        rule = group.best.requirement
+    named, secrets = run.tally.named(), run.runner.target.secrets
+
+    def example_of(group: ViolationGroup) -> Violation | None:
+        run.progress(f"shrinking a failure of {group.best.requirement}")
+        attempts = _ATTEMPTS if time.monotonic() < deadline else 0
+        return group.best if as_seen else ExampleFinder(run.repeater, group.best).find(attempts)
+
+    causes = [group for group in named if group in run.tally.failing]
+    echoes = [group for group in run.tally.failing if group not in named] if run.is_updating else []
+    for group in named:
         if group.entry:
             yield _finding(group, group.best, secrets), group.best
-        elif run.is_updating or said[rule] < echoes.MOST_KINDS.get(rule, 1):
-            said[rule] += 1
-            run.progress(f"shrinking a failure of {rule}")
-            attempts = _ATTEMPTS if time.monotonic() < deadline else 0
-            finder = ExampleFinder(run.repeater, group.best)
-            stopped_calls = run.repeater.stopped_calls
-            found = group.best if as_seen else finder.find(attempts)
-            stored = _stored(group, found, run) if run.is_updating else None
-            repeats = found is not None or run.repeater.stopped_calls > stopped_calls
-            yield (
-                _finding(group, found or group.best, secrets, repeats, stored),
-                found or group.best,
-            )
+            continue
+        stopped_calls = run.repeater.stopped_calls
+        found = example_of(group)
+        repeats = found is not None or run.repeater.stopped_calls > stopped_calls
+        finding = _finding(group, found or group.best, secrets, repeats)
+        if run.is_updating:
+            own = (echo for echo in echoes if max(causes, key=echo.overlap) is group)
+            also = {"/".join(echo.best.name): _listed(echo, example_of(echo), run) for echo in own}
+            stored = _for_people(found or group.best, secrets) | _listed(group, found, run)
+            finding = replace(finding, stored=stored | ({"also": also} if also else {}))
+        yield finding, found or group.best
+    yield from ((replace(_finding(e, e.best, secrets), known=True), e.best) for e in echoes)
 
 
 def _finding(
-    group: ViolationGroup,
-    violation: Violation,
-    secrets: Secrets,
-    repeats: bool = True,
-    stored: Json = None,
+    group: ViolationGroup, violation: Violation, secrets: Secrets, repeats: bool = True
 ) -> Finding:
     shown = violation.without(secrets)
     call, where = shown.call, first_few(list(group.families), _FAMILIES_NAMED, "; ")
@@ -61,27 +65,26 @@ def _finding(
         shown.severity,
         group.count,
         (*evidence.rows(shown), *evidence.of_other_errors(others)),
-        shown.advice,
+        fix_for(shown),
         "" if call.returned else call.answer.error,
         violation.call.case.to_json(),
-        stored,
         known=group.entry is not None,
         reason=group.entry.reason if group.entry else "",
     )
 
 
-def _stored(group: ViolationGroup, found: Violation | None, run: CheckRun) -> dict[str, Json]:
-    """What a baseline keeps. Nothing that the function returned is in it."""
-    shown, known = (found or group.best).without(run.runner.target.secrets), run.known
-    example = [
-        *evidence.of_the_case(shown.call),
-        *evidence.listed("given", shown.call.case.messages, {}),
-    ]
-    stored = {
-        "example": [f"{row.label:<9}{row.role and row.role + ' '}{row.text}" for row in example],
-        "edition": fixed.EDITION,
-    }
-    listed = {
+def _for_people(violation: Violation, secrets: Secrets) -> dict[str, Json]:
+    """Nothing that the function returned is in a baseline."""
+    call = violation.without(secrets).call
+    rows = [*evidence.of_the_case(call), *listed("given", call.case.messages)]
+    example = [f"{row.label:<9}{row.role and row.role + ' '}{row.text}" for row in rows]
+    return {"example": example, "edition": fixed.EDITION}
+
+
+def _listed(group: ViolationGroup, found: Violation | None, run: CheckRun) -> dict[str, Json]:
+    """The cases that a baseline accepts it in."""
+    known = run.known
+    cases = {
         family: as_ranges(indexes) or ANY
         for family, indexes in group.families.items()
         if family != GENERATED.family
@@ -94,6 +97,7 @@ def _stored(group: ViolationGroup, found: Violation | None, run: CheckRun) -> di
         and all(known.shows(case, found) for case in group.fixed_cases[:_CASES_TRIED_AGAIN])
     )
     if found is None or not is_steady:
-        return stored | {"cases": ANY if listed else {}}
+        finest = next((pace for pace in PACES if pace in group.paces), None)
+        return {"cases": ANY if cases else {}} | ({"changes_by": finest} if finest else {})
     constants = known.needed_constants(found, group.constant_cases)
-    return stored | {"cases": listed} | ({"constants": constants} if constants else {})
+    return {"cases": cases} | ({"constants": constants} if constants else {})

@@ -5,7 +5,6 @@ from itertools import groupby
 
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
 from onehead.checking.findings.reporting import findings
-from onehead.checking.reading.allowances import ALLOWANCES
 from onehead.checking.reading.call import Call
 from onehead.checking.running.check_run import CheckRun
 from onehead.checking.targets.base import FOR_MORE_TIME
@@ -92,7 +91,7 @@ def _say_why_skipped(examination: Examination, run: CheckRun) -> None:
     elif run.set_aside.cases:
         skipped["blank-passthrough"] = "never exercised: blank blocks were set aside"
     reported = {finding.cause.requirement for finding in examination.findings}
-    for rule in {p.best.requirement for p in run.tally.groups.values() if p.is_clear} - reported:
+    for rule in {g.best.requirement for g in run.tally.failing if g.is_clear} - reported:
         examination.checked[rule] = 0
         skipped[rule] = "not judged: a fault that is reported breaks this too"
 
@@ -104,7 +103,7 @@ def _note_limits(examination: Examination, run: CheckRun) -> None:
     if names:
         examination.details["allowed"] = list(names)
         limits.append(f"allowed: {', '.join(names)}")
-    if unused := [name for name in names if not ALLOWANCES[name] & run.kinds_seen]:
+    if unused := [name for name in names if name in run.unused]:
         examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
     if aside.cases:
         examination.details["set_aside_kinds"] = kinds = aside.kinds()
@@ -132,17 +131,14 @@ def _note_the_baseline(examination: Examination, run: CheckRun, *, is_whole: boo
     """Beside a new failure, an entry that is not met may have changed, and not been mended."""
     is_whole = is_whole and not run.set_aside.kept_from_a_store
     for entry in run.known.entries:
-        groups = [
-            group for group in run.tally.groups.values() if matches(group.best.name, entry.covers)
-        ]
+        groups = [g for g in run.tally.groups.values() if matches(g.best.name, entry.covers)]
         # An entry with no cases was found by generation, which another seed need not repeat.
         is_met = groups or entry in run.known.confirmed or _may_be_chance(entry, run)
-        if is_met or not entry.cases or not is_whole:
+        if is_met or entry.is_provisional or not entry.cases or not is_whole:
             examination.upheld.add(entry.cause)
-        listed = entry.cases.items() if groups and isinstance(entry.cases, dict) else ()
-        seen = {
-            (f, n) for group in groups for f, indexes in group.families.items() for n in indexes
-        }
+        is_listed = groups and isinstance(entry.cases, dict) and not entry.is_migrated
+        listed = entry.cases.items() if is_listed else ()
+        seen = {(f, n) for g in groups for f, indexes in g.families.items() for n in indexes}
         mended = {(f, n) for f, ranges in listed for n in indexes_in(ranges)} - seen
         if mended and is_whole:
             examination.notes.append(
@@ -150,7 +146,7 @@ def _note_the_baseline(examination: Examination, run: CheckRun, *, is_whole: boo
                 f"{'/'.join(entry.cause[:2])} that no longer fail. Run --update-baseline, or it "
                 "would hide their return."
             )
-    if any(entry.examples for entry in run.known.entries):
+    if any(entry.is_migrated for entry in run.known.entries):
         examination.notes.append(
             "The baseline is in an older format, which excuses more than it needs to. Run "
             "--update-baseline once. Your reasons are kept."

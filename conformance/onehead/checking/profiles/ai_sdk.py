@@ -1,13 +1,16 @@
 """Any function over the Vercel AI SDK's ModelMessage, as versions 6 and 7 both have it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step, top_level
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, ToolCall, top_level
 from onehead.checking.profiles.common import NAME, SIGNATURE, typed, without
 from onehead.checking.profiles.forms import like, matcher, some, tagged
+from onehead.checking.refusals.common import parts_of
 from onehead.checking.values import role_of
 from onehead.core.model import Json
 
@@ -74,30 +77,34 @@ class AiSdk(Profile):
             return {"content": "the content of a system message is not a string"}
         return common.message_faults(head, ("system", "user"))
 
-    def takes(self, turn: list[Json]) -> bool:
-        pairs = common.Pairs()
-        for message in turn:
-            if not _is_message(message) or (pairs.open and message["role"] != "tool"):
-                return False
-            for part in message["content"] if isinstance(message["content"], list) else ():
-                if part["type"] in ("tool-call", "tool-approval-request"):
-                    pairs.ask(part.get("approvalId", part["toolCallId"]))
-                elif part["type"] in ("tool-result", "tool-approval-response"):
-                    pairs.answer(part.get("approvalId", part.get("toolCallId")))
-        return pairs.are_whole
+    def is_well_formed(self, turn: list[Json]) -> bool:
+        if not all(map(_is_message, turn)):
+            return False
+        steps: list[tuple[list[str], list[str]]] = []
+        for before, message in pairwise([None, *turn]):
+            asked, answered = (
+                _ids(message, "-call", "-request"),
+                _ids(message, "-result", "-response"),
+            )
+            if role_of(before) == role_of(message) == "tool":
+                steps[-1][0].extend(answered.elements())
+            else:  # A provider's own tool has its result beside it.
+                steps.append(([*(answered - asked).elements()], [*(asked - answered).elements()]))
+        return common.are_in_whole_steps(steps)
 
-    def written(self, step: Step) -> list[Json]:
-        said = self.text_parts([step.text] if step.text else [])
-        kind, tool = "error-text" if step.failed else "text", {"toolName": step.name}
-        calls = [
-            typed("tool-call", toolCallId=call, **tool, input=step.arguments)
-            for call in step.outputs
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        said = self.text_parts([text] if text else [])
+        asked = [
+            typed("tool-call", toolCallId=c.id, toolName=c.name, input=c.arguments) for c in calls
         ]
+        outputs = (
+            typed("error-text" if call.failed else "text", value=call.output) for call in calls
+        )
         results = [
-            typed("tool-result", toolCallId=call, **tool, output=typed(kind, value=output))
-            for call, output in step.outputs.items()
+            typed("tool-result", toolCallId=call.id, toolName=call.name, output=output)
+            for call, output in zip(calls, outputs, strict=True)
         ]
-        return [self.message("assistant", said + calls), self.message("tool", results)]
+        return [self.message("assistant", said + asked), self.message("tool", results)]
 
     def shapes(self) -> Iterator[list[Json]]:
         user, reply, tool = (partial(self.message, role) for role in ("user", "assistant", "tool"))
@@ -116,6 +123,11 @@ class AiSdk(Profile):
         yield [reply([call | {"providerExecuted": True}, result, _TEXT])]
         yield [reply([call, _REQUEST]), tool([_RESPONSE]), tool([result])]
         yield [reply(calls), *(tool([one]) for one in results[::-1])]
+
+
+def _ids(message: Json, *endings: str) -> Counter[str]:
+    parts = (part for part in parts_of(message) if part["type"].endswith(endings))
+    return Counter(part.get("approvalId", part.get("toolCallId")) for part in parts)
 
 
 def _as_parts(instructions: Json) -> Json:

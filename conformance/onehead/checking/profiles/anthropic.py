@@ -5,9 +5,10 @@ from functools import partial
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, ToolCall
 from onehead.checking.profiles.common import NAME, PAGE_URL, SIGNATURE, typed, without
 from onehead.checking.profiles.forms import Form, is_text, like, some, tagged
+from onehead.checking.refusals.common import parts_of
 from onehead.core.model import Json
 
 _TEXT = typed("text", text=PLAIN_TEXT)
@@ -110,17 +111,16 @@ class Anthropic(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.top_level_faults(head, "system", {"type": "text", "text": str})
 
-    def takes(self, turn: list[Json]) -> bool:
+    def is_well_formed(self, turn: list[Json]) -> bool:
         if not all(map(_is_message, turn)) or not all(map(self.may_follow, turn, turn[1:])):
             return False
-        contents = [m["content"] if isinstance(m["content"], list) else [] for m in turn]
+        contents = [m["content"] for m in turn if isinstance(m["content"], list)]
         return (
             _may_end(turn[-1])
-            and all(map(_is_in_order, filter(None, contents)))
+            and all(map(_is_whole, contents))
             and common.are_unique([b["id"] for blocks in contents for b in blocks if "id" in b])
-            and common.answered_at_once(
-                (_ids(blocks, "tool_result"), _ids(blocks, "tool_use")) if blocks else ([], [])
-                for blocks in contents
+            and common.are_in_whole_steps(
+                (_ids(parts_of(m), "tool_result"), _ids(parts_of(m), "tool_use")) for m in turn
             )
         )
 
@@ -133,18 +133,15 @@ class Anthropic(Profile):
         opens = message["role"] == "system" or _is_thinking(message["content"][0])
         return last["role"] == "user" or not opens
 
-    def written(self, step: Step) -> list[Json]:
-        said = self.text_parts([step.text] if step.text else [])
-        calls = [
-            typed("tool_use", id=call, name=step.name, input=step.arguments)
-            for call in step.outputs
-        ]
-        error = {"is_error": True} if step.failed else {}
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        said = self.text_parts([text] if text else [])
+        asked = [typed("tool_use", id=c.id, name=c.name, input=c.arguments) for c in calls]
         results = [
-            typed("tool_result", tool_use_id=call, content=output, **error)
-            for call, output in step.outputs.items()
+            typed("tool_result", tool_use_id=c.id, content=c.output)
+            | ({"is_error": True} if c.failed else {})
+            for c in calls
         ]
-        return [self.message("assistant", said + calls), self.message("user", results)]
+        return [self.message("assistant", said + asked), self.message("user", results)]
 
     def shapes(self) -> Iterator[list[Json]]:
         user, reply = partial(self.message, "user"), partial(self.message, "assistant")
@@ -185,14 +182,11 @@ def _is_thinking(block: Json) -> bool:
     return isinstance(block, dict) and block["type"].endswith("thinking")
 
 
-def _is_in_order(blocks: list[Json]) -> bool:
-    """Results come first, thinking never last, and a server's tool has its result beside it."""
-    results = [block["type"] == "tool_result" for block in blocks]
+def _is_whole(blocks: list[Json]) -> bool:
+    """Thinking is never last, and a server's tool has its result beside it."""
     served = [block["tool_use_id"] for block in blocks if block["type"].endswith("_tool_result")]
-    return (
-        results == sorted(results, reverse=True)
-        and not _is_thinking(blocks[-1])
-        and served == _ids(blocks, "server_tool_use", "mcp_tool_use")
+    return not _is_thinking(blocks[-1]) and served == _ids(
+        blocks, "server_tool_use", "mcp_tool_use"
     )
 
 

@@ -4,10 +4,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles.joining import Joiner, markers_are_allowed
+from onehead.checking.refusals import is_refused
+from onehead.checking.values import role_of, text_of
 from onehead.core.model import Json, Severity, dig
 from onehead_reference import is_blank
 
@@ -20,21 +23,17 @@ ARGUMENTS = {"path": "kiwi9.txt", "all": True}
 ARGUMENTS_TEXT = '{"path":  "kiwi9.txt", "all":true}'
 
 
-class Step(NamedTuple):
-    """A tool step, before a profile has written it."""
-
-    outputs: dict[str, str]
-    """By the id of the call."""
-    failed: bool
+class ToolCall(NamedTuple):
+    id: str
     name: str
     arguments: Json
-    text: str
+    output: str
+    failed: bool = False
 
     @property
-    def said_outputs(self) -> dict[str, str]:
+    def said_output(self) -> str:
         """For a format that has no field to say that a tool failed."""
-        lead = "Error: " if self.failed else ""
-        return {call: lead + output for call, output in self.outputs.items()}
+        return "Error: " * self.failed + self.output
 
     @property
     def arguments_text(self) -> str:
@@ -90,9 +89,18 @@ class Profile(ABC):
         """The turn as it stands in a history, from that index on."""
         return turn
 
-    @abstractmethod
     def takes(self, turn: list[Json]) -> bool:
         """Whether these messages, one or more, may end a history after a user's message."""
+        if not self.is_well_formed(turn):
+            return False
+        is_a_bare_text = len(turn) == 1 and turn[0] == self.message(
+            role_of(turn[0]), text_of(turn[0])
+        )
+        return is_a_bare_text or not is_refused([*self.plain_messages, *turn], self.name)
+
+    @abstractmethod
+    def is_well_formed(self, turn: list[Json]) -> bool:
+        """Whether they have forms that the profile knows. `refusals` has the provider's rules."""
 
     def may_follow(self, last: Json | None, message: Json) -> bool:
         """Whether a message that the profile takes may come next, or first if `last` is None."""
@@ -116,12 +124,13 @@ class Profile(ABC):
         text: str = "",
     ) -> list[Json]:
         """A reply that says the text and calls the tool once for each output, and the results."""
-        by_id = {f"{self.call_prefix}_{number}_{n}": output for n, output in enumerate(outputs)}
-        return self.written(Step(by_id, failed, name, arguments, text))
+        ids = (f"{self.call_prefix}_{number}_{n}" for n in count())
+        calls = [ToolCall(next(ids), name, arguments, output, failed) for output in outputs]
+        return self.written(calls, text)
 
     @abstractmethod
-    def written(self, step: Step) -> list[Json]:
-        """The step as this profile's messages."""
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        """A tool step as this profile's messages."""
 
     def summary(self, text: str) -> Json:
         """What stands for the history after a compaction."""

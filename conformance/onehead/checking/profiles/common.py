@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from onehead.checking.profiles.base import IMAGE_DATA, is_pair, top_level
 from onehead.checking.profiles.forms import Form, matcher
+from onehead.checking.refusals.common import Named, answered_at_once
 from onehead.checking.values import content_text, role_of
 from onehead.core.model import Json
 from onehead.core.text import show
@@ -85,32 +86,8 @@ def are_unique(ids: list[str]) -> bool:
     return len(set(ids)) == len(ids)
 
 
-class Pairs:
-    """Follows calls and their results by id."""
-
-    def __init__(self) -> None:
-        self.open: set[str] = set()
-        self._asked: list[str] = []
-        self._has_orphan = False
-
-    def ask(self, call: str) -> None:
-        self._asked.append(call)
-        self.open.add(call)
-
-    def answer(self, call: str) -> None:
-        self._has_orphan |= call not in self.open
-        self.open.discard(call)
-
-    @property
-    def are_whole(self) -> bool:
-        return not self.open and not self._has_orphan and are_unique(self._asked)
-
-
-def answered_at_once(turns: Iterable[tuple[list[str], list[str]]]) -> bool:
+def are_in_whole_steps(turns: Iterable[tuple[list[str], list[str]]]) -> bool:
     """Whether each turn, given as its results and its calls, answers just the turn before."""
-    unanswered: list[str] = []
-    for results, calls in turns:
-        if sorted(results) != sorted(unanswered):
-            return False
-        unanswered = calls
-    return not unanswered
+    named = [([Named(n, 0, None) for n in a], [Named(n, 0, None) for n in b]) for a, b in turns]
+    asked = [call.name for _, calls in named for call in calls]
+    return are_unique(asked) and not any(answered_at_once(named))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onehead.checking.case import PLAIN_TEXT
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step
+from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, ToolCall
 from onehead.checking.values import ABSENT, same
 from onehead.core.model import Json
 from onehead.core.text import show
@@ -51,18 +51,20 @@ class Exact(Profile):
     def takes(self, turn: list[Json]) -> bool:
         return True
 
-    def written(self, step: Step) -> list[Json]:
-        said = [_text(step.text)] if step.text else []
-        calls = [
-            {"type": "toolCall", "id": call, "name": step.name, "arguments": step.arguments}
-            for call in step.outputs
+    is_well_formed = takes
+
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        said = [_text(text)] if text else []
+        asked = [
+            {"type": "toolCall", "id": c.id, "name": c.name, "arguments": c.arguments}
+            for c in calls
         ]
         results = [
-            self.message("toolResult", [_text(output)])
-            | {"toolCallId": call, "toolName": step.name, "isError": step.failed}
-            for call, output in step.outputs.items()
+            self.message("toolResult", [_text(call.output)])
+            | {"toolCallId": call.id, "toolName": call.name, "isError": call.failed}
+            for call in calls
         ]
-        return [self.message("assistant", said + calls) | {"stopReason": "toolUse"}, *results]
+        return [self.message("assistant", said + asked) | {"stopReason": "toolUse"}, *results]
 
     def summary(self, text: str) -> Json:
         return {

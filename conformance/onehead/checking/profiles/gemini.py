@@ -6,7 +6,14 @@ from functools import lru_cache
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, IMAGE_DATA, Profile, Step, is_pair, top_level
+from onehead.checking.profiles.base import (
+    ARGUMENTS,
+    IMAGE_DATA,
+    Profile,
+    ToolCall,
+    is_pair,
+    top_level,
+)
 from onehead.checking.profiles.common import NAME, SIGNATURE
 from onehead.checking.profiles.forms import Form, like, some, tagged
 from onehead.core.model import Json
@@ -95,19 +102,13 @@ class Gemini(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.top_level_faults(head, _FIELDS[0], {"text": str})
 
-    def takes(self, turn: list[Json]) -> bool:
-        if not all(map(_is_content, turn)) or not all(map(self.may_follow, turn, turn[1:])):
+    def is_well_formed(self, turn: list[Json]) -> bool:
+        if not all(map(_is_content, turn)):
             return False
         calls = [[part for part in m["parts"] if "functionCall" in part] for m in turn]
         ids = [part["functionCall"].get("id") for parts in calls for part in parts]
-        return (
-            all("thoughtSignature" in parts[0] for parts in calls if parts)  # Gemini 3 wants it.
-            and common.are_unique(list(filter(None, ids)))
-            and common.answered_at_once(
-                (_calls(content, "functionResponse"), _calls(content, "functionCall"))
-                for content in turn
-            )
-        )
+        is_signed = all("thoughtSignature" in parts[0] for parts in calls if parts)
+        return is_signed and common.are_unique(list(filter(None, ids)))
 
     def message(self, role: str, content: Json) -> Json:
         parts = [{"text": content}] if isinstance(content, str) else content
@@ -116,21 +117,22 @@ class Gemini(Profile):
     def may_follow(self, last: Json | None, message: Json) -> bool:
         if last is None:  # Google's chat clients refuse any other.
             return bool(message["role"] == "user")
-        return last["role"] == "user" or not _calls(message, "functionCall")
+        return last["role"] == "user" or not any(
+            "functionCall" in part for part in message["parts"]
+        )
 
     def text_parts(self, texts: Sequence[str]) -> Json:
         return [{"text": text} for text in texts]
 
-    def written(self, step: Step) -> list[Json]:
-        said = self.text_parts([step.text] if step.text else [])
-        name, key = step.name, "error" if step.failed else "output"
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        said = self.text_parts([text] if text else [])
         first, *others = (
-            {"functionCall": {"id": call, "name": name, "args": step.arguments}}
-            for call in step.outputs
+            {"functionCall": {"id": c.id, "name": c.name, "args": c.arguments}} for c in calls
         )
+        outputs = ({"error" if call.failed else "output": call.output} for call in calls)
         results = [
-            {"functionResponse": {"id": call, "name": name, "response": {key: output}}}
-            for call, output in step.outputs.items()
+            {"functionResponse": {"id": call.id, "name": call.name, "response": output}}
+            for call, output in zip(calls, outputs, strict=True)
         ]
         reply = self.message("model", [*said, first | _SIGNED, *others])
         return [reply, self.message("user", results)]
@@ -158,11 +160,6 @@ class Gemini(Profile):
             *(([call], [{"functionResponse": response | extra}]) for extra in extras),
         ]:
             yield [self.message("model", asked), self.message("user", answered)]
-
-
-def _calls(content: Json, kind: str) -> list[str]:
-    found = [part[kind] for part in content["parts"] if kind in part]
-    return [f"{call['name']} {call.get('id')}" for call in found]
 
 
 def _instructions(value: Json) -> Json:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS_TEXT, Profile, Step
+from onehead.checking.profiles.base import ARGUMENTS_TEXT, Profile, ToolCall
 from onehead.checking.profiles.common import CALL_ID, NAME, typed, without
 from onehead.checking.profiles.forms import Form, absent, like, some, tagged
-from onehead.core.model import Json
+from onehead.checking.values import role_of
+from onehead.core.model import Json, dig
 
 _TEXT = typed("text", text=PLAIN_TEXT)
 _IMAGE = typed("image_url", image_url={"url": common.IMAGE_DATA_URL})
@@ -42,7 +43,7 @@ _A_REPLY: dict[str, Form] = {
 }
 _INSTEAD_OF_CONTENT = ("tool_calls", "function_call", "audio")
 _ANY = {f"{key}?": absent for key in (*_INSTEAD_OF_CONTENT, "refusal", "tool_call_id")}
-_ANY_MESSAGE = _ANY | {"name?": NAME, "content": _TEXTS}
+_ANY_MESSAGE = _ANY | {"reasoning_content?": absent, "name?": NAME, "content": _TEXTS}
 _is_message = tagged(
     "role",
     {
@@ -69,31 +70,31 @@ class OpenAI(Profile):
     def shape_faults(self, head: Json, block: str) -> dict[str, str]:
         return common.message_faults(head, ("system", "developer", "user"))
 
-    def takes(self, turn: list[Json]) -> bool:
-        pairs, asker = common.Pairs(), 0
-        for index, message in enumerate(turn):
-            if not _is_message(message):
-                return False
-            if message["role"] in ("tool", "function"):
-                pairs.answer(message.get("tool_call_id") or f"{asker} {message.get('name')}")
-            elif pairs.open or _says_nothing(message):
-                return False
-            for call in message.get("tool_calls") or ():
-                pairs.ask(call["id"])
-            if legacy := message.get("function_call"):  # It has no id.
-                pairs.ask(f"{(asker := index)} {legacy['name']}")
-            if len(pairs.open) > _MOST_CALLS:
-                return False
-        return pairs.are_whole
+    def is_well_formed(self, turn: list[Json]) -> bool:
+        if not all(map(_is_message, turn)):
+            return False
+        calls = [message.get("tool_calls") or () for message in turn]
+        # A legacy call has no id, and its result comes next.
+        asked = [dig(message, "function_call", "name") for message in (None, *turn)]
+        answered = [dig(m, "name") if role_of(m) == "function" else None for m in (*turn, None)]
+        return (
+            asked == answered
+            and max(map(len, calls), default=0) <= _MOST_CALLS
+            and common.are_unique([call["id"] for some in calls for call in some])
+            and not any(map(_says_nothing, turn))
+        )
 
-    def written(self, step: Step) -> list[Json]:
-        function = {"name": step.name, "arguments": step.arguments_text}
-        calls = [{"id": call, "type": "function", "function": function} for call in step.outputs]
-        results = [
-            {"role": "tool", "tool_call_id": call, "content": output}
-            for call, output in step.said_outputs.items()
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        asked = [
+            {
+                "id": c.id,
+                "type": "function",
+                "function": {"name": c.name, "arguments": c.arguments_text},
+            }
+            for c in calls
         ]
-        return [{"role": "assistant", "content": step.text or None, "tool_calls": calls}, *results]
+        results = [{"role": "tool", "tool_call_id": c.id, "content": c.said_output} for c in calls]
+        return [{"role": "assistant", "content": text or None, "tool_calls": asked}, *results]
 
     def incomplete(self) -> list[list[Json]]:
         nameless = typed("file", file={"file_data": common.PDF_DATA_URL})

@@ -1,13 +1,14 @@
 """Any function that builds the input of OpenAI's Responses API."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
 from onehead.checking.case import PLAIN_TEXT
 from onehead.checking.profiles import common
-from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA, Profile, Step
+from onehead.checking.profiles.base import ARGUMENTS, ARGUMENTS_TEXT, IMAGE_DATA, Profile, ToolCall
 from onehead.checking.profiles.common import NAME, PAGE_URL, SIGNATURE, typed
 from onehead.checking.profiles.forms import like, matcher, some
-from onehead.core.model import Json
+from onehead.core.model import Json, dig
 
 _TEXT = typed("input_text", text=PLAIN_TEXT)
 _IMAGE = typed("input_image", image_url=common.IMAGE_DATA_URL, detail="auto")
@@ -135,34 +136,26 @@ class Responses(Profile):
             return common.top_level_faults(head, "instructions", {"text": str})
         return common.message_faults(head, self.leading_roles)
 
-    def takes(self, turn: list[Json]) -> bool:
+    def is_well_formed(self, turn: list[Json]) -> bool:
         if not all(map(_is_item, turn)):
             return False
-        pairs, ids = common.Pairs(), [item.get("id", "") for item in turn]
-        for item, next_id in zip(turn, [*ids[1:], ""], strict=True):
-            kind = item.get("type", "message")
-            if kind.endswith(("_output", "_response")):
-                pairs.answer(item.get("call_id", item.get("approval_request_id")))
-            elif "call_id" in item or kind == "mcp_approval_request":
-                pairs.ask(item.get("call_id", item.get("id")))
-            elif pairs.open:
-                return False
-            # The API refuses reasoning without the item that it led to.
-            if kind == "reasoning" and not next_id.startswith(("msg_", "fc_")):
-                return False
-        return pairs.are_whole and common.are_unique(list(filter(None, ids)))
+        led_to = (
+            after for item, after in pairwise([*turn, None]) if dig(item, "type") == "reasoning"
+        )
+        runs = ((side, list(map(_call_id, run))) for side, run in groupby(turn, _side_of_a_step))
+        steps = ((ids * (side == "result"), ids * (side == "call")) for side, ids in runs)
+        return common.are_in_whole_steps(steps) and all(
+            str(dig(item, "id")).startswith(("msg_", "fc_")) for item in led_to
+        )
 
-    def written(self, step: Step) -> list[Json]:
-        said = [self.message("assistant", step.text)] if step.text else []
-        calls = [
-            typed("function_call", call_id=call, name=step.name, arguments=step.arguments_text)
-            for call in step.outputs
+    def written(self, calls: list[ToolCall], text: str) -> list[Json]:
+        said = [self.message("assistant", text)] if text else []
+        asked = [
+            typed("function_call", call_id=c.id, name=c.name, arguments=c.arguments_text)
+            for c in calls
         ]
-        results = [
-            typed("function_call_output", call_id=call, output=output)
-            for call, output in step.said_outputs.items()
-        ]
-        return [*said, *calls, *results]
+        results = [typed("function_call_output", call_id=c.id, output=c.said_output) for c in calls]
+        return [*said, *asked, *results]
 
     def shapes(self) -> Iterator[list[Json]]:
         for parts in (*([part] for part in _PARTS), [_TEXT | {"text": ""}, _TEXT], [_TEXT, _IMAGE]):
@@ -180,3 +173,14 @@ class Responses(Profile):
         yield [_REASONING | {"encrypted_content": SIGNATURE}, call | {"id": "fc_0_0"}, result]
         yield [call, other_call, other_result, result]
         yield from _TURNS
+
+
+def _side_of_a_step(item: Json) -> str:
+    kind = item.get("type", "message")
+    if kind.endswith(("_output", "_response")):
+        return "result"
+    return "call" if "call_id" in item or kind == "mcp_approval_request" else ""
+
+
+def _call_id(item: Json) -> str:
+    return str(item.get("call_id", item.get("approval_request_id", item.get("id"))))

@@ -5,12 +5,17 @@ from functools import cached_property
 
 from onehead.checking import markers
 from onehead.checking.case import LEADING_TOKEN, Case
-from onehead.checking.reading.changes import Changes, changes
-from onehead.checking.reading.contract import Contract
+from onehead.checking.reading.allowances import as_kept
+from onehead.checking.reading.changes import Changes, changes, places
+from onehead.checking.reading.contract import Contract, brought_along
 from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
+from onehead.checking.reading.normal_form import Sides
+from onehead.checking.reading.validity import Refusal, of_a_result
 from onehead.checking.targets.answer import Answer
 from onehead.checking.values import fingerprint, role_of, same, squeezed, text_of
 from onehead.core.model import Json
+
+_LONG = 12
 
 
 @dataclass(eq=False)
@@ -36,14 +41,20 @@ class Call:
     owed: list[Json] = field(default_factory=list)
     """The history, less the leading system messages that the head has taken in or replaced."""
     lost_a_lead: bool = False
+    is_intact: bool = False
+    """The history stands in the result just as it was given, cache markers and all."""
 
     # What the runner remembers of earlier calls.
     first: "Call | None" = None
     """The first call that had to give this very head."""
     drift: str = ""
     """The kind of drift that it would be, if the two differ."""
+    pace: str = ""
+    """If the time is all that differs: the least that the head is seen to change by."""
     twin: "Call | None" = None
     """An earlier call with this history, in which a text stood in for another."""
+    with_a_block: "Call | None" = None
+    """If a blank block's history was changed: the same history with an ordinary block."""
     had_a_head: bool = False
     """At an earlier step of this conversation."""
     today: str | None = None
@@ -80,7 +91,7 @@ class Call:
     @cached_property
     def defers(self) -> bool:
         """The block was left out, as it may be if a system message is sent in its place."""
-        if "deferred" not in self.contract.allowed or not (self.block and self.systems):
+        if "defer" not in self.contract.allowed or not (self.block and self.systems):
             return False
         if squeezed(self.block) in squeezed(self.text):
             return False
@@ -97,9 +108,20 @@ class Call:
     @property
     def faults(self) -> list[str]:
         """What happened to the history, and was not allowed."""
-        kinds = [kind for kind in self.changes.kinds if kind not in self.contract.allowed]
+        kinds = self.changes.kinds
         varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
         return [*kinds, "edit-varies"] if varies else kinds
+
+    def needs(self, allowance: str) -> bool:
+        """Whether this call would break a rule without it. Long histories show only a few."""
+        sides = self.changes.sides
+        if allowance == "defer" or sides is None:
+            is_stripped = allowance == "strip" and self.block and self.block not in self.text
+            return self.defers if allowance == "defer" else bool(is_stripped)
+        if len(self.history) > _LONG and allowance not in ("trim", "clip", "drop-steps"):
+            return False
+        others = brought_along(set(self.contract.allowances) - {allowance}, self.contract.returns)
+        return not self.changes.kinds and not as_kept(sides, others)
 
     @cached_property
     def mutation(self) -> Changes:
@@ -107,7 +129,21 @@ class Call:
         after = self.answer.input
         if after is None or same(self.given, after):
             return Changes()
-        return changes(self.given, after, Contract(self.contract.profile))
+        sides = Sides.of(self.given, after, Contract(self.contract.profile), "")
+        found, tail = places(sides)
+        kinds = list(dict.fromkeys(change.kind for change in found))
+        return Changes(kinds if kinds or tail else ["changed"], tail=tail, sides=sides)
+
+    @cached_property
+    def refusals(self) -> list[Refusal]:
+        """What the provider would say to the result, that it would not say to the history."""
+        result, contract = self.result or [], self.contract
+        history, form = self.history, contract.profile.name
+        if self.is_intact and not self.tail and not markers.has_markers(self.front):
+            # Only the front is new, so the shortest history tells as much as this one.
+            history = contract.profile.plain_messages
+            result = [*self.front, *history]
+        return of_a_result(history, form, result, contract.returns or form)
 
     def has_the_head_of(self, other: "Call") -> bool:
         may_be_marked = self.contract.profile.has_cache_markers
@@ -136,6 +172,7 @@ def read(
     if not history and result and role_of(result[0]) == contract.observed.head_role:
         due = max(due, 1)  # With no history, only its role tells a head from a tail.
     start = intact_at(history, result, contract, due)
+    call.is_intact = start is not None
     may_be_marked = start is None and contract.profile.has_cache_markers and not contract.returns
     if may_be_marked and markers.has_markers([history, result]):
         history = markers.unmarked(history)
@@ -159,7 +196,7 @@ def _read_an_edited_history(call: Call, history: list[Json], result: list[Json])
     gist = gist_of(front)
     call.changes = changes(call.owed, rest, contract, gist)
     if not _are_in_order(systems_in(history), gist):
-        call.changes.kinds.setdefault("reordered", (None, None))
+        call.changes.kinds, call.changes.needs = sorted({*call.changes.kinds, "reordered"}), []
     end = len(rest) - call.changes.tail
     call.kept, call.tail = rest[:end], rest[end:]
     # A front that says no more than the system messages which went into it is no head.

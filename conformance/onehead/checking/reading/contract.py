@@ -1,14 +1,17 @@
 """What a function is held to, and the few things that it is free to choose."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from onehead.checking.profiles import PROFILES, Profile, common, profile_named
 from onehead.checking.profiles.base import is_pair
-from onehead.checking.reading.allowances import kinds_allowed_by
 from onehead.checking.values import role_of
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.core.options import Options
+
+_DROP_PARTS = ("drop-reasoning", "drop-media", "drop-fields")
 
 
 @dataclass
@@ -36,8 +39,11 @@ class Contract:
     """The block is given as the first of the messages."""
     returns: str | None = None
     allowances: tuple[str, ...] = ()
+    """As they were named."""
     allowed: frozenset[str] = frozenset()
-    """The kinds of change that are no fault."""
+    """With those that they bring along."""
+    own_texts: re.Pattern[str] | None = None
+    """Matches each text of `--allow-text`."""
     observed: Observed = field(default_factory=Observed)
 
     @classmethod
@@ -50,8 +56,7 @@ class Contract:
                 f"{profile.name} has none. Name the format that the function takes with --profile."
             )
         names = tuple(dict.fromkeys(options.allow))
-        # A converter is free to divide texts into messages and parts as it likes.
-        allowed = kinds_allowed_by((*names, "merge") if returns else names)
+        allowed = brought_along(names, returns)
         return cls(profile, not options.no_block, inline, returns, names, allowed)
 
     @property
@@ -77,6 +82,11 @@ class Contract:
         if self.returns == "converse":
             return common.top_level_faults(head, "system", {"text?": str})
         return PROFILES.get(self.returns or "", self.profile).shape_faults(head, block)
+
+
+def brought_along(names: Collection[str], returns: str | None) -> frozenset[str]:
+    """A converter is free to divide texts into messages and parts as it likes."""
+    return frozenset([*names, *["merge"] * bool(returns), *_DROP_PARTS * ("drop-parts" in names)])
 
 
 def _comes_first(history: Json, system: Json) -> bool:

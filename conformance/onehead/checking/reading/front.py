@@ -11,6 +11,7 @@ from typing import NamedTuple
 from onehead.checking.case import ORDINARY_BLOCK
 from onehead.checking.profiles.common import is_top_level
 from onehead.checking.reading.contract import Contract
+from onehead.checking.reading.texts import are_within
 from onehead.checking.values import content_of, content_text, role_of, same, squeezed, text_of
 from onehead.core.model import Json
 
@@ -59,10 +60,10 @@ def parted(
         ):
             return Parted([top[below]], history, history)  # The head is stacked below leads.
     front, kept, gone = _sorted_out(top, history, len(leads), contract, block)
-    gist, may_trim = gist_of(front), "oldest-dropped" in contract.allowed
+    gist, may_trim = gist_of(front), "trim" in contract.allowed
     merged = [n for n in gone if front and _arrives(leads[n], gist, contract)]
     lost = [n for n in gone if n not in merged]
-    taken, lost_a_lead = merged if contract.allowed & {"merged", "hoisted"} else merged[:1], False
+    taken, lost_a_lead = merged if contract.allowed & {"merge", "hoist"} else merged[:1], False
     # What becomes of the other leads, and of one that went in a trim, is the history's affair.
     is_plain = _is_plain(gist, contract, block)
     is_trimmed = is_plain and (may_trim or len(rest) < len(history) - len(leads))
@@ -86,7 +87,7 @@ def _loses_a_lead(
         for lead, own in zip(leads, gists, strict=True)
     ]
     is_whole = any(arrived) or not top or _is_plain(gist, contract, block)
-    return not all(arrived) and not (is_whole and "oldest-dropped" in contract.allowed)
+    return not all(arrived) and not (is_whole and "trim" in contract.allowed)
 
 
 def gist_of(messages: list[Json]) -> str:
@@ -99,7 +100,7 @@ def _arrives(lead: Json, gist: str, contract: Contract) -> bool:
     parts = content if isinstance(content, list) else [content]
     texts = (content_text({"content": [part]}) or "" for part in parts)
     pieces = (re.findall(r".+" if contract.returns else r"[A-Za-z0-9]+", text) for text in texts)
-    return all(squeezed(piece) in gist for some in pieces for piece in some)
+    return are_within((squeezed(piece) for some in pieces for piece in some), gist)
 
 
 def _top(
@@ -158,7 +159,7 @@ def _sorted_out(
         systems |= [(n, m) for n, m in enumerate(history[:leads]) if same(m, top[head[0]])][:1]
     loose = gist_of(list(systems.values()))
     has_a_blank = any(not gist_of([message]) for message in systems.values())
-    may_be_filled = has_a_blank and "empty-filled" in contract.allowed
+    may_be_filled = has_a_blank and "drop-empty" in contract.allowed
     gists = {n: gist_of([top[n]]) for n in added if n not in head}
     edited = [
         n for n, gist in gists.items() if may_be_filled or (gist in loose if gist else has_a_blank)
@@ -168,7 +169,7 @@ def _sorted_out(
     missing = [n for n in sorted(systems) if n < leads]
     missing = [n for n in missing if not (edited and gist_of([history[n]]) in own)]
     kept = [message for n, message in enumerate(top) if n not in front]
-    if "hoisted" in contract.allowed and len(kept) > leads - len(missing):
+    if "hoist" in contract.allowed and len(kept) > leads - len(missing):
         # Later system messages may stand beside the head, as well as in it.
         return [_joined(top)], [], list(range(leads))
     return [top[n] for n in front], kept, missing

@@ -1,36 +1,39 @@
-"""Kinds say what happened. Reports, allowances and baselines all use these names."""
+"""Kinds say what happened. Reports and baselines use these names. refusals.json has more."""
 
 OF_A_HISTORY = {
+    "oldest-dropped": "the oldest messages were dropped",
+    "merged": "neighbouring messages were joined, or a string became parts",
+    "clipped": "a tool's result was shortened or replaced",
     "stripped": "whitespace was taken off the ends of a text",
+    "empty-dropped": "an empty message or text was dropped or filled",
+    "reasoning-dropped": "reasoning was left out",
+    "media-dropped": "an image, a sound or a file was left out",
+    "field-lost": "a field was left out",
+    "part-lost": "a part, such as a refusal or a server's tool, was left out",
+    "steps-dropped": "a tool step was dropped",
+    "hoisted": "a system message after the first was moved to the head, or given to the user",
     "whitespace-changed": "the whitespace in a text was changed",
     "text-lost": "some of a text was lost",
-    "text-added": "something was added to a text",
+    "text-added": "something was added to a text or a message",
     "text-changed": "a text was changed",
-    "clipped": "a tool's result was shortened or replaced",
-    "call-changed": "a tool call was changed",
-    "call-parted": "a tool call was parted from its result",
-    "miswritten": "a role or a call's arguments were left as another format writes them",
-    "part-lost": "reasoning, an image or a file was left out",
-    "field-lost": "a field was left out",
+    "part-replaced": "an image or another part became a text",
+    "call-changed": "a tool call, or the id of its result, was changed",
+    "error-unmarked": "a tool's error is no longer marked as one",
     "field-added": "a field was added",
     "field-changed": "a field was changed",
     "role-changed": "a text was given to another speaker",
     "reshaped": "a string was turned into parts, or parts into a string",
-    "merged": "neighbouring texts or messages were merged",
-    "hoisted": "a system message after the first was moved to the head, or given to the user",
-    "empty-dropped": "an empty message or text was dropped",
-    "empty-filled": "an empty message or text was filled",
-    "oldest-dropped": "the oldest messages were dropped",
     "short-chat-cut": "messages were dropped from a short chat",
     "dropped": "a message or text was dropped",
     "inserted": "a message was put among the others",
     "reordered": "the messages were put in another order",
+    "changed": "the history was changed beyond what is allowed",
     "edit-varies": "the same history was edited with another text",
     "appended": "a message was added after the conversation",
     "appended-2": "two messages were added after the conversation",
     "appended-more": "three or more messages were added after the conversation",
 }
-"""Also of an input that was mutated. The first three are also said of the block."""
+"""Also of an input that was mutated. An allowance permits each of the first eleven."""
 
 OF_A_CALL = {
     "raised": "the function raised on valid input",

@@ -1,33 +1,36 @@
 """What the model reads in a history of any format: who speaks, the words, calls and results."""
 
-import re
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from itertools import groupby
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
-from onehead.checking.values import content_of, content_text, encoded, role_of, squeezed, strings
-from onehead.core.model import Json
+from onehead.checking.values import encoded, role_of, squeezed
+from onehead.core.jsonio import canonical, listed, mapping, string
+from onehead.core.model import Json, dig
+from onehead.dialects import agents, anthropic, base, chat, converse, gemini, responses
+from onehead.dialects.pieces import Piece
 
-if TYPE_CHECKING:
-    from onehead.dialects.pieces import Piece
-
-Sort = Literal["text", "blank", "call", "result", "part", "summary"]
-_Fields = tuple[str, Sort, str, str, str, str]
-_READ: dict[tuple[str, bytes], list[_Fields]] = {}
-_SMALL, _MOST_KEPT = 1_000, 20_000
+Sort = Literal["text", "blank", "call", "result", "summary", "reasoning", "media", "other"]
+PARTS = ("reasoning", "media", "other")
+"""`other` is a refusal, a server's tool, or any part that no dialect knows."""
+_READERS: dict[str, Callable[[Json], Iterable[Piece]]] = {
+    "exact": agents.of_pi,
+    "ai-sdk": agents.of_ai_sdk,
+    "openai": chat.DIALECT.pieces,
+    "anthropic": anthropic.DIALECT.pieces,
+    "gemini": gemini.DIALECT.pieces,
+    "responses": responses.DIALECT.pieces,
+    "converse": converse.DIALECT.pieces,
+}
 _SPEAKERS = {"user": "user", "system": "system", "developer": "system"}
-# A dialect writes each image or file of a result as a line of JSON.
-_MEDIA = re.compile(
-    r'^\{(?=.*(?:"type":"(?:[\w-]*(?:image|file|media)[\w-]*|document|search_result|tool_reference)"'
-    r'|"(?:image|document|video)":\{)).*\}$\n?',
-    re.MULTILINE,
-)
+_READ: dict[tuple[str, bytes], list[tuple[Json, ...]]] = {}
+_SMALL, _MOST_KEPT = 1_000, 40_000
 
 
-@dataclass(slots=True)
-class Unit:
-    """One text, call, result or other part."""
+class Unit(NamedTuple):
+    """One text, call, result or part. A `blank` is a text, or a message, with nothing in it."""
 
     at: int
     """The index of its message."""
@@ -35,118 +38,132 @@ class Unit:
     sort: Sort
     text: str
     name: str = ""
+    """A call's tool."""
     id: str = ""
     gist: str = ""
-    """What must stay for it to be the same unit: the text without its whitespace."""
+    """A text or a result without its whitespace."""
+    pieces: tuple[str, ...] = ()
+    """The texts that it was joined from, if they are several."""
+    otherwise: str = ""
+    """How a converter may write it too: a part's words, or the object around a result."""
+    is_error: bool = False
+    may_go: bool = False
+    """Set by an allowance: it need not come back."""
+    own: tuple[str, ...] = ()
+    """Set by an allowance: the function's own texts that were erased from it."""
 
-    @property
-    def key(self) -> tuple[str, ...]:
-        return self.role, self.sort, self.name, self.id, self.gist
+    def gone(self) -> "Unit":
+        """What an allowance leaves of it. Its message may then be left empty."""
+        return Unit(self.at, self.role, "blank", "", may_go=True)
 
 
-def transcript(messages: list[Json], form: str) -> list[Unit]:
-    """Every message gives at least one unit."""
-    return [
-        Unit(at, *fields) for at, message in enumerate(messages) for fields in _read(message, form)
+def transcript(messages: list[Json], form: str, *, converted: bool = False) -> list[Unit]:
+    """Every message gives at least one unit. If `converted`, steps are put in one order."""
+    new = tuple.__new__
+    units = [
+        new(Unit, (at, *fields))
+        for at, message in enumerate(messages)
+        for fields in _read(message, form)
     ]
+    return _in_one_order(units) if converted else units
 
 
-def _read(message: Json, form: str) -> list[_Fields]:
+def _read(message: Json, form: str) -> list[tuple[Json, ...]]:
     """Cases share most of their messages, so each small one is read once."""
     written = encoded(message)
     if (found := _READ.get((form, written))) is None:
-        found = _fields(message, _reader(form)(message))
+        units = [unit for piece in _READERS[form](message) for unit in _units(piece)]
+        units = units or [Unit(0, _SPEAKERS.get(role_of(message), "assistant"), "blank", "")]
+        found = [unit[1:] for unit in units]
         if len(written) < _SMALL and len(_READ) < _MOST_KEPT:
             _READ[form, written] = found
     return found
 
 
-def _fields(message: Json, pieces: Iterable["Piece"]) -> list[_Fields]:
-    found: list[_Fields] = []
-    for role, kind, text, call_id, name, extra in pieces:
-        if kind == "text":
-            gist = squeezed(text)
-            found.append((role, "text" if gist else "blank", text, "", "", gist))
-        elif kind == "result":
-            media = _MEDIA.findall(text) + ([extra] if '"parts":' in extra else [])
-            text = _MEDIA.sub("", text).removesuffix("\n") if media else text
-            found.append((role, "result", text, name, call_id, squeezed(text)))
-            found += ((role, "part", each, "", "", "") for each in media)
-        elif kind == "call" or kind == "summary":
-            found.append((role, kind, text, name, call_id, ""))
-        elif text or content_of(message) is None:
-            found.append((role, "part", text or extra, "", "", ""))
-    has_text = any(fields[1] in ("text", "blank") for fields in found)
-    if not has_text and (not found or _is_silent(message)):
-        found.insert(0, (_SPEAKERS.get(role_of(message), "assistant"), "blank", "", "", "", ""))
-    return found
+def _units(piece: Piece) -> Iterator[Unit]:
+    role, kind, text = piece[:3]
+    if kind == "text":
+        gist = squeezed(text)
+        yield Unit(0, role, "text" if gist else "blank", text, gist=gist)
+    elif kind == "result":
+        yield from _of_a_result(piece)
+    elif kind == "call" or kind == "summary":
+        yield Unit(0, role, kind, text, piece.name, piece.id)
+    elif kind == "reasoning":
+        yield Unit(0, role, kind, text, otherwise=_words(*piece.blocks) if piece.blocks else text)
+    elif text:
+        yield _part(role, piece.blocks[0] if piece.blocks else {}, text)
 
 
-def _is_silent(message: Json) -> bool:
-    """A reply with calls and no text, which some converters fill."""
-    return (
-        isinstance(message, dict) and bool(message.get("tool_calls")) and not content_text(message)
+def _of_a_result(piece: Piece) -> Iterator[Unit]:
+    texts, parts = [], []
+    for block in piece.blocks:
+        if base.is_media(block) or dig(block, "type") == "tool_reference":
+            parts.append(_part("tool", block, canonical(base.unmarked(block))))
+        else:
+            text = base.text_of(block)
+            texts.append(canonical(base.unmarked(block)) if text is None else text)
+    text, pieces = "\n".join(texts), tuple(texts) if len(texts) > 1 else ()
+    wrapper = "" if piece.wrapper is None else canonical(piece.wrapper)
+    yield Unit(
+        0,
+        "tool",
+        "result",
+        text,
+        piece.name,
+        piece.id,
+        squeezed(text),
+        pieces,
+        wrapper,
+        piece.is_error,
+    )
+    yield from parts
+
+
+def _part(role: str, block: Json, text: str) -> Unit:
+    return Unit(
+        0, role, "media" if base.is_media(block) else "other", text, otherwise=_words(block)
     )
 
 
-def unpaired(units: list[Unit]) -> list[Unit]:
-    """The calls with no result, and the results with no call."""
-    waiting: list[Unit] = []
-    pairs = _with_calls(units, waiting)
-    strays = [unit for unit, call in pairs if unit.sort == "result" and call is None]
-    return strays + waiting
+def _words(block: Json) -> str:
+    """What reasoning, a refusal or a document of plain text says."""
+    fields = mapping(block)
+    said = [fields.get(key) for key in ("text", "thinking", "refusal")]
+    said += [dig(fields, "reasoningContent", "reasoningText", "text")]
+    said += [dig(part, "text") for part in listed(fields.get("summary"))]
+    said += [dig(fields, "source", "data")] * (dig(fields, "source", "type") == "text")
+    return "".join(map(string, said))
 
 
-def _with_calls(units: list[Unit], waiting: list[Unit]) -> Iterator[tuple[Unit, Unit | None]]:
-    """Each unit, and for a result its call: the first whose id and name do not differ."""
-    for unit in units:
-        call = None
-        if unit.sort == "call":
-            waiting.append(unit)
-        elif unit.sort == "result":
-            found = next((n for n, other in enumerate(waiting) if _answers(unit, other)), None)
-            call = None if found is None else waiting.pop(found)
-        yield unit, call
-
-
-def _answers(result: Unit, call: Unit) -> bool:
-    return result.name in ("", call.name) and (result.id == call.id or not (result.id and call.id))
-
-
-def in_any_format(units: list[Unit]) -> list[Unit]:
-    """Without what formats differ in: ids, and the order of a reply's calls and their results."""
-    if not any(unit.sort in ("call", "result") for unit in units):
+def _in_one_order(units: list[Unit]) -> list[Unit]:
+    """A reply's calls come last, and their results follow in their order."""
+    if "call" not in map(attrgetter("sort"), units):
         return units
-    numbers = {id(unit): number for number, unit in enumerate(units)}
-    ranks, run, side = {}, 0, ""
-    for unit, call in _with_calls(units, []):
-        run, side = run + (unit.role != side), unit.role
-        if unit.role == "tool":
-            ranks[id(unit)] = run, unit.sort != "result", numbers.get(id(call), 0)
-        else:
-            ranks[id(unit)] = run, unit.sort == "call", 0
-    for unit in units:
-        unit.id, unit.name = "", unit.name if unit.sort == "call" else ""
-    return sorted(units, key=lambda unit: ranks[id(unit)])
+    ordered: list[Unit] = []
+    calls: list[Unit] = []
+    for role, group in groupby(units, attrgetter("role")):
+        run = list(group)
+        if role == "assistant":
+            calls = [unit for unit in run if unit.sort == "call"]
+            run = [unit for unit in run if unit.sort != "call"] + calls if run[1:] else run
+        elif role == "tool" and run[1:]:
+            places = places_of_calls(calls, run)
+            run = [run[index] for index in sorted(range(len(run)), key=places.__getitem__)]
+        ordered += run
+    return ordered
 
 
-def is_made_of_parts(unit: Unit, messages: list[Json]) -> bool:
-    """Whether a result's text is several parts, which a dialect has joined with line ends."""
-    return "\n" in unit.text and unit.text not in strings(messages[unit.at])
+def places_of_calls(calls: list[Unit], results: list[Unit]) -> list[int]:
+    """For each result, that of the call with its id, or else of the next one with its name."""
+    by_id = {call.id: place for place, call in enumerate(calls) if call.id}
+    by_name: dict[str, deque[int]] = defaultdict(deque)
+    for place, call in enumerate(calls):
+        by_name[call.name].append(place)
 
+    def place_of(result: Unit) -> int:
+        if result.id in by_id:
+            return by_id[result.id]
+        return by_name[result.name].popleft() if by_name[result.name] else len(calls)
 
-@cache
-def _reader(form: str) -> Callable[[Json], Iterable["Piece"]]:
-    """Imported on use, since a function that keeps its history is never read this closely."""
-    from onehead.dialects import agents, anthropic, chat, converse, gemini, responses
-
-    readers: dict[str, Callable[[Json], Iterable[Piece]]] = {
-        "exact": agents.of_pi,
-        "ai-sdk": agents.of_ai_sdk,
-        "openai": chat.DIALECT.pieces,
-        "anthropic": anthropic.DIALECT.pieces,
-        "gemini": gemini.DIALECT.pieces,
-        "responses": responses.DIALECT.pieces,
-        "converse": converse.DIALECT.pieces,
-    }
-    return readers[form]
+    return [place_of(unit) if unit.sort == "result" else len(calls) + 1 for unit in results]

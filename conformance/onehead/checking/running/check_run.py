@@ -50,11 +50,12 @@ class CheckRun:
         target.holds_a_constant = self.constants.are_in
         self.known = Known(entries, self.repeater, self.constants.texts)
         self.is_updating = options.updating
-        self.tally = Tally(self.policy, self.known, tidies=not self.is_updating)
+        self.tally = Tally(self.policy, self.known, is_updating=self.is_updating)
         self.set_aside = SetAside(contract.profile.name)
         self.cases = 0
         self.checked: Counter[str] = Counter()
-        self.kinds_seen: set[str] = set()
+        self.unused = set(contract.allowances)
+        """The allowances that no case has needed."""
         self.clock_readers: list[Case] = []
         self.with_stand_ins: list[Case] = []
         self.spoiled = self.awaited = False
@@ -112,7 +113,7 @@ class CheckRun:
         outcomes = judge(call)
         self.cases += 1
         self.checked.update(list(outcomes))
-        self.kinds_seen.update(call.changes.kinds, ["deferred"] if call.defers else [])
+        self.unused -= {name for name in self.unused if call.needs(name)}
         self.spoiled |= case.spoil and answer.spoiled
         self.awaited |= answer.awaited
         is_ordinary = not (case.clock or case.setting or case.during)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from onehead.checking.case import ORDINARY_BLOCK, Case
+from onehead.checking.case import ORDINARY_BLOCK, PACES, Case
 from onehead.checking.cases import fixed
 from onehead.checking.reading.kinds import OF_A_HISTORY
 from onehead.checking.reading.transcript import transcript
@@ -20,6 +20,8 @@ from onehead.gate.baseline import Entry
 ANY = "any"
 PLAIN_CHATS = "plain chats"
 _OF_THE_HISTORY = ("history-intact", "blank-passthrough", "no-mutation")
+_OF_A_BLANK = ("blank-passthrough", "no-mutation")
+"""The rules that older baselines list a blank block's cases under."""
 _STRUCTURE = re.compile("role|type|.*(?:id|Id)")
 
 
@@ -64,19 +66,26 @@ class Known:
         if not self.entries or not is_acceptable(violation, origin):
             return None
         rule, kind = violation.name
+        parts = [part for entry in self.entries for part in entry.parts]
         for entry in sorted(
-            self.entries, key=lambda e: (e.cause.requirement != rule, e.cause.kind != kind)
+            parts, key=lambda e: (f"{rule}/{kind}" not in e.covers, e.cause[0] != rule)
         ):
             is_later = fixed.edition_of(origin.family) > entry.edition
-            is_generated = origin is GENERATED or is_later or entry.cases == ANY
-            if matches(violation.name, entry.covers):
-                if is_generated or self._lists(entry, violation, origin):
+            is_drawn = origin is GENERATED or is_later
+            is_unlisted = entry.is_migrated and violation.call.is_blank and rule not in _OF_A_BLANK
+            if not matches(violation.name, entry.covers):
+                if (is_drawn or entry.cases == ANY) and _is_no_news(
+                    entry, violation, all_of_its_call
+                ):
                     return entry
-            elif is_generated and _is_no_news(entry, violation, all_of_its_call):
+            elif is_drawn or is_unlisted or self._lists(entry, violation, origin):
                 return entry
         return None
 
     def _lists(self, entry: Entry, violation: Violation, origin: Origin) -> bool:
+        if entry.cases == ANY:
+            pace = violation.call.pace
+            return not (entry.pace and pace) or PACES[pace] >= PACES[entry.pace]
         if origin is CONSTANTS:
             return self._fails_with_only(entry.constants, violation.call.case, violation)
         listed = entry.cases.get(origin.family, "")
@@ -130,17 +139,20 @@ def _is_no_news(entry: Entry, violation: Violation, all_of_its_call: list[Violat
             is_anything or bool(call.case.conversation and call.case.clock)
         )
     # What is accepted for any block is no news for a blank one.
-    kinds = {
-        name.partition("/")[2] for name in entry.covers if name.startswith(rule) or call.is_blank
-    }
+    if rule == "blank-passthrough" and any(
+        name.endswith(f"/{violation.kind}") for name in entry.covers
+    ):
+        return True
     if violation.kind not in OF_A_HISTORY or rule not in _OF_THE_HISTORY:
-        return call.is_blank and rule == "blank-passthrough" and violation.kind in kinds
-    if any(other.requirement == rule and other.kind in kinds for other in all_of_its_call):
+        return False
+    if any(
+        other.requirement == rule and matches(other.name, entry.covers) for other in all_of_its_call
+    ):
         return True
     units = transcript(call.history, call.contract.profile.name)
-    is_simple = len({u.key for u in units if u.sort not in ("blank", "part")}) == len(units)
+    is_simple = len({unit[1:] for unit in units if unit.sort != "blank"}) == len(units)
     rules = (rule, "history-intact") if call.is_blank else (rule,)
-    return entry.cause.requirement in rules and not is_simple
+    return not is_simple and any(name.startswith(rules) for name in entry.covers)
 
 
 def as_ranges(indexes: Iterable[int]) -> str:

@@ -1,9 +1,10 @@
 """Gathers a run's violations by rule and kind, and says which of them to report."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from onehead.checking.case import ORDINARY_BLOCK, Case
-from onehead.checking.reading.kinds import OF_A_HISTORY, WORDS
+from onehead.checking.reading.kinds import WORDS
 from onehead.checking.violations import echoes
 from onehead.checking.violations.known import CONSTANTS, Known, Origin, is_acceptable
 from onehead.checking.violations.violation import Violation
@@ -14,7 +15,7 @@ from onehead.gate.decision import Policy
 _ERRORS_KEPT = 12
 
 
-@dataclass
+@dataclass(eq=False)
 class ViolationGroup:
     """The violations that have one rule and one kind."""
 
@@ -26,8 +27,7 @@ class ViolationGroup:
     """In each of their calls, another violation is the cause."""
     count: int = 0
     is_clear: bool = False
-    is_alone: bool = False
-    """In some call, nothing else was wrong with the places of messages."""
+    paces: set[str] = field(default_factory=set)
     unacceptable: Violation | None = None
     families: dict[str, set[int]] = field(default_factory=dict)
     fixed_cases: list[Case] = field(default_factory=list)
@@ -35,10 +35,17 @@ class ViolationGroup:
     errors: dict[str, None] = field(default_factory=dict)
     """The last line of each error that was raised."""
 
+    def overlap(self, other: "ViolationGroup") -> tuple[int, bool]:
+        """How likely the two are one fault: by the cases they share, and then by their rule."""
+        shared = self.families.keys() & other.families.keys()
+        cases = sum(1 + len(self.families[name] & other.families[name]) for name in shared)
+        return cases, self.best.requirement == other.best.requirement
+
     def add(self, violation: Violation, origin: Origin) -> None:
         call = violation.call
         self.count += 1
         self.is_clear = self.is_clear or call.is_clear
+        self.paces.add(call.pace)
         self.best = min(self.best, violation, key=_simplicity)
         self.families.setdefault(origin.family, set())
         if origin.index_in_it is not None:
@@ -53,9 +60,9 @@ class ViolationGroup:
 
 
 class Tally:
-    def __init__(self, policy: Policy, known: Known, *, tidies: bool) -> None:
-        """A baseline is written from one that `tidies` nothing away."""
-        self._policy, self.known, self._tidies = policy, known, tidies
+    def __init__(self, policy: Policy, known: Known, *, is_updating: bool) -> None:
+        """For a baseline, a name's violations stay together even where some are echoes."""
+        self._policy, self.known, self._is_updating = policy, known, is_updating
         self.groups: dict[tuple[Json, ...], ViolationGroup] = {}
 
     def add(self, violations: list[Violation], origin: Origin) -> None:
@@ -65,13 +72,11 @@ class Tally:
         causes = [v.name for v, entry in zip(judged, entries, strict=True) if self._fails(v, entry)]
         for violation, entry in zip(judged, entries, strict=True):
             hiders = (echoes.hides(echoes.IN_ONE_CALL, cause, violation.name) for cause in causes)
-            is_an_echo = self._tidies and entry is None and any(hiders)
-            key = violation.name, entry and entry.cause, is_an_echo
+            is_an_echo = entry is None and any(hiders)
+            key = violation.name, entry and entry.cause, is_an_echo and not self._is_updating
             group = self.groups.setdefault(key, ViolationGroup(violation, entry, is_an_echo))
+            group.is_an_echo &= is_an_echo
             group.add(violation, origin)
-            group.is_alone |= not any(
-                rule in echoes.OF_PLACES for rule, _ in {*causes} - {violation.name}
-            )
 
     @property
     def failing(self) -> list[ViolationGroup]:
@@ -79,21 +84,22 @@ class Tally:
 
     def named(self) -> list[ViolationGroup]:
         """The groups to report, the most telling first."""
-        groups = sorted(self.groups.values(), key=_rank)
-        if not self._tidies:
-            return groups
         causes = [group for group in self.failing if not group.is_an_echo]
         sure = [group for group in causes if group.is_clear and not _is_hidden(group, causes, [])]
         causes = [group for group in causes if not _is_hidden(group, [], sure)]
-        kinds = {p.best.kind for p in self.failing if p.best.requirement in echoes.FOR_ANY_BLOCK}
-        shown: list[ViolationGroup] = []
-        for group in groups:
-            is_for_any_block = (
-                group.best.requirement == "blank-passthrough" and group.best.kind in kinds
-            )
-            if group.entry or not (
-                group.is_an_echo or is_for_any_block or _is_hidden(group, causes, sure)
+        kinds = {g.best.kind for g in self.failing if g.best.requirement in echoes.FOR_ANY_BLOCK}
+        shown, said = [], Counter[str]()
+        for group in sorted(self.groups.values(), key=_rank):
+            rule, kind = group.best.name
+            if group.entry:  # A drawn case may give a known fault a name that is in no baseline.
+                shown += [group] * echoes.matches((rule, kind), group.entry.names)
+            elif not (
+                group.is_an_echo
+                or (rule == "blank-passthrough" and kind in kinds)
+                or _is_hidden(group, causes, sure)
+                or said[rule] >= echoes.MOST_KINDS.get(rule, 1)
             ):
+                said[rule] += 1
                 shown.append(group)
         return shown
 
@@ -101,10 +107,11 @@ class Tally:
         return entry is None and (violation.severity == "fail" or self._policy.strict)
 
 
-def _rank(group: ViolationGroup) -> int:
+def _rank(group: ViolationGroup) -> tuple[bool, int]:
     """The commonest kind, but for a drift: what changes with each call changes with the time."""
     is_a_drift = group.best.requirement == "stable-head"
-    return list(WORDS).index(group.best.kind) if is_a_drift else -group.count
+    place = list(WORDS).index(group.best.kind) if is_a_drift else -group.count
+    return group.best.severity == "warn", place
 
 
 def _is_hidden(
@@ -113,12 +120,7 @@ def _is_hidden(
     name = group.best.name
     if any(echoes.hides(echoes.IN_THE_RUN, cause.best.name, name) for cause in causes):
         return True
-    if not group.is_clear and any(echoes.may_be_misread_as(c.best.name, name) for c in sure):
-        return True
-    # What is rare, and only ever seen beside another fault of the history, is a side of that one.
-    is_a_side = not group.is_alone and name[1] in OF_A_HISTORY and name[1] != "call-parted"
-    others = (cause for cause in causes if cause.best.requirement == name[0] in echoes.OF_PLACES)
-    return is_a_side and any(cause.count > group.count for cause in others)
+    return not group.is_clear and any(echoes.may_be_misread_as(c.best.name, name) for c in sure)
 
 
 def _simplicity(violation: Violation) -> tuple[int, ...]:

@@ -77,15 +77,15 @@ class Pool:
         self._parts: dict[int, Part] = {}
 
     def part(self, piece: Piece) -> Part:
-        digest = hash(piece)
+        digest = hash(piece[:6])
         if (part := self._parts.get(digest)) is None:
             part = self._parts[digest] = self._make(piece, digest)
         return part
 
     def _make(self, piece: Piece, digest: int) -> Part:
-        role, kind, text, call_id, name, extra = piece
+        role, kind, text, call_id, name, extra = piece[:6]
         if extra:
-            digest = hash(piece._replace(extra=""))
+            digest = hash((*piece[:5], ""))
         prompt = kind == "text" and role != "assistant"
         marked = prompt and text.lstrip().startswith(MARKER)
         gist = hash((call_id, name, extra, _arguments(text))) if kind == "call" else digest

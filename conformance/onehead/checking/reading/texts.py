@@ -1,10 +1,9 @@
-"""How one text, result, call or message differs from the one whose place it took."""
+"""How one text, result or call's arguments differ from the one whose place it took."""
 
 import json
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from onehead.checking.values import SPACES, fingerprint, squeezed, strings
@@ -14,8 +13,6 @@ from onehead.core.text import common_prefix
 SHORT = 300
 """The most characters in a mark, or in a text that stands in for another."""
 _ENOUGH_OF_IT = 20
-_HOLD_TEXT = {"content", "text", "output", "parts", "value", "type"}
-_READ_BY_THE_MODEL = {("is_error", b"true"), ("isError", b"true")}
 _NO_MARK = re.compile(r"\s*|undefined|null|None|NaN|(\[object \w+\]\W*)+|<.* at 0x\w+>")
 """Nothing, or what a language prints for a value that it cannot spell."""
 
@@ -41,6 +38,26 @@ def of_wording(old: str, new: str) -> str:
     if old in new or kept == len(old):
         return "text-added"
     return "text-lost" if new in old or kept == len(new) else "text-changed"
+
+
+def are_related(old: str, new: str) -> bool:
+    """Whether one text looks like an edit of the other."""
+    return old in new or new in old or 2 * _shared_ends(old, new) >= min(len(old), len(new))
+
+
+def are_within(pieces: Iterable[str], text: str) -> bool:
+    """Whether the text holds each piece, in order."""
+    place = 0
+    for piece in pieces:
+        if (place := text.find(piece, place)) < 0:
+            return False
+        place += len(piece)
+    return True
+
+
+def is_a_mark(text: str) -> bool:
+    """As in "Error: ", for a format that has no field to say so."""
+    return len(text) <= _ENOUGH_OF_IT and "error" in text.lower()
 
 
 def is_clipped(old: str, new: str) -> bool:
@@ -71,18 +88,18 @@ def has_the_value(old: str, new: str) -> bool:
 
 def is_wrapped(old: str, new: str) -> bool:
     """Whether a result or some arguments were put into a JSON object, or taken out of one."""
-    inner = _parsed(old)
+    inner = parsed(old)
     values = [inner, *(inner.values() if isinstance(inner, dict) and len(inner) == 1 else ())]
     wanted = {fingerprint(old), value_of(old), *map(fingerprint, values)}
     return any(
         fingerprint(value) in wanted
         or (isinstance(value, list) and _joined(value) == squeezed(old))
-        for value in _within(_parsed(new))
+        for value in _within(parsed(new))
     )
 
 
 def unwrapped(text: str) -> str:
-    value = _parsed(text)
+    value = parsed(text)
     return max(strings(value), key=len, default=text) if isinstance(value, dict) else text
 
 
@@ -100,44 +117,12 @@ def _joined(parts: list[Json]) -> str:
 
 @lru_cache(maxsize=256)
 def value_of(text: str) -> bytes:
-    value = _parsed(text)
+    value = parsed(text)
     return b"" if value in ("", None, {}, []) else fingerprint(value)
 
 
-def _parsed(text: str) -> Json:
+def parsed(text: str) -> Json:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text
-
-
-def of_fields(old: Json, new: Json) -> tuple[str, ...]:
-    """For two messages that say the same, and are written differently."""
-    was, now = Counter(_fields(old)), Counter(_fields(new))
-    lost, gained = was - now, now - was
-    if gained:
-        if {key for key, _ in gained} & {key for key, _ in lost}:
-            return ("field-changed",)
-        return ("field-added", "field-lost") if lost else ("field-added",)
-    if lost:
-        return ("field-changed",) if lost.keys() & _READ_BY_THE_MODEL else ("field-lost",)
-    blanks = [sum(not text.strip() for text in strings(each)) for each in (old, new)]
-    return ("empty-dropped",) if blanks[1] < blanks[0] else ("reshaped",)
-
-
-def loses_an_error(old: Json, new: Json) -> bool:
-    """Whether fewer of a message's results are marked as failed."""
-    was, now = (sum(field in _READ_BY_THE_MODEL for field in _fields(each)) for each in (old, new))
-    return now < was
-
-
-def _fields(value: Json, path: tuple[str, ...] = ()) -> Iterator[tuple[str, bytes]]:
-    """Every value but the texts, with its key."""
-    if value and isinstance(value, dict):
-        for name, item in value.items():
-            yield from _fields(item, (*path, name))
-    elif value and isinstance(value, list):
-        for item in value:
-            yield from _fields(item, path)
-    elif not (_HOLD_TEXT.issuperset(path) and (isinstance(value, str) or value in (None, []))):
-        yield "".join(path[-1:]), fingerprint(value)
