@@ -145,7 +145,12 @@ def _run_conversations(run: CheckRun) -> bool:
 def _run_constants(run: CheckRun) -> None:
     for _ in range(_ROUNDS_OF_CONSTANTS):
         # New cases may reach more code, which has constants of its own.
-        if not (cases := run.constants.new_cases(run.runner.instance().source())):
+        source = run.runner.instance().source()
+        texts = [
+            *source.get("strings", ()),
+            *sorted(run.runner.contract.own_texts),
+        ]  # As the user's, too.
+        if not (cases := run.constants.new_cases(source | {"strings": texts})):
             break
         for case in _usable(cases, run.runner):
             run.put(case, CONSTANTS)
@@ -196,6 +201,7 @@ def _compare_processes(run: CheckRun, settings: list[str]) -> list[str]:
     firsts = [first.case for first in runner.firsts.values()]
     with_leads = [first.case for first in runner.firsts.values() if first.systems]
     cases = [*(group.best.call.case for group in groups), *firsts[:_FEW], *with_leads[:_FEW]]
+    cases += sorted(run.with_stand_ins, key=lambda case: len(case.messages))[:_FEW]
     cases += times.for_other_times(run.clock_readers, runner.profile)
     for number, setting in enumerate(settings):
         for ahead in settings[number : number + 2]:

@@ -4,13 +4,14 @@ import time
 from dataclasses import replace
 
 from onehead.checking.case import LEADING_TOKEN, MORNING, ORDINARY_BLOCK, PACES, Case
+from onehead.checking.inputs import inputs_in
 from onehead.checking.reading.call import Call, read
 from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.front import gist_of, leads_of
 from onehead.checking.reading.today import present_in, wait_for_another_second
 from onehead.checking.targets.answer import Answer
 from onehead.checking.targets.base import SETTINGS, USUAL, Instance, Target
-from onehead.checking.values import fingerprint, role_of, same, text_of
+from onehead.checking.values import fingerprint, role_of, same, strings, text_of
 
 _HeadKey = tuple[object, ...]
 
@@ -62,7 +63,12 @@ class Runner:
         """With a `timeout`, a hang or crash is not tried twice."""
         case = case if self.contract.takes_block else replace(case, block=None)
         sent = self._as_sent(case)
-        call = self._read(case, sent, self.instance(case.setting).call(sent, timeout=timeout))
+        declined = self.contract.declined and inputs_in(case.messages) & {*self.contract.declined}
+        if declined:
+            return self._read(case, sent, Answer(declined=f"--decline {min(declined)}"))
+        answer = self.instance(case.setting).call(sent, timeout=timeout)
+        self.contract.own_texts.update(self.target.facts.get("allow_text", ()))
+        call = self._read(case, sent, answer)
         call.log, call.number = self.log, len(self.log)
         if case.setting is None:
             self.log.append(case)
@@ -142,7 +148,9 @@ class Runner:
 
     def _remember(self, call: Call) -> None:
         case = call.case
-        if call.changes.stand_ins:
+        if call.changes.stand_ins and self.target.may_hold_today:
+            call.adds_today = bool(present_in(call.changes.stand_ins, "".join(strings(call.given))))
+        if call.changes.stand_ins or self.contract.own_texts:
             twin = self._twins.setdefault(hash(fingerprint([call.given, call.block])), call)
             call.twin = None if twin is call else twin
         if case.conversation is not None:

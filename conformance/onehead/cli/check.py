@@ -62,6 +62,8 @@ def check(**flags: Json) -> None:
             instead = repeat_command(setup, flags | other.flags, target)
             raise CouldNotCheck(f"{other.why} Run this instead:\n{instead}") from None
         examination.again = repeat_command(setup, flags | {"seed": examination.seed}, target)
+        offered = {key: (*flags[key], *names) for key, names in examination.offered.items()}
+        examination.again_as_offered = repeat_command(setup, flags | offered, target)
         return examination
 
     run_and_exit("check", flags, lambda config: _choose(config, flags), engine)

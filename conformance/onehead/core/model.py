@@ -114,6 +114,10 @@ class Examination:
     seed: int | None = None
     next_steps: list[str] = field(default_factory=list)
     """What to do about a failing verdict. Printed at the end of a report that fails."""
+    offered: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The flags that the findings offer, each with its names."""
+    again_as_offered: str = ""
+    """The command line that has them all."""
     caveat: str = ""
     """What narrows the whole verdict so much that the last line must say it."""
     again: str = ""

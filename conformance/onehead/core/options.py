@@ -17,6 +17,10 @@ Allowance = Literal[
     "trim", "merge", "clip", "strip", "drop-empty", "drop-reasoning", "drop-media", "drop-fields",
     "drop-parts", "drop-steps", "hoist", "defer",
 ]  # fmt: skip
+Input = Literal[
+    "audio", "files", "images", "refusals", "legacy-functions", "custom-tools", "server-tools",
+    "developer", "empty-texts",
+]  # fmt: skip
 _DAY = 86_400
 
 
@@ -81,6 +85,9 @@ class Options:
         probe="The limit for one turn, start-up included.  [default: 60]")
     python: str | None = _flag("PATH", check="The interpreter for a Python target.")
     allow: tuple[Allowance, ...] = _flag("NAME", (), check=f"It may {_one_of(Allowance)}.")
+    allow_text: tuple[str, ...] = _flag(
+        "TEXT", (), check="It may add this text of its own. Digits stand for any digits.")
+    decline: tuple[Input, ...] = _flag("KIND", (), check=f"It never gets {_one_of(Input)}.")
     examples: int | None = _flag(
         "N", limits={"minimum": 0},
         check="Examples from Hypothesis, on top of the fixed cases.  [default: 100]",

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from onehead.core.masking import mask
@@ -122,6 +122,10 @@ def common_prefix(first: str, second: str) -> int:
 
 def first_few(words: Sequence[str], most: int, between: str = ", ") -> str:
     return between.join([*words[:most], "…"] if len(words) > most else words)
+
+
+def as_flags(names: Mapping[str, Sequence[str]]) -> str:
+    return " ".join(f"--{flag} {name}" for flag, some in names.items() for name in some)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

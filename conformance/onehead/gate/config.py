@@ -57,7 +57,7 @@ class Config:
         own = {key.replace("-", "_"): value for key, value in own.items()}
         given = {key: value for key, value in typed.items() if value not in (None, ())}
         options = {**shared, **own, **given}
-        for key in ("ignore", "require", "allow"):
+        for key in ("ignore", "require", "allow", "allow_text", "decline"):
             names = (name for layer in (shared, own, given) for name in layer.get(key, ()))
             options[key] = list(dict.fromkeys(names))
         if "baseline" in options:

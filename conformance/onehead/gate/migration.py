@@ -3,6 +3,8 @@
 Each function gives fields of an `Entry`.
 """
 
+from collections.abc import Sequence
+
 from onehead.core.model import Json
 
 _TAILS = ["appended", "appended-2", "appended-more"]
@@ -30,9 +32,10 @@ _ANY_CHANGE_OF_THE_HISTORY = [
 ]
 _MISWRITTEN = ["valid-request/foreign-role", "valid-request/wrong-type"]
 # The search that named a mutation guessed at allowances. These are the plain names for its guesses.
-_MUTATIONS = {
+_MUTATIONS: dict[str, Sequence[str]] = {
     **{kind: [*_GONE, "text-lost"] for kind in _GONE},
-    **dict.fromkeys(("clipped", "empty-filled", "text-changed"), _REWORDED),
+    **dict.fromkeys(("clipped", "empty-filled", "text-changed"), (*_REWORDED, "field-added")),
+    "text-added": ["field-added"],
     "merged": _GONE + _REWORDED,
     "inserted": ["text-added"],
     "field-lost": ["reasoning-dropped", "media-dropped"],
@@ -41,7 +44,7 @@ _MUTATIONS = {
     "call-changed": ["dropped", "inserted"],
 }
 # No process is in the future any more, so one that was loaded long ago shows these.
-_OF_TIME = {
+_OF_TIME: dict[str, Sequence[str]] = {
     "with-the-time": ["with-the-process", "dated"],
     "with-the-process": ["dated"],
     "dated": ["with-the-process"],

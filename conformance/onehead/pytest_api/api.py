@@ -109,6 +109,7 @@ def conformance(
             "from_native": from_native,
             "accepts": accepts,
             "samples": samples,
+            "allow_text": None,  # The argument is the flag, which adds to the module's list.
         },
         strategies={"conversations": conversations, "blocks": blocks},
         flags=options,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from onehead.core import spec
 from onehead.core.model import Finding, Result, Ruling, Status
-from onehead.core.text import counted
+from onehead.core.text import as_flags, counted
 
 Remark = tuple[str, str]
 """A label and a text."""
@@ -55,7 +55,7 @@ def outcome(result: Result) -> str:
 
 def advice(finding: Finding) -> list[str]:
     rule = spec.REQUIREMENTS[finding.cause.requirement]
-    return [finding.advice] if finding.advice else [rule.reason, rule.fix]
+    return finding.advice.splitlines() or [rule.reason, rule.fix]
 
 
 def place(finding: Finding) -> str:
@@ -92,7 +92,11 @@ def parted_remarks(report: Ruling) -> tuple[list[Remark], list[Remark]]:
 
 
 def next_steps(report: Ruling) -> list[str]:
-    return report.examination.next_steps if report.verdict == "fail" else []
+    examination = report.examination
+    command = examination.again_as_offered or as_flags(examination.offered)
+    offer = f"Or, if the answer to each question above is yes, run it with:\n{command}"
+    steps = [*examination.next_steps, *[offer] * bool(examination.offered)]
+    return steps if report.verdict == "fail" else []
 
 
 def totals(report: Ruling) -> str:

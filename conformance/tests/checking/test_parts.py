@@ -53,7 +53,7 @@ def test_a_message_without_content_shrinks_to_one_with_plain_text():
     call, result = profile.tool_step(0, ["ok"])
     del call["content"]
     small = shrink(Case([call, result], "a"), profile, lambda c: len(c.messages) == 2, 400)
-    assert [message["content"] for message in small.messages] == ["hi", "hi"]
+    assert [message["content"] for message in small.messages] == ["hi", "hello"]
 
 
 @seed(0)

@@ -28,7 +28,7 @@ def returns_a_pair(messages, block):
 
 
 def marks_the_head_and_the_last_turn_for_the_cache(messages, block):
-    """Passes under anthropic."""
+    """Warns of valid-request under anthropic."""
     messages = copy.deepcopy(messages)
     for last in messages[-1:]:
         if isinstance(last["content"], str):

@@ -12,8 +12,8 @@ _NO_CONTEXT = (
 _FIXES = {
     **dict.fromkeys(("raised", "crashed", "not-a-list"), _NO_CONTEXT),
     "hung": f"{_NO_CONTEXT} {FOR_MORE_TIME}",
-    "refused": "The function means this error. If your code never gets such input, say so: return "
-    "false for it from `accepts`, or leave out large cases with --max-size BYTES.",
+    "refused": "The function means this error. Handle that input, or return false for it "
+    "from `accepts`. If it is too large, leave it out with --max-size BYTES.",
     "lead-lost": "The model never reads that message. Keep it, or merge all of its text into the "
     "head. Its content may be a string or a list of text parts.",
     "short-chat-cut": "No budget is that small. Five short messages must come back whole.",

@@ -11,6 +11,10 @@ from onehead.core.model import Json, Mark, Row
 from onehead.core.text import counted, excerpt, first_few, show, visible
 
 _MOST_ROWS = 7
+_IN_EVERY_STEP = (
+    *("id", "name", "input", "arguments", "function", "custom", "content", "tool_use_id"),
+    *("toolCallId", "toolName"),
+)
 Marks = Mapping[int, Mark | list[Row]]
 """By a message's index: its mark, or the rows of its parts if only some of them have one."""
 
@@ -101,9 +105,16 @@ def _part(part: Json) -> str:
         return show(part, width=30)
     sort = sort_of_part(part)
     if "text" in part and "text" in sort and not part.get("thought"):
-        return show(part["text"], width=40)
+        return show(part["text"], width=40) + _other_keys(part, "text")
     said = f" {show(part['content'], width=30)}" if isinstance(part.get("content"), str) else ""
-    return _as_a_call(part) or visible(sort[:24]) + said
+    rest = _other_keys(part, sort, *_IN_EVERY_STEP) if said or _as_a_call(part) else ""
+    return (_as_a_call(part) or visible(sort[:24]) + said) + rest
+
+
+def _other_keys(part: Json, *shown: str) -> str:
+    """So that a part with a cache marker or a signature does not look like one without."""
+    others = [key for key in part if key not in ("type", *shown)]
+    return "".join(f" +{visible(key[:24])}" for key in others[:3])
 
 
 def _as_a_call(part: Json) -> str:

@@ -8,6 +8,7 @@ example under every seed.
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, count
 from typing import TypeVar
 
 from onehead.checking.case import PLAIN_BLOCK, PLAIN_TEXT, Case
@@ -23,6 +24,7 @@ _FEW_MESSAGES = 8
 _SECONDS = 10.0
 _BYTES_PER_ATTEMPT = 60_000
 """A larger case counts as several attempts."""
+_WORDS = ("hello", "why", "so", "fine", "thanks", "sure", "bye")
 _KEPT_KEYS = ("role", "type", "content", "parts", "timestamp")
 _TEXT_KEYS = ("content", "text", "summary", "thinking", "output")
 
@@ -31,6 +33,8 @@ def shrink(case: Case, profile: Profile, fails: Callable[[Case], bool], attempts
     """Every history that is tried is one that the provider would take."""
     shrinker = _Shrinker(case, profile, fails, attempts)
     shrinker.run()
+    if attempts:
+        shrinker.make_texts_differ()
     return shrinker.best
 
 
@@ -60,6 +64,11 @@ class _Shrinker:
                 pass
             for index in range(len(self.best.messages)):
                 self._shorten_texts(self.best.messages[index], (index,))
+
+    def make_texts_differ(self) -> None:
+        """So that a reader can tell which message is which. A fault may need them alike."""
+        self._attempts, self._deadline = 1, float("inf")
+        self._with_messages(_with_other_texts(self.best.messages, set()))
 
     def _shorten_texts(self, value: Json, path: tuple[str | int, ...]) -> None:
         if isinstance(value, str) and path[-1] in _TEXT_KEYS and len(value) > len(PLAIN_TEXT):
@@ -163,6 +172,17 @@ def _simpler(value: Json, key: str | int = 0) -> Iterator[Json]:
         yield PLAIN_TEXT
     elif key == "timestamp" and isinstance(value, int) and value > 1:
         yield 1
+
+
+def _with_other_texts(value: Json, used: set[str], key: str = "") -> Json:
+    if isinstance(value, dict):
+        return {name: _with_other_texts(item, used, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_other_texts(item, used) for item in value]
+    if value == PLAIN_TEXT or (key in _TEXT_KEYS and isinstance(value, str) and value.isalnum()):
+        words = chain([value], _WORDS, (f"text{number}" for number in count(len(used))))
+        used.add(value := next(word for word in words if word not in used))
+    return value
 
 
 def _put(value: Json, path: tuple[str | int, ...], new: Json) -> Json:

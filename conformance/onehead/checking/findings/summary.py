@@ -4,6 +4,7 @@ import os
 from itertools import groupby
 
 from onehead.checking.case import ORDINARY_BLOCK, PLAIN_BLOCK
+from onehead.checking.findings.advice import Offer, advised
 from onehead.checking.findings.reporting import findings
 from onehead.checking.reading.call import Call
 from onehead.checking.running.check_run import CheckRun
@@ -37,7 +38,7 @@ def summarise(run: CheckRun, not_tried: list[str], cut_short: str = "") -> Exami
     if not cut_short:
         _note_unreached(examination, run)
     found = list(findings(run))
-    examination.findings = [finding for finding, _ in found]
+    examination.findings, examination.offered = advised(found, run.tally.failing)
     _say_why_skipped(examination, run)
     _note_limits(examination, run)
     _note_the_baseline(
@@ -45,7 +46,7 @@ def summarise(run: CheckRun, not_tried: list[str], cut_short: str = "") -> Exami
     )
     _withhold_a_pass(examination, run, cut_short)
     if news := [violation for finding, violation in found if not finding.known]:
-        examination.next_steps = _next_steps(news, run)
+        examination.next_steps = _next_steps(news, run, examination.offered)
     return run.runner.target.secrets.hidden_in(examination)
 
 
@@ -100,9 +101,14 @@ def _note_limits(examination: Examination, run: CheckRun) -> None:
     """What narrows the verdict is said in its last line too."""
     aside, names, limits = run.set_aside, run.runner.contract.allowances, []
     examination.details |= {"set_aside": len(aside.cases), "raised": aside.raised}
+    contract = run.runner.contract
+    texts = [counted(len(contract.own_texts), "text")] if contract.own_texts else []
     if names:
         examination.details["allowed"] = list(names)
-        limits.append(f"allowed: {', '.join(names)}")
+    if names or texts:
+        limits.append(f"allowed: {', '.join([*names, *texts])}")
+    if contract.declined:
+        limits.append(f"declined: {', '.join(contract.declined)}")
     if unused := [name for name in names if name in run.unused]:
         examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
     if aside.cases:
@@ -119,6 +125,8 @@ def _note_limits(examination: Examination, run: CheckRun) -> None:
         )
     if aside.raised:
         limits.append(f"{counted(aside.raised, 'call')} raised")
+    if (aside.cases or aside.raised) and not aside.judged_a_tool_step():
+        limits.append("no tool step was judged")
     examination.caveat = "; ".join(limits)
     if restarts := run.runner.instance().restarts:
         examination.warnings.append(
@@ -177,12 +185,9 @@ def _note_unreached(examination: Examination, run: CheckRun) -> None:
         )
 
 
-def _next_steps(news: list[Violation], run: CheckRun) -> list[str]:
+def _next_steps(news: list[Violation], run: CheckRun, offered: Offer) -> list[str]:
     steps = ["Fix the function. `onehead explain ID` gives each rule's reason and usual fix."]
-    if names := list(dict.fromkeys(v.allowance for v in news if v.allowance)):
-        flags = " ".join(f"--allow {name}" for name in names)
-        steps.append(f"Or, if it is meant to edit the history, run again with:\n{flags}")
-    if not all(_is_plain(violation.call) for violation in news):
+    if "decline" not in offered and not all(v.allowance or _is_plain(v.call) for v in news):
         how = _TO_DECLINE[run.runner.target.language]
         steps.append(f"Or, if your code can never be given such input, {how}")
     return [

@@ -25,7 +25,7 @@ from onehead.checking.reading.normal_form import (
 from onehead.checking.reading.own_texts import erased, without_own_texts
 from onehead.checking.reading.transcript import PARTS, Unit
 from onehead.checking.reading.trimming import trimmed, without_dropped_steps
-from onehead.checking.values import SPACES, squeezed
+from onehead.checking.values import SPACES, fingerprint, squeezed
 
 Forget = Callable[[Sides], Iterable[Sides]]
 _MOST_FILLERS = 3
@@ -64,15 +64,14 @@ def _as_text(part: Unit) -> Unit:
 
 
 def _drop(sort: str, sides: Sides) -> Iterator[Sides]:
-    sides = _excusing(sides, f"{sort}-dropped")
-    yield _without_parts(sides, lambda unit: unit.sort == sort)
-
-
-def _without_parts(sides: Sides, may_go: Callable[[Unit], bool]) -> Sides:
     """But those that are left were given, in that order and no more often."""
-    was, now = (list(filter(may_go, side)) for side in (sides.given, sides.sent))
-    if len(now) >= len(was) or not (sides.contract.returns or _are_among(now, was, sides)):
-        return sides
+    sides = _excusing(sides, f"{sort}-dropped")
+    was, now = ([unit for unit in side if unit.sort == sort] for side in (sides.given, sides.sent))
+    only_drops = len(now) < len(was) and (sides.contract.returns or _are_among(now, was, sides))
+    yield _forgetting(sides, lambda unit: unit.sort == sort) if only_drops else sides
+
+
+def _forgetting(sides: Sides, may_go: Callable[[Unit], bool]) -> Sides:
     given = [unit.gone() if may_go(unit) else unit for unit in sides.given]
     return replace(sides, given=given, sent=[unit for unit in sides.sent if not may_go(unit)])
 
@@ -108,7 +107,14 @@ def _clip(sides: Sides) -> Iterator[Sides]:
         return is_cut or new.text in known
 
     restored = _with_results_restored(sides, is_clipped)
-    yield _without_parts(restored, lambda unit: unit.role == "tool" and unit.sort in PARTS)
+    was, now = ([u[1:] for u in side if _is_in_a_result(u)] for side in (sides.given, sides.sent))
+    yield (
+        _forgetting(restored, _is_in_a_result) if was != now and len(now) <= len(was) else restored
+    )
+
+
+def _is_in_a_result(unit: Unit) -> bool:
+    return unit.role == "tool" and unit.sort in PARTS
 
 
 def _with_results_restored(sides: Sides, may_be: Callable[[Unit, Unit], bool]) -> Sides:
@@ -132,7 +138,12 @@ def _drop_empty(sides: Sides) -> Iterator[Sides]:
     was, now = ([u[1:] for u in side if u.sort == "blank"] for side in (sides.given, sides.sent))
     if was != now:
         given = [u._replace(may_go=True) if u.sort == "blank" else u for u in sides.given]
-        sides = replace(sides, given=given)
+        speaking = {unit.at for unit in sides.sent if unit.sort != "blank"}
+        sent = [
+            u._replace(may_go=True) if u.sort == "blank" and u.at in speaking else u
+            for u in sides.sent
+        ]
+        sides = replace(sides, given=given, sent=sent)
     yield sides
     worded = {unit.at for unit in sides.given if unit.sort in ("text", "result")}
     empty = {unit[:2] for unit in sides.given if unit.at not in worded}
@@ -157,7 +168,7 @@ def _fillers(sides: Sides) -> Iterator[list[str]]:
     )
     added = [text for text, _ in (now - was).most_common() if len(text) <= texts.SHORT]
     known = sorted(filter(None, map(str.strip, sides.contract.observed.stand_ins)))
-    known = [text for text in known if any(text in new for new in added)]
+    known = [text for text in known if any(text in new for new in now - was)]
     choices = [known, *([text] for text in added[:_MOST_FILLERS]), added[:_MOST_FILLERS]]
     for some in dict.fromkeys(map(tuple, filter(None, choices))):
         yield sorted(some, key=len, reverse=True)
@@ -170,7 +181,7 @@ def _hoist(sides: Sides) -> Iterator[Sides]:
 
     def moved(unit: Unit, prefers_the_head: bool) -> Unit:
         is_in_the_head = unit.gist in sides.head
-        if unit.gist and unit.gist in users and not (prefers_the_head and is_in_the_head):
+        if unit.gist in users and not (prefers_the_head and is_in_the_head):
             return unit._replace(role="user")
         return unit.gone() if is_in_the_head else unit
 
@@ -189,11 +200,15 @@ def absent_systems(sides: Sides) -> list[Unit]:
     left = Counter(unit.gist for unit in now)
     joined = "".join(left - Counter(unit.gist for unit in was))
     absent = []
-    for unit in was:
+    # Of several that say the same, one whose message came back whole has stayed.
+    whole = {fingerprint(sides.new[unit.at]) for unit in now} if len(was) > len(now) else set()
+    for unit in sorted(
+        was, key=lambda u: bool(whole) and fingerprint(sides.old[u.at]) not in whole
+    ):
         left[unit.gist] -= 1
         if left[unit.gist] < 0 and not (unit.gist and unit.gist in joined):
             absent.append(unit)
-    return absent
+    return sorted(absent, key=attrgetter("at"))
 
 
 def _strip(sides: Sides) -> Iterator[Sides]:
@@ -201,6 +216,7 @@ def _strip(sides: Sides) -> Iterator[Sides]:
     spaced: dict[str, set[str]] = {}
     for unit in sides.given:
         spaced.setdefault(unit.text.strip(SPACES), set()).add(unit.text)
+    speaking = {unit.at for unit in sides.given if unit.sort != "blank"}
 
     def stripped(unit: Unit) -> Unit:
         core = unit.text.strip(SPACES)
@@ -209,7 +225,9 @@ def _strip(sides: Sides) -> Iterator[Sides]:
         if not (unit.pieces or any(unit.text in old for old in spaced.get(core, ()))):
             return unit
         pieces = tuple(piece.strip(SPACES) for piece in unit.pieces)
-        return unit._replace(text="\n".join(pieces) or core, pieces=pieces)
+        # An empty text beside a reply's calls is no unit.
+        may_go = unit.may_go or (unit.role == "assistant" and not core and unit.at in speaking)
+        return unit._replace(text="\n".join(pieces) or core, pieces=pieces, may_go=may_go)
 
     given, sent = (list(map(stripped, side)) for side in (sides.given, sides.sent))
     yield replace(sides, given=given, sent=sent)

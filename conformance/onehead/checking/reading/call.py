@@ -10,6 +10,7 @@ from onehead.checking.reading.changes import Changes, changes, places
 from onehead.checking.reading.contract import Contract, brought_along
 from onehead.checking.reading.front import gist_of, intact_at, leads_of, parted, systems_in
 from onehead.checking.reading.normal_form import Sides
+from onehead.checking.reading.own_texts import own_at_the_front
 from onehead.checking.reading.validity import Refusal, of_a_result
 from onehead.checking.targets.answer import Answer
 from onehead.checking.values import fingerprint, role_of, same, squeezed, text_of
@@ -52,13 +53,15 @@ class Call:
     pace: str = ""
     """If the time is all that differs: the least that the head is seen to change by."""
     twin: "Call | None" = None
-    """An earlier call with this history, in which a text stood in for another."""
+    """An earlier call with this history, where the function may put in texts of its own."""
     with_a_block: "Call | None" = None
     """If a blank block's history was changed: the same history with an ordinary block."""
     had_a_head: bool = False
     """At an earlier step of this conversation."""
     today: str | None = None
     """Today's date as the head spells it, where the target's clock cannot be moved."""
+    adds_today: bool = False
+    """The same, for a text of its own."""
     log: list[Case] = field(default_factory=list, repr=False)
     number: int = 0
     """The process had seen `log[:number]` before this call."""
@@ -110,7 +113,7 @@ class Call:
         """What happened to the history, and was not allowed."""
         kinds = self.changes.kinds
         varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
-        return [*kinds, "edit-varies"] if varies else kinds
+        return [*kinds, "edit-varies"] if varies or self.adds_today else kinds
 
     def needs(self, allowance: str) -> bool:
         """Whether this call would break a rule without it. Long histories show only a few."""
@@ -168,7 +171,22 @@ def read(
     call = Call(contract, case, answer, given, history, block, contract.read(answer.result))
     if call.result is None:
         return call
-    result, due = call.result, 0 if block is None else contract.observed.front_size
+    own = own_at_the_front(history, call.result, contract, block)
+    _part(
+        call,
+        [message for at, message in enumerate(call.result) if at not in own]
+        if own
+        else call.result,
+    )
+    if own:
+        call.is_intact = False
+        call.changes.stand_ins += tuple(text_of(call.result[at]) for at in own)
+    return call
+
+
+def _part(call: Call, result: list[Json]) -> None:
+    contract, history = call.contract, call.history
+    due = 0 if call.block is None else contract.observed.front_size
     if not history and result and role_of(result[0]) == contract.observed.head_role:
         due = max(due, 1)  # With no history, only its role tells a head from a tail.
     start = intact_at(history, result, contract, due)
@@ -184,7 +202,6 @@ def read(
         call.owed = history
     else:
         _read_an_edited_history(call, history, result)
-    return call
 
 
 def _read_an_edited_history(call: Call, history: list[Json], result: list[Json]) -> None:

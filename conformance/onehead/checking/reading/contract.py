@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cache
 
 from onehead.checking.profiles import PROFILES, Profile, common, profile_named
 from onehead.checking.profiles.base import is_pair
-from onehead.checking.values import role_of
+from onehead.checking.values import role_of, squeezed
 from onehead.core.errors import CouldNotCheck
 from onehead.core.model import Json
 from onehead.core.options import Options
@@ -42,8 +43,9 @@ class Contract:
     """As they were named."""
     allowed: frozenset[str] = frozenset()
     """With those that they bring along."""
-    own_texts: re.Pattern[str] | None = None
-    """Matches each text of `--allow-text`."""
+    own_texts: set[str] = field(default_factory=set)
+    """Those of `--allow-text`, and the glue's once it has loaded."""
+    declined: tuple[str, ...] = ()
     observed: Observed = field(default_factory=Observed)
 
     @classmethod
@@ -57,7 +59,16 @@ class Contract:
             )
         names = tuple(dict.fromkeys(options.allow))
         allowed = brought_along(names, returns)
-        return cls(profile, not options.no_block, inline, returns, names, allowed)
+        if not all(map(squeezed, options.allow_text)):
+            raise CouldNotCheck(
+                "--allow-text needs a text. For an empty one, see --allow drop-empty."
+            )
+        texts, declined = set(options.allow_text), tuple(dict.fromkeys(options.decline))
+        return cls(profile, not options.no_block, inline, returns, names, allowed, texts, declined)
+
+    @property
+    def own_pattern(self) -> re.Pattern[str] | None:
+        return _pattern_of(frozenset(self.own_texts)) if self.own_texts else None
 
     @property
     def results(self) -> str:
@@ -82,6 +93,12 @@ class Contract:
         if self.returns == "converse":
             return common.top_level_faults(head, "system", {"text?": str})
         return PROFILES.get(self.returns or "", self.profile).shape_faults(head, block)
+
+
+@cache
+def _pattern_of(texts: frozenset[str]) -> re.Pattern[str]:
+    longest_first = sorted(map(str.strip, texts), key=lambda text: (-len(text), text))
+    return re.compile("|".join(re.sub("[0-9]+", "[0-9]+", re.escape(t)) for t in longest_first))
 
 
 def brought_along(names: Collection[str], returns: str | None) -> frozenset[str]:

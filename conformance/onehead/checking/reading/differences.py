@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from onehead.checking.reading import texts
 from onehead.checking.reading.normal_form import Sides, changes_within
 from onehead.checking.reading.transcript import PARTS, Unit
+from onehead.checking.values import fingerprint, same
 
 _LOST = {
     "blank": "empty-dropped",
@@ -14,6 +16,7 @@ _LOST = {
     "media": "media-dropped",
     "other": "part-lost",
 }
+_Pairs = list[tuple[Unit, Unit]]
 _NEAR = 40
 """How many units at the end of a gap are searched for an edited one."""
 
@@ -32,6 +35,8 @@ class _Gap(NamedTuple):
 def differences(sides: Sides) -> tuple[list[Change], int]:
     """The changes, and how many messages were added after the last one."""
     pairs, moved, gaps = _aligned(sides)
+    if not gaps and _is_a_permutation(sides):  # Messages that say the same may have swapped.
+        pairs, moved = [], moved + [pair for pair in pairs if not _is_whole(*pair, sides)]
     found = [Change(*change) for change in changes_within(sides, pairs)]
     found += [Change("reordered", *pair) for pair in moved]
     edited = [change for gap in gaps for change in _edited(gap)]
@@ -42,37 +47,46 @@ def differences(sides: Sides) -> tuple[list[Change], int]:
     return found + edited, tail
 
 
-def _aligned(sides: Sides) -> tuple[list[tuple[Unit, Unit]], list[tuple[Unit, Unit]], list[_Gap]]:
+def _is_a_permutation(sides: Sides) -> bool:
+    return Counter(map(fingerprint, sides.old)) == Counter(map(fingerprint, sides.new))
+
+
+def _is_whole(old: Unit, new: Unit, sides: Sides) -> bool:
+    return bool(sides.contract.returns) or same(sides.old[old.at], sides.new[new.at])
+
+
+def _aligned(sides: Sides) -> tuple[_Pairs, _Pairs, list[_Gap]]:
     """The units that came back, those out of their order, and the gaps between. It is linear."""
     given, sent = sides.given, [unit for unit in sides.sent if not unit.may_go]
     was, now = sides.keys(given), sides.keys(sent)
-    start = 0
-    while (
-        "trim" not in sides.contract.allowed
-        and was[start : start + 1] == now[start : start + 1] != []
-    ):
-        start += 1
+    # What is alike at the start comes first, so that a repeated last message counts as appended.
+    alike = (
+        a == b and _is_whole(x, y, sides) for a, b, x, y in zip(was, now, given, sent, strict=False)
+    )
+    start = 0 if "trim" in sides.contract.allowed else sum(takewhile(bool, alike))
     surplus = Counter(was[start:])
     surplus.subtract(now[start:])
-    pairs, moved, gaps = [], [], [_Gap([], [])]
+    pairs: _Pairs = []
+    moved: _Pairs = []
+    gaps = [_Gap([], [])]
     old, new = len(given) - 1, len(sent) - 1
     while old >= start or new >= start:
-        if old >= start and new >= start and was[old] == now[new]:
-            pairs.append((given[old], sent[new]))
-        elif new < start or (old >= start and surplus[was[old]] > 0):
+        has_both = old >= start and new >= start
+        is_lost = old >= start and (not has_both or surplus[was[old]] > 0)
+        is_gained = new >= start and (not has_both or surplus[now[new]] < 0)
+        if has_both and (was[old] == now[new] or not (is_lost or is_gained)):
+            (pairs if was[old] == now[new] else moved).append((given[old], sent[new]))
+            gaps += [_Gap([], [])] * any(gaps[-1])
+            old, new = old - 1, new - 1
+            continue
+        if is_lost and (not is_gained or _is_an_edit(given[old], sent[new])):
             surplus[was[old]] -= 1
             gaps[-1].lost.append(given[old])
             old -= 1
-            continue
-        elif old < start or surplus[now[new]] < 0:
+        if is_gained:
             surplus[now[new]] += 1
             gaps[-1].gained.append(sent[new])
             new -= 1
-            continue
-        else:
-            moved.append((given[old], sent[new]))
-        old, new = old - 1, new - 1
-        gaps += [_Gap([], [])] * any(gaps[-1])
     pairs = [*zip(given[:start], sent[:start], strict=True), *reversed(pairs)]
     return pairs, moved[::-1], [_Gap(g.lost[::-1], g.gained[::-1]) for g in gaps[::-1] if any(g)]
 
@@ -108,6 +122,8 @@ def _size(units: list[Unit]) -> int:
 def _is_an_edit(old: Unit, new: Unit) -> bool:
     if old.role != new.role or old.sort != new.sort:
         return bool(old.gist) and old.gist == new.gist
+    if old.sort == "blank" or old.sort in PARTS:
+        return False
     return old.id == new.id != "" or texts.are_related(old.gist or old.text, new.gist or new.text)
 
 
@@ -121,7 +137,7 @@ def _rewriting(old: Unit, new: Unit) -> str:
     return "text-added" if old.sort == "blank" else texts.of_wording(old.text, new.text)
 
 
-def _tail(sides: Sides, pairs: list[tuple[Unit, Unit]]) -> int:
+def _tail(sides: Sides, pairs: _Pairs) -> int:
     """Only what follows the last message is appended, so that one must be known in the result."""
     last = max((unit.at for unit in sides.given if not unit.may_go), default=-1)
     if last >= 0 and not any(old.at >= last for old, _ in pairs):
@@ -134,7 +150,7 @@ def _tail(sides: Sides, pairs: list[tuple[Unit, Unit]]) -> int:
     return len(sides.new) - surplus[0] if surplus else 0
 
 
-def _lost_and_gained(gap: _Gap, sides: Sides, pairs: list[tuple[Unit, Unit]]) -> Iterator[Change]:
+def _lost_and_gained(gap: _Gap, sides: Sides, pairs: _Pairs) -> Iterator[Change]:
     lost, gained = [unit for unit in gap.lost if not unit.may_go], gap.gained
     if sides.contract.returns:
         gained = [unit for unit in gained if unit.sort not in (*PARTS, "blank")]
@@ -165,7 +181,7 @@ def _lost_and_gained(gap: _Gap, sides: Sides, pairs: list[tuple[Unit, Unit]]) ->
     yield from (Change("text-added" if u.at in known else "inserted", None, u) for u in gained)
 
 
-def _is_a_trim(lost: list[Unit], sides: Sides, pairs: list[tuple[Unit, Unit]]) -> bool:
+def _is_a_trim(lost: list[Unit], sides: Sides, pairs: _Pairs) -> bool:
     """Whether nothing stayed before it but system messages and the first other one."""
     others = (old.at for old, _ in pairs if old.role != "system" and not old.may_go)
     first = next((unit.at for unit in sides.given if unit.role != "system"), 0)

@@ -71,9 +71,12 @@ def are_equal(sides: Sides) -> bool:
 def _blanks_agree(given: list[Unit], sent: list[Unit]) -> bool:
     """They have lost their places. Those that may not go are there, and no message is a new one."""
     was, now = ([u for u in side if u.sort == "blank"] for side in (given, sent))
-    missing = Counter(u.text for u in was if not u.may_go) - Counter(u.text for u in now)
+    missing = Counter(u.text for u in was if not u.may_go) - Counter(
+        u.text for u in now if not u.own
+    )
     empty = {u.at for u in now if not u.may_go}
-    return not missing and (not empty or len(empty - _speaking(sent)) <= len(was))
+    written_on = sum(bool(unit.own) for unit in now)
+    return missing.total() <= written_on and (not empty or len(empty - _speaking(sent)) <= len(was))
 
 
 def _speaking(units: list[Unit]) -> set[int]:
@@ -150,9 +153,9 @@ def as_said(new: Unit, sides: Sides) -> str:
 def of_parts(old: Unit, new: Unit) -> list[str]:
     if old.text == new.text:
         return []
-    if old.otherwise != new.otherwise:
-        return ["field-changed"]
-    return _of_fields(texts.parsed(old.text), texts.parsed(new.text))
+    was, now = texts.parsed(old.text), texts.parsed(new.text)
+    is_reworded = old.otherwise != new.otherwise or not {*strings(now)} <= {*strings(was)}
+    return ["field-changed"] if is_reworded else _of_fields(was, now)
 
 
 def _of_messages(old_at: int, new_at: int, sides: Sides) -> list[str]:
@@ -172,7 +175,12 @@ def _of_messages(old_at: int, new_at: int, sides: Sides) -> list[str]:
 
 def _saying(unit: Unit) -> tuple[object, ...]:
     said = texts.value_of(unit.text) if unit.sort == "call" else unit.text
-    return unit.role, unit.sort, unit.is_error, "" if unit.sort in PARTS else said
+    return (
+        unit.role,
+        unit.sort,
+        unit.is_error,
+        "" if unit.sort in PARTS and unit.role != "tool" else said,
+    )
 
 
 def _of_fields(old: Json, new: Json) -> list[str]:

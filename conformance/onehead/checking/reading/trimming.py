@@ -1,6 +1,5 @@
 """The two allowances that let old things go, `trim` and `drop-steps`, find what went."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -9,6 +8,7 @@ from operator import attrgetter
 from onehead.checking.reading import texts
 from onehead.checking.reading.normal_form import Sides
 from onehead.checking.reading.transcript import PARTS, Unit, places_of_calls
+from onehead.checking.values import fingerprint
 
 _SHORT_CHAT, _SHORT_TEXT = 5, 40
 
@@ -59,22 +59,11 @@ def _start_of_the_last(wanted: int, sizes: list[int], sides: Sides) -> int | Non
 
 def _front(sides: Sides, start: int, first: int | None, part_size: int) -> list[Unit]:
     """What stayed before the cut: perhaps the first message, and some system messages."""
-    later = "".join(unit.gist for unit in sides.given[start:] if unit.role == "system")
-    sent = _messages([unit for unit in sides.sent if unit.role == "system"])
-    stayed = "".join(map(_gist, sent)).removesuffix(later)
     old = _messages(sides.given[:start])
-    known = {_gist(message) for message in old if message[0].role == "system"}
-    front, queue = [], deque(filter(None, map(_gist, sent)))
+    stayed = set(_systems_that_stayed(sides, start, first))
+    front = []
     for message in old:
-        gist = _gist(message)
-        # A text that was sent by itself is that message, and not one that it starts with.
-        is_next = bool(queue) and (queue[0] == gist or queue[0] not in known)
-        if message[0].role == "system" and gist and is_next and stayed.startswith(gist):
-            stayed, queue[0] = stayed.removeprefix(gist), queue[0].removeprefix(gist)
-            if not queue[0]:
-                queue.popleft()
-            front += message
-        elif message[0].at == first:
+        if message[0].at == first or message[0].at in stayed:
             front += message
         else:  # What has no size may lie on either side of the cut.
             unsized = (
@@ -82,6 +71,30 @@ def _front(sides: Sides, start: int, first: int | None, part_size: int) -> list[
             )
             front += [unit._replace(may_go=True, own=()) for unit in unsized]
     return front
+
+
+def _systems_that_stayed(sides: Sides, start: int, first: int | None) -> Iterator[int]:
+    """Several may say the same, so each one sent is sought whole, and on its side of `first`."""
+    old, later, sent = (
+        _messages([unit for unit in units if unit.role == "system" and unit.gist])
+        for units in (sides.given[:start], sides.given[start:], sides.sent)
+    )
+    left = "".join(map(_gist, sent)).removesuffix("".join(map(_gist, later)))
+    opening = next((unit.at for unit in sides.sent if unit.role != "system"), 0)
+    wholes = {fingerprint(sides.old[message[0].at]) for message in old}
+    gists, candidates = set(map(_gist, old)), iter(old)
+    for message in sent:
+        whole, rest = fingerprint(sides.new[message[0].at]), _gist(message)[: len(left)]
+        left = left[len(rest) :]
+        while rest and (candidate := next(candidates, None)):
+            at, gist = candidate[0].at, _gist(candidate)
+            is_too_early = first is not None and at < first and message[0].at > opening
+            is_another = whole in wholes and whole != fingerprint(sides.old[at])
+            if not (is_too_early or is_another) and (
+                rest == gist or (rest not in gists and rest.startswith(gist))
+            ):
+                rest = rest.removeprefix(gist)
+                yield at
 
 
 def _messages(units: list[Unit]) -> list[list[Unit]]:

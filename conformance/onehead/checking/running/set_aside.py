@@ -20,6 +20,8 @@ class SetAside:
         """Why each case that holds a constant was left out."""
         self.raised = 0
         self._judged: list[Case] = []
+        self._answered: list[Case] = []
+        """Those of the judged on which the function did not raise."""
         self._plain_chats: list[str] = []
         """For each, why it was not judged, or nothing if it was."""
         self._accidents: list[tuple[Case, str]] = []
@@ -41,6 +43,7 @@ class SetAside:
             self.decline(call.case, answer.declined, is_a_plain_chat=is_a_plain_chat)
         else:
             self._judged.append(call.case)
+            self._answered += [] if answer.trouble else [call.case]
             self.raised += answer.trouble == "raised"
             self._plain_chats += [_why_it_says_nothing(call)] if is_a_plain_chat else []
 
@@ -60,6 +63,9 @@ class SetAside:
                 "never sees a tool step, return false for those from accepts."
             )
         return ""
+
+    def judged_a_tool_step(self) -> bool:
+        return any(map(self._has_a_tool_step, self._answered))
 
     def _has_a_tool_step(self, case: Case) -> bool:
         return any(unit.sort == "result" for unit in transcript(case.messages[:9], self._profile))

@@ -20,6 +20,8 @@ from onehead.core.secrets import Secrets
 Mode = Literal["block", "no-block", "factory", "block-first"]
 """How the function is called. The last is only ever tried, to tell the user so."""
 _MODES: dict[str, Mode] = {"no_block": "no-block", "inline_block": "no-block", "factory": "factory"}
+_ANOTHER_DAY = MORNING - 400 * 86_400 - 9 * 3_600 - 1_033
+"""For the calls of the process that loaded long ago. No field of it is like the morning's."""
 FOR_MORE_TIME = "If it is slow, raise --timeout, or leave out large cases with --max-size BYTES."
 
 
@@ -120,7 +122,7 @@ class Target(ABC):
             "permitted": next(self._calls) == 0 and ["start", "reach"],
             "strict": self.is_guarded and self.holds_a_constant(case),
             "conversation": case.conversation,
-            "clock": case.clock or MORNING,
+            "clock": case.clock or (_ANOTHER_DAY if case.setting == LOADED_LONG_AGO else MORNING),
             "during": [other.to_json() for other in case.during],
         }
         present = {key: value for key, value in extras.items() if value}

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from onehead.checking.case import ORDINARY_BLOCK, Case
+from onehead.checking.inputs import inputs_in
 from onehead.checking.reading.kinds import WORDS
 from onehead.checking.violations import echoes
 from onehead.checking.violations.known import CONSTANTS, Known, Origin, is_acceptable
@@ -27,6 +28,9 @@ class ViolationGroup:
     """In each of their calls, another violation is the cause."""
     count: int = 0
     is_clear: bool = False
+    is_explained: bool = False
+    """In some call, allowances are proved to clear it."""
+    inputs: set[frozenset[str]] = field(default_factory=set)
     paces: set[str] = field(default_factory=set)
     unacceptable: Violation | None = None
     families: dict[str, set[int]] = field(default_factory=dict)
@@ -45,6 +49,12 @@ class ViolationGroup:
         call = violation.call
         self.count += 1
         self.is_clear = self.is_clear or call.is_clear
+        self.is_explained |= bool(call.changes.needs) or violation.requirement in (
+            "one-head",
+            "verbatim-block",
+        )
+        if frozenset() not in self.inputs:  # Nothing that could be declined would clear it then.
+            self.inputs.add(inputs_in(call.case.messages))
         self.paces.add(call.pace)
         self.best = min(self.best, violation, key=_simplicity)
         self.families.setdefault(origin.family, set())

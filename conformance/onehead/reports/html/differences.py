@@ -11,6 +11,7 @@ from onehead.core.text import WIDTH, common_prefix, counted, letter_start
 from onehead.reports.html.markup import escape, escape_masked
 
 _SIDE_BY_SIDE = ("given", "returned", "afterwards")
+_MEANINGS = {"-": "is gone", "+": "is new", "~": "was changed, was moved or is at fault"}
 _CLASSES = {"": "", "+": " added", "-": " removed", "~": " changed"}
 _SHOWN_AT_ONCE, _CONTEXT, _MOST_SHORTENED = 1_200, 60, 11
 # Comparing takes quadratic time, so a long change is compared by lines, or marked as a whole.
@@ -34,7 +35,13 @@ def evidence_html(rows: Sequence[Row]) -> str:
         if row.label or not groups:
             groups.append((row.label in _SIDE_BY_SIDE or index in paired, row.label, []))
         groups[-1][2].append(_row(row, pieces.get(index)))
-    return "".join(
+    used = [
+        f"<code>{m}</code> {words}"
+        for m, words in _MEANINGS.items()
+        if any(r.mark == m for r in rows)
+    ]
+    legend = f'<p class="terms">{"; ".join(used)}.</p>' if used else ""
+    lists = "".join(
         f'<dl class="{"sides" if beside else "facts"}">'
         + "".join(
             f"<div><dt>{escape(label)}</dt><dd>{''.join(its)}</dd></div>" for _, label, its in run
@@ -42,6 +49,7 @@ def evidence_html(rows: Sequence[Row]) -> str:
         + "</dl>"
         for beside, run in groupby(groups, key=lambda group: group[0])
     )
+    return lists + legend
 
 
 def _row(row: Row, pieces: Pieces | None) -> str:

@@ -32,6 +32,7 @@ async function loadCaller(file, name, clock) {
     fromNative: lookUp("from_native") ?? lookUp("fromNative"),
     accepts: lookUp("accepts"),
     samples: lookUp("samples"),
+    allowText: lookUp("allow_text") ?? lookUp("allowText"),
   };
   return new Caller(new Callee(found, owner, method), glue, clock);
 }
@@ -82,7 +83,7 @@ try {
   const watcher = setup.role === "main" && (await (await import("./node_source.mjs")).watch(resolve(file)));
   const caller = await guard.load(() => loadCaller(file, name, clock));
   if (watcher) watcher.loaded();
-  const facts = { source: { file: resolve(file) }, takes_one: caller.takesOne, samples: caller.samples };
+  const facts = { source: { file: resolve(file) }, takes_one: caller.takesOne, samples: caller.samples, allow_text: caller.allowText };
   await tell({ clock: true, facts, holds: heldStore() });
   for await (const line of lines(process.stdin)) {
     const request = JSON.parse(line);

@@ -44,11 +44,14 @@ export class Caller {
     if (!glue.toNative !== !glue.fromNative) {
       throw new Unfit("the glue must export both to_native and from_native, or neither");
     }
-    const { samples = [] } = glue;
+    const { samples = [], allowText = [] } = glue;
     if (!Array.isArray(samples) || !samples.every(Array.isArray)) {
       throw new Unfit("samples must be an array of histories, each an array of messages");
     }
-    this.samples = samples.length;
+    if (!Array.isArray(allowText) || !allowText.every((text) => typeof text === "string" && text.trim())) {
+      throw new Unfit("allow_text must be an array of texts, none of them empty");
+    }
+    [this.samples, this.allowText] = [samples.length, allowText];
     [this.#callee, this.#glue, this.#clock] = [callee, glue, clock];
     this.takesOne = callee.takesOne;
   }

@@ -42,6 +42,7 @@ class Glue(NamedTuple):
     from_native: Any = None
     accepts: Any = None
     samples: Any = None
+    allow_text: Any = None
 
 
 class Caller:
@@ -52,6 +53,11 @@ class Caller:
             raise Unfit("the glue must define both to_native and from_native, or neither")
         if glue.samples is not None:
             _demand_histories(glue.samples)
+        texts = glue.allow_text or ()
+        if not isinstance(texts, (list, tuple)) or not all(
+            type(t) is str and t.strip() for t in texts
+        ):
+            raise Unfit("allow_text must be a list of texts, none of them empty")
         self._function = Function(function, owner)
         self._glue = glue
         self._clock = clock
@@ -68,6 +74,7 @@ class Caller:
             "source": self._function.place(),
             "takes_one": self._function.takes_one(),
             "samples": len(self._glue.samples or ()),
+            "allow_text": list(self._glue.allow_text or ()),
         }
 
     def close(self) -> None:
