@@ -78,6 +78,8 @@ class Finding:
     """Why the baseline accepts it."""
     qualifier: str = ""
     """What tells it from another finding with the same message."""
+    question: str = ""
+    """For a function: asks whether it is meant, and names the flag that would say so."""
 
     @property
     def title(self) -> str:

@@ -109,7 +109,7 @@ def _finding(finding: Finding) -> Json:
         "request": finding.request,
         "line": finding.line,
         "evidence": [present(row._replace(whole="")._asdict()) for row in finding.evidence] or None,
-        "advice": finding.advice,
+        "advice": "\n".join(filter(None, [finding.advice, finding.question])),
         "traceback": finding.traceback,
     }
     # A replay runs the case again, so that stays letter for letter.

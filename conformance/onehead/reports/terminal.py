@@ -127,7 +127,7 @@ def result_lines(report: Ruling, result: Result, *, verbose: bool = False) -> It
     others = [f for f in result.findings if (f.known or f in news) and f not in in_full]
     for finding in others[:_IN_BRIEF]:
         yield [*_heading(finding), (f"   {wording.place(finding)}", "dim")]
-        yield from paragraph(finding.reason, " " * 6, "dim")
+        yield from paragraph(finding.reason or finding.question, " " * 6, "dim")
     if len(others) > _IN_BRIEF:
         yield [(f"{counted(len(others) - _IN_BRIEF, 'more finding')}: --verbose shows all", "dim")]
     if others:

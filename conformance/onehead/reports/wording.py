@@ -55,7 +55,8 @@ def outcome(result: Result) -> str:
 
 def advice(finding: Finding) -> list[str]:
     rule = spec.REQUIREMENTS[finding.cause.requirement]
-    return finding.advice.splitlines() or [rule.reason, rule.fix]
+    fix = finding.advice.splitlines() or [rule.reason, rule.fix]
+    return fix + finding.question.splitlines()
 
 
 def place(finding: Finding) -> str:

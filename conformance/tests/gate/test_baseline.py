@@ -169,10 +169,11 @@ def test_an_update_keeps_old_reasons_and_leaves_another_targets_old_entries_whol
 
 
 @pytest.mark.every_family
-def test_a_baseline_of_format_3_still_opens(project):
+@pytest.mark.parametrize("folder", ["format-3", pytest.param("format-4", marks=pytest.mark.slow)])
+def test_a_baseline_of_format_3_or_4_still_opens(project, folder):
     stored = ROOT / "conformance/tests/gate"
     shutil.copy(stored / "format-2/t.py", project.folder)
-    shutil.copy(stored / "format-3/onehead-baseline.json", project.folder)
+    shutil.copy(stored / folder / "onehead-baseline.json", project.folder)
     outcome = project.check("t.py:build", "--profile", "openai")
     assert (outcome.code, len(outcome.having("known"))) == (0, 8)
 

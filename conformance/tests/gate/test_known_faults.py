@@ -46,6 +46,8 @@ def _check(project, change, *words):
         ("messages[:] = messages[-20:]", "messages[:] = messages[-20:]; messages[:1] = []"),
         (f"history = messages[{WHOLE_STEPS}:]", "history = messages[-20:]"),
         ("head += today", "head += str(time.time())"),
+        ("head += today", "head += today + time.strftime(' %H')"),
+        ("head += time.strftime(' %d %H')", "head += time.strftime(' %d %H:%M')"),
         ("head += today", "head = head.strip() + today"),
         ("head = block.strip()", "head = block.strip()[:4000]"),
         ("head = block.strip()", "head = block.strip().split('\\n')[0]"),
@@ -100,6 +102,7 @@ def test_unchanged_code_stays_green_under_another_seed(project, change):
         ("tail = ['You may assist.']", "tail = ['You can help.']"),
         ("head = block.strip() + 'Hi. '", "head = block.strip() + 'Hello there. '"),
         ("history = messages[-20:]", "history = messages[-20:]; assert '/new word'"),
+        ("head += today", "head += time.strftime(' Today is %d %B %Y.')"),
     ],
 )
 def test_a_reworded_text_stays_green_in_another_zone(project, old, new):
@@ -119,6 +122,24 @@ def test_a_trimmers_baseline_is_small_and_holds_nothing_that_was_returned(projec
     assert "own prompt" not in text
     entries = {entry["kind"]: entry for entry in json.loads(text)["entries"]}
     assert entries["oldest-dropped"]["cases"]["plain chats"] == "10-13"
+
+
+def test_an_accepted_clock_holds_how_often_the_head_changes(project):
+    assert _check(project, "head += today", "--update-baseline").code == 0
+    (entry,) = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())["entries"]
+    assert (entry["kind"], entry["changes_by"]) == ("with-the-time", "day")
+    outcome = _check(project, "head += today + time.strftime(' %H:%M')")
+    assert "FAIL stable-head   the head changes with the time, by the minute" in outcome.out
+
+
+def test_one_fault_makes_one_entry_and_another_of_its_rule_is_never_called_known(project):
+    old = "[m.update(role='system') for m in messages if m['role'] == 'developer']"
+    assert _check(project, old, "--update-baseline").code == 0
+    (entry,) = json.loads(project.folder.joinpath("onehead-baseline.json").read_bytes())["entries"]
+    outcome = _check(project, f"{old}; [m.update(seen=True) for m in messages if 'name' in m]")
+    findings = [f for row in outcome.report["requirements"] for f in row["findings"]]
+    assert (entry["id"], outcome.code) == ("no-mutation", 1)
+    assert {f["known"] for f in findings if f["kind"] == "field-added"} == {False}
 
 
 @pytest.mark.slow

@@ -8,7 +8,6 @@ from onehead.checking.reading.allowances import ALLOWANCES
 from onehead.checking.violations.echoes import IN_THE_RUN, Name, hides
 from onehead.checking.violations.tally import ViolationGroup
 from onehead.checking.violations.violation import Violation
-from onehead.core import spec
 from onehead.core.model import Finding
 from onehead.core.text import as_flags
 
@@ -18,6 +17,7 @@ _Inputs = set[frozenset[str]]
 """For each failing case, the kinds of input in it that could be declined."""
 _MAY_DEPEND_ON_INPUT = ("one-head", "history-intact", "valid-request", "blank-passthrough")
 _WIDER_THAN_DECLINING = ALLOWANCES["drop-media"].width
+_LOSSES = [("history-intact", kind) for kind in ("dropped", "text-lost")]
 _MAY_BE_ITS_OWN = ("inserted", "text-added", "part-replaced", "extra", "extra-more")
 _ABOUT_AN_EDIT = "Is it meant to do this? Then say so with --allow {}. All else is still judged."
 _ABOUT_INPUT = "Does your code never get such input? Then say so with {}."
@@ -29,6 +29,7 @@ def advised(
 ) -> tuple[list[Finding], Offer]:
     """The findings with their questions, and all the flags that those offer."""
     groups = {group.best.name: group for group in failing if not group.is_an_echo}
+    groups = {name: group for name, group in groups.items() if not _is_a_side(group, failing)}
     inputs = {name: set(group.inputs) for name, group in groups.items()}
     # The smallest example has no input that its fault could do without.
     for _, example in found:
@@ -54,11 +55,19 @@ def advised(
         return _ABOUT_OWN_TEXTS if name[1] in _MAY_BE_ITS_OWN else ""
 
     findings = [
-        _asking(f, question(f.cause[:2])) if f.cause[:2] in groups and not f.known else f
+        replace(f, question=question(f.cause[:2])) if f.cause[:2] in groups and not f.known else f
         for f, _ in found
     ]
     offer = {"allow": tuple(sorted({*allowed.values()})), "decline": tuple(sorted(declined))}
     return findings, {key: names for key, names in offer.items() if names}
+
+
+def _is_a_side(group: ViolationGroup, failing: list[ViolationGroup]) -> bool:
+    """Code that loses any message loses some that hold only an image. No flag is for that."""
+    return group.best.requirement == "history-intact" and any(
+        other.best.name in _LOSSES and frozenset() in other.inputs and other.count > group.count
+        for other in failing
+    )
 
 
 def _may_decline(group: ViolationGroup, cases: _Inputs) -> bool:
@@ -88,9 +97,3 @@ def _fewest(cases: _Inputs, choices: set[str]) -> set[str]:
         if not case & chosen:
             chosen.add(max(sorted(case), key=counts.__getitem__))
     return chosen
-
-
-def _asking(finding: Finding, question: str) -> Finding:
-    rule = spec.REQUIREMENTS[finding.cause.requirement]
-    fix = finding.advice or f"{rule.reason}\n{rule.fix}"
-    return replace(finding, advice=f"{fix}\n{question}") if question else finding

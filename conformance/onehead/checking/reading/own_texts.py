@@ -49,8 +49,9 @@ def without_own_texts(sides: Sides) -> Iterator[Sides]:
 
 
 def erased(sides: Sides, pattern: re.Pattern[str]) -> Sides:
+    hoisted = {u.gist for u in sides.given if u.role == "system" and u.gist in sides.head}
     given, sent = (
-        [u if u.role == "system" and u.gist in sides.head else _erased(u, pattern) for u in side]
+        [u if u.role == "system" and u.gist in hoisted else _erased(u, pattern) for u in side]
         for side in (sides.given, sides.sent)
     )
     # A message after the last one is not forgotten. With no conversation there is no last one.

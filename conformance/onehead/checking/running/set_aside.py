@@ -68,7 +68,8 @@ class SetAside:
         return any(map(self._has_a_tool_step, self._answered))
 
     def _has_a_tool_step(self, case: Case) -> bool:
-        return any(unit.sort == "result" for unit in transcript(case.messages[:9], self._profile))
+        sorts = {unit.sort for unit in transcript(case.messages[:9], self._profile)}
+        return {"call", "result"} <= sorts
 
     def kinds(self) -> list[str]:
         """The kinds of input that were never judged."""
