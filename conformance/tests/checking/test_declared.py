@@ -3,6 +3,7 @@
 import pytest
 
 from direct import examined, faults
+from onehead import invariants
 from onehead.checking.cases.conversations import shapes
 from onehead.checking.inputs import inputs_in
 from onehead.checking.profiles import PROFILES
@@ -135,6 +136,24 @@ def test_what_is_declared_passes_and_its_twin_fails(options, sound, twin):
     faulty, rule = twin
     assert broken_rules(sound, **options) == set()
     assert rule in broken_rules(faulty, **options)
+
+
+def test_an_approval_goes_with_its_step():
+    step = {"toolCallId": "1", "toolName": "read"}
+    asked = {"type": "tool-approval-request", "approvalId": "a", "toolCallId": "1"}
+    answered = {"type": "tool-approval-response", "approvalId": "a", "approved": True}
+    result = {"type": "tool-result", **step, "output": {"type": "text", "value": "ok"}}
+    history = [
+        {"role": "assistant", "content": [{"type": "tool-call", **step, "input": {}}, asked]},
+        {"role": "tool", "content": [answered]},
+        {"role": "tool", "content": [result]},
+        {"role": "user", "content": "hi"},
+    ]
+
+    def build(messages, block):
+        return {"system": block, "messages": messages[-1:]}
+
+    assert not invariants.violations(build, history, "a", profile="ai-sdk", allow=["drop-steps"])
 
 
 def test_the_same_words_in_the_history_are_the_users():

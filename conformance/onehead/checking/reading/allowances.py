@@ -25,10 +25,11 @@ from onehead.checking.reading.normal_form import (
 from onehead.checking.reading.own_texts import erased, without_own_texts
 from onehead.checking.reading.transcript import PARTS, Unit
 from onehead.checking.reading.trimming import trimmed, without_dropped_steps
-from onehead.checking.values import SPACES, fingerprint, squeezed
+from onehead.checking.values import SPACES, fingerprint, sort_of_part, squeezed
 
 Forget = Callable[[Sides], Iterable[Sides]]
 _MOST_FILLERS = 3
+_TOOL = re.compile("tool|call|mcp|code", re.IGNORECASE)
 
 
 def as_kept(sides: Sides, allowed: Collection[str]) -> Sides | None:
@@ -64,11 +65,23 @@ def _as_text(part: Unit) -> Unit:
 
 
 def _drop(sort: str, sides: Sides) -> Iterator[Sides]:
+    yield _dropping(_excusing(sides, f"{sort}-dropped"), lambda unit: unit.sort == sort)
+
+
+def _drop_steps(sides: Sides) -> Iterator[Sides]:
+    """A server's tool is a step too, and an approval belongs to one."""
+
+    def is_of_a_tool(unit: Unit) -> bool:
+        return unit.sort == "other" and bool(_TOOL.search(sort_of_part(texts.parsed(unit.text))))
+
+    return (_dropping(reading, is_of_a_tool) for reading in without_dropped_steps(sides))
+
+
+def _dropping(sides: Sides, may_go: Callable[[Unit], bool]) -> Sides:
     """But those that are left were given, in that order and no more often."""
-    sides = _excusing(sides, f"{sort}-dropped")
-    was, now = ([unit for unit in side if unit.sort == sort] for side in (sides.given, sides.sent))
+    was, now = (list(filter(may_go, side)) for side in (sides.given, sides.sent))
     only_drops = len(now) < len(was) and (sides.contract.returns or _are_among(now, was, sides))
-    yield _forgetting(sides, lambda unit: unit.sort == sort) if only_drops else sides
+    return _forgetting(sides, may_go) if only_drops else sides
 
 
 def _forgetting(sides: Sides, may_go: Callable[[Unit], bool]) -> Sides:
@@ -302,7 +315,7 @@ class Allowance(NamedTuple):
 # In the order in which they forget. `defer` is about the head, and is in call.py.
 ALLOWANCES = {
     "drop-fields": Allowance(_drop_fields, "field-lost", 3),
-    "drop-steps": Allowance(without_dropped_steps, "steps-dropped", 6),
+    "drop-steps": Allowance(_drop_steps, "steps-dropped", 6),
     "drop-reasoning": Allowance(partial(_drop, "reasoning"), "reasoning-dropped", 1),
     "drop-media": Allowance(partial(_drop, "media"), "media-dropped", 4),
     "drop-parts": Allowance(partial(_drop, "other"), "part-lost", 5),

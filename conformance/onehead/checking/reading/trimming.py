@@ -108,7 +108,9 @@ def _gist(message: list[Unit]) -> str:
 def without_dropped_steps(sides: Sides) -> Iterator[Sides]:
     """A call goes with its result, and perhaps with its reasoning. The last step stays."""
     sent = [unit for unit in sides.sent if unit.sort == "call"]
-    runs = [list(run) for _, run in groupby(sides.given, attrgetter("role"))]
+    # The user's approval may stand between a call and its result.
+    given = (unit for unit in sides.given if (unit.role, unit.sort) != ("user", "other"))
+    runs = [list(run) for _, run in groupby(given, attrgetter("role"))]
     gone: set[int] = set()
     thoughts: set[int] = set()
     for reply, results in reversed(list(pairwise([*runs, []]))):
