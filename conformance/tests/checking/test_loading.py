@@ -71,6 +71,18 @@ def result_of(project, file, source):
         return target.start().call(Case([], "")).result
 
 
+@pytest.mark.slow
+def test_tsx_keeps_the_compilers_options_on_a_new_node(project, monkeypatch):
+    use_node(monkeypatch, is_new=True)
+    project.folder.joinpath("node_modules").symlink_to(ROOT / ".cache/tsx/node_modules")
+    options = '"jsxFactory": "tag", "paths": {"my": ["./src/view.tsx"]}'
+    project.write("tsconfig.json", f'{{"compilerOptions": {{{options}}}}}')
+    project.write("package.json", '{"type": "module"}')
+    project.write("src/view.tsx", "const tag = (name: string) => name; export const word = <b />;")
+    source = "import { word } from 'my'; export const build = () => [word];"
+    assert result_of(project, "t.ts", source) == ["b"]
+
+
 def test_typescript_follows_the_tsconfig_of_each_file(project, loader):
     for name, text in MONOREPO.items():
         project.write(name, text)
@@ -88,6 +100,66 @@ def test_an_alias_wins_over_a_stale_build(project, loader):
     project.write("src/lib.ts", "export const age = 'fresh';")
     project.write("node_modules/@my/lib/index.js", "exports.age = 'stale';")
     source = "import { age } from '@my/lib'; export const build = () => [age];"
+    assert result_of(project, "t.ts", source) == ["fresh"]
+
+
+FRESH, STALE = "export const word: string = 'fresh';", "exports.word = 'stale';"
+TO_THE_SOURCE = '{"compilerOptions": {"paths": {"my": ["${configDir}/src/my.ts"]}}}'
+AS_TSC_RESOLVES = {
+    "a stale build beside the source": ("./x.js", {"x.ts": FRESH, "x.js": STALE}),
+    "the same with no ending": ("./x", {"x.ts": FRESH, "x.js": STALE}),
+    "the same for a module": ("./x.mjs", {"x.mts": FRESH, "x.mjs": "export const word = 1;"}),
+    "the same in a folder": ("./x", {"x/index.ts": FRESH, "x/index.js": STALE}),
+    "a script with a declaration": (
+        "./x.mjs",
+        {"x.mjs": "export const word = 'fresh';", "x.d.mts": "export const word: string;"},
+    ),
+    "paths that are null": (
+        "./x",
+        {"x.ts": FRESH, "tsconfig.json": '{"compilerOptions": {"paths": null, "baseUrl": "."}}'},
+    ),
+    "a shim for a package": (
+        "my",
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"my": ["./my.d.ts"]}}}',
+            "my.d.ts": "export declare const word: string;",
+            "node_modules/my/index.js": "exports.word = 'fresh';",
+        },
+    ),
+    "an alias for a package's folder": (
+        "my",
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"my": ["./libs/my"]}}}',
+            "libs/my/package.json": '{"type": "module", "main": "./src/main.js"}',
+            "libs/my/src/main.ts": FRESH,
+        },
+    ),
+    "a base with comments": (
+        "my",
+        {
+            "tsconfig.json": '{"extends": "./base.jsonc"}',
+            "base.jsonc": TO_THE_SOURCE,
+            "src/my.ts": FRESH,
+        },
+    ),
+    "a base that a package names": (
+        "my",
+        {
+            "tsconfig.json": '{"extends": "@our/config"}',
+            "node_modules/@our/config/package.json": '{"tsconfig": "./strict.json"}',
+            "node_modules/@our/config/strict.json": TO_THE_SOURCE,
+            "src/my.ts": FRESH,
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ["commonjs", pytest.param("module", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("name", "files"), AS_TSC_RESOLVES.values(), ids=AS_TSC_RESOLVES)
+def test_an_import_resolves_as_tsc_resolves_it(project, loader, kind, name, files):
+    for path, text in (files | {"package.json": f'{{"type": "{kind}"}}'}).items():
+        project.write(path, text)
+    source = f"import {{ word }} from '{name}'; export const build = () => [word];"
     assert result_of(project, "t.ts", source) == ["fresh"]
 
 

@@ -1,17 +1,17 @@
 // Imports a file: TypeScript through the user's own jiti or tsx, or else by Node's own means.
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import nodeModule from "node:module";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Unfit, stackOf } from "./node_calls.mjs";
-import { configsOf, fileBehind } from "./node_tsconfig.mjs";
+import { resolve as byTsconfig } from "./node_resolve.mjs";
+import { configsOf, fileBehind, isTypeScript } from "./node_tsconfig.mjs";
 
 const INSTALL = "Run `npm install --save-dev jiti` in your project";
 const ON_IMPORT = "An import runs the file's top level: set the variables that it needs, or give the function a file of its own.";
 const BUNDLE =
   "Install the project's packages. If it takes a bundler or a framework to load that module, bundle the file " +
   "with esbuild and check the bundle: docs/targets.md shows how.";
-const isTypeScript = (name) => /\.([cm]?ts|tsx)$/.test(name);
 const importFile = (path) => import(pathToFileURL(path).href);
 
 export async function loadModule(typed) {
@@ -48,12 +48,12 @@ function findPackage(name, file) {
   }
 }
 
-/** Every release of jiti asks `require` last. Node 20 has no public hook for that. */
+/** Node 20 has no public hook for `require`. */
 function requireByTsconfig() {
   const original = nodeModule._resolveFilename;
   nodeModule._resolveFilename = function (specifier, parent, ...rest) {
-    const isAliased = isTypeScript(parent?.filename ?? "") && !nodeModule.isBuiltin(specifier);
-    return original.call(this, (isAliased && fileBehind(specifier, parent.filename)) || specifier, parent, ...rest);
+    const file = isTypeScript(parent?.filename ?? "") && fileBehind(specifier, parent.filename);
+    return original.call(this, file || specifier, parent, ...rest);
   };
 }
 
@@ -63,33 +63,43 @@ function throughJiti(entry, file) {
   // Its cache would otherwise be written into the user's node_modules.
   const cache = process.env.ONEHEAD_CACHE;
   if (!jiti.createJiti) return jiti(file, { cache })(file);
-  const configs = configsOf(dirname(file));
-  const importSource = configs[0]?.jsxImportSource ?? "react";
+  const importSource = configsOf(dirname(file))[0]?.jsxImportSource ?? "react";
   const jsx = findPackage(`${importSource}/jsx-runtime`, file) ? { runtime: "automatic", importSource } : true;
-  // An alias must win over a package of its name, whose build may be stale. But jiti would hold
-  // every file to this one tsconfig, so it is told only then.
-  const isPackage = (key) => require.resolve.paths("").some((folder) => existsSync(join(folder, key.split("*")[0] || "*")));
-  const tsconfigPaths = configs.find(({ paths = {} }) => Object.keys(paths).some(isPackage))?.file;
-  return jiti.createJiti(file, { fsCache: cache, interopDefault: false, jsx, tsconfigPaths }).import(file);
+  const compiler = jiti.createJiti(file, { fsCache: false });
+  const transform = (options) => {
+    const plugins = isTypeScript(options.filename) ? [importsByTsconfig(options.filename)] : [];
+    return { code: compiler.transform({ ...options, babel: { ...options.babel, plugins } }) };
+  };
+  return jiti.createJiti(file, { fsCache: cache, interopDefault: false, jsx, transform }).import(file);
 }
 
+/** A plugin for jiti's Babel. jiti has no hook for resolving, and would take a stale x.js first. */
+function importsByTsconfig(importer) {
+  function StringLiteral({ node, parent }) {
+    const isImported = parent.source === node || parent.callee?.type === "Import" || parent.callee?.name === "require";
+    if (isImported) node.value = fileBehind(node.value, importer) ?? node.value;
+  }
+  return { visitor: { Program: (program) => program.traverse({ StringLiteral }) } };
+}
+
+/** It is given the compiler's options without the aliases, which it would apply to every file. */
 async function useTsx(entry, file) {
   const configs = configsOf(dirname(file));
   const config = configs.find(({ paths, baseUrl }) => paths || baseUrl) ?? configs[0];
-  if (config) process.env.TSX_TSCONFIG_PATH ??= config.file;
+  if (config && !process.env.TSX_TSCONFIG_PATH) {
+    process.env.TSX_TSCONFIG_PATH = join(process.env.ONEHEAD_CACHE, `tsconfig-${process.pid}.json`);
+    const own = { extends: config.file, include: [dirname(config.file)], compilerOptions: { paths: null, baseUrl: null } };
+    writeFileSync(process.env.TSX_TSCONFIG_PATH, JSON.stringify(own));
+  }
   await importFile(entry);
+  if (nodeModule.registerHooks) nodeModule.registerHooks({ resolve: byTsconfig });
+  else nodeModule.register("./node_resolve.mjs", import.meta.url);
 }
 
-/** Node's built-in stripping refuses imports without an extension, and files in node_modules. */
+/** Node's built-in stripping refuses files in node_modules. */
 function stripTypesOnImport() {
   nodeModule.registerHooks({
-    resolve(specifier, context, next) {
-      const isAliased = isTypeScript(context.parentURL ?? "") && !nodeModule.isBuiltin(specifier);
-      const file = isAliased && fileBehind(specifier, fileURLToPath(context.parentURL));
-      if (!file) return next(specifier, context);
-      const importAttributes = file.endsWith(".json") ? { type: "json" } : undefined;
-      return { url: pathToFileURL(realpathSync(file)).href, importAttributes, shortCircuit: true };
-    },
+    resolve: byTsconfig,
     load(url, context, next) {
       if (!isTypeScript(url)) return next(url, context);
       const text = withoutTypes(readFileSync(fileURLToPath(url), "utf8"), url);
