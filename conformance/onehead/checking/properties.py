@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 
 from onehead.checking.case import BLOCK_TOKEN, LEADING_TOKEN
 from onehead.checking.profiles.base import has_a_made_up_field
+from onehead.checking.profiles.common import is_top_level
 from onehead.checking.reading import texts
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.front import systems_in
@@ -75,7 +76,9 @@ def head_is_byte_identical(call: Call) -> Iterator[str]:
 def blank_block_passes_through(call: Call) -> Iterator[str]:
     if not call.returned:
         yield call.trouble
-    if call.front:
+    if call.front or (
+        call.returned and any(_is_of_a_blank_head(r.at, call) for r in call.refusals)
+    ):
         # The history's own system messages may have gone into a head, and nothing else.
         carries = call.changes.moved or len(call.owed) < len(call.history)
         yield "text-added" if carries else "head-added"
@@ -97,7 +100,13 @@ def history_is_kept(call: Call) -> Iterator[str]:
 
 @invariant("valid-request", when=lambda call: call.returned and call.history)
 def the_provider_takes_the_result(call: Call) -> Iterator[str]:
-    yield from (refusal.kind for refusal in call.refusals)
+    yield from (one.kind for one in call.refusals if not _is_of_a_blank_head(one.at, call))
+
+
+def _is_of_a_blank_head(at: int, call: Call) -> bool:
+    """A converter's head with nothing in it is no front, but a provider may refuse it."""
+    is_a_field = not call.systems and at == 0 and is_top_level(next(iter(call.result or ()), None))
+    return call.is_blank and (at < len(call.front) or is_a_field)
 
 
 def _edits_with_any_block(call: Call) -> bool:

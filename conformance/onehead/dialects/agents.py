@@ -1,4 +1,4 @@
-"""Messages as two agent libraries keep them. No request has these, so only `check` reads them."""
+"""Messages as two agent libraries keep them. No request has these, though a trace may."""
 
 from collections.abc import Iterator
 
@@ -15,9 +15,10 @@ def of_ai_sdk(message: Json) -> Iterator[Piece]:
     for part in listed(mapping(message).get("content")):
         fields = mapping(part)
         if fields.get("type") == "tool-call":
-            yield base.call(fields.get("toolCallId"), fields.get("toolName"), part.get("input"), {})
+            arguments = fields.get("input", fields.get("args"))
+            yield base.call(fields.get("toolCallId"), fields.get("toolName"), arguments, {})
         elif fields.get("type") == "tool-result":
-            output = mapping(fields.get("output"))
+            output = mapping(fields.get("output")) or {"type": "json", "value": part.get("result")}
             value = output.get("value", output.get("reason"))
             kind = string(output.get("type"))
             said = canonical(value) if kind.endswith("json") else value

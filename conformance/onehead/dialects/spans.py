@@ -1,4 +1,4 @@
-"""Requests as the three tracing conventions write them, whatever the provider was.
+"""Requests as the four tracing conventions write them, whatever the provider was.
 
 A body here is what `logs.conventions` makes of a span. Traces do not keep the order of keys, so
 it is taken out of arguments and schemas.
@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from onehead.core.jsonio import Unreadable, canonical, listed, mapping, parse, string
 from onehead.core.model import Json
-from onehead.dialects import anthropic, base, chat, gemini
+from onehead.dialects import agents, anthropic, base, chat, gemini
 from onehead.dialects.base import Body, Dialect, Envelope, Reply
 from onehead.dialects.pieces import Piece, Role
 
 GENAI, OPENINFERENCE, OPENLLMETRY = "gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt"
+AI_SDK = "ai.prompt.messages"
 INSTRUCTIONS = "gen_ai.system_instructions"
 _BLOCKS = re.compile(r'\[\s*\{.*"type"', re.DOTALL)
 
@@ -94,6 +95,17 @@ def _openllmetry(flat: Json) -> Iterable[Piece]:
     return _flattened(fields, content, calls)
 
 
+def _ai_sdk(message: Json) -> Iterable[Piece]:
+    """A part's options hold cache markers and ids, which the model does not read."""
+    parts = [
+        {key: value for key, value in part.items() if key != "providerOptions"}
+        if isinstance(part, dict)
+        else part
+        for part in listed(mapping(message).get("content"))
+    ]
+    return agents.of_ai_sdk({**mapping(message), "content": parts})
+
+
 def _flattened(fields: Body, content: Json, calls: list[Body]) -> Iterable[Piece]:
     message = {key: fields[key] for key in ("role", "name", "tool_call_id") if key in fields}
     entries = [{"id": call.get("id"), "function": _short_keys(call, "function.")} for call in calls]
@@ -123,7 +135,7 @@ def _parsed(value: Json) -> Json:
 
 def _tools(definitions: Json) -> Iterator[Json]:
     for definition in listed(_parsed(definitions)):
-        fields = mapping(definition)
+        fields = mapping(_parsed(definition)) or {"name": definition}
         tool = (
             mapping(_parsed(fields["tool.json_schema"])) if "tool.json_schema" in fields else fields
         )
@@ -150,6 +162,7 @@ def _dialect(key: str, pieces: Callable[[Json], Iterable[Piece]]) -> Dialect:
 
 DIALECTS = (
     _dialect(GENAI, _genai),
+    _dialect(AI_SDK, _ai_sdk),
     _dialect(OPENINFERENCE, _openinference),
     _dialect(OPENLLMETRY, _openllmetry),
 )

@@ -39,6 +39,31 @@ def genai(body, written=json.dumps):
     }
 
 
+def ai_sdk(body):
+    def parts(message):
+        if message["role"] == "tool":
+            output = {"type": "text", "value": message["content"]}
+            return [
+                {"type": "tool-result", "toolCallId": message["tool_call_id"], "output": output}
+            ]
+        # A marker that moves with each request.
+        marked = {"providerOptions": {"anthropic": {}}} if message is body["messages"][-1] else {}
+        calls = [
+            {"toolCallId": c["id"], "toolName": f["name"], "input": json.loads(f["arguments"])}
+            for c in message.get("tool_calls", ())
+            for f in [c["function"]]
+        ]
+        text = [{"type": "text", "text": message["content"], **marked}]
+        return text * (message["content"] is not None) + [{"type": "tool-call", **c} for c in calls]
+
+    messages = [{"role": m["role"], "content": parts(m)} for m in body["messages"]]
+    return {
+        "gen_ai.request.model": body["model"],
+        "ai.prompt.messages": json.dumps(messages),
+        "ai.prompt.tools": [json.dumps(tool["function"]) for tool in body.get("tools", ())],
+    }
+
+
 def flattened(value, key):
     if not isinstance(value, (dict, list)):
         return {} if value is None else {key: value}
@@ -124,10 +149,18 @@ def found(examination):
     return sorted((f.cause.kind, f.severity, f.count, f.request) for f in examination.findings)
 
 
+def with_unknown_keys(value):
+    if isinstance(value, dict):
+        return {"future": {"a": 1}} | {key: with_unknown_keys(item) for key, item in value.items()}
+    return list(map(with_unknown_keys, value)) if isinstance(value, list) else value
+
+
+SCORE = {"gen_ai.evaluation.name": "Relevance", "gen_ai.response.id": "1"}
 WAYS = {
     "OpenTelemetry": lambda bodies: [batch(spans(bodies))],
     "OpenInference": lambda bodies: [batch(spans(bodies, openinference))],
     "OpenLLMetry": lambda bodies: [batch(spans(bodies, openllmetry))],
+    "the AI SDK": lambda bodies: [batch(spans(bodies, ai_sdk))],
     "LiteLLM": payloads,
 }
 STORED = {
@@ -148,6 +181,19 @@ STORED = {
         batch(spans(bodies)),
     ],
     "one id for all spans": lambda bodies: [batch([{**s, "spanId": "s"} for s in spans(bodies)])],
+    "ids in another case": lambda bodies: [
+        events(bodies),
+        batch([{**each, "spanId": each["spanId"].upper()} for each in spans(bodies)]),
+    ],
+    "metrics beside them": lambda bodies: [
+        batch(spans(bodies)),
+        {"resourceMetrics": [{"attributes": pairs({"gen_ai.request.model": "m"})}]},
+    ],
+    "an evaluation beside them, and on each": lambda bodies: [
+        batch([{**each, "events": [{"attributes": pairs(SCORE)}]} for each in spans(bodies)]),
+        {"resourceLogs": [{"scopeLogs": [{"logRecords": [{"attributes": pairs(SCORE)}]}]}]},
+    ],
+    "unknown keys everywhere": lambda bodies: [with_unknown_keys(events(bodies))],
     "Tempo": lambda bodies: [
         {"batches": [{"instrumentationLibrarySpans": [{"spans": spans(bodies)}]}]}
     ],
@@ -199,6 +245,19 @@ def test_the_order_of_keys_is_not_judged_in_a_trace_and_the_report_says_so():
     examination = examine([batch(items)])
     assert (examination.findings, examination.checked["stable-tools"]) == ([], 5)
     assert any("order of keys" in note for note in examination.notes)
+
+
+@pytest.mark.parametrize("written", [lambda name: {"type": "function", "name": name}, str])
+def test_stable_tools_says_so_where_a_trace_has_only_their_names(written):
+    def with_names(names):
+        items = [
+            span(n, genai(body) | {"gen_ai.tool.definitions": json.dumps([*map(written, its)])})
+            for n, (body, its) in enumerate(zip(BODIES, names, strict=True))
+        ]
+        return onehead.audit([batch(items)])
+
+    assert "stable-tools: descriptions and parameters" in str(with_names(["ab"] * len(BODIES)))
+    assert with_names(["ab", *["ba"] * len(BODIES[1:])])["stable-tools"].status == "fail"
 
 
 def test_tools_are_not_judged_where_a_trace_has_none():

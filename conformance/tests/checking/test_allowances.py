@@ -10,7 +10,10 @@ from direct import faults
 from onehead import invariants
 from onehead.checking.cases.conversations import shapes
 from onehead.checking.profiles import PROFILES
+from onehead.checking.reading.changes import changes
+from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.transcript import transcript
+from onehead.core.options import Options
 from onehead_reference import is_blank, with_system_block
 
 SEED, EXAMPLES = (
@@ -253,6 +256,25 @@ def test_a_merge_may_move_the_reasoning_between_two_texts():
 
 @pytest.mark.slow
 @pytest.mark.every_family
+def test_a_merge_may_join_the_empty_text_beside_a_call():
+    call = {"id": "1", "type": "function", "function": {"name": "read", "arguments": "{}"}}
+    step = {"role": "assistant", "content": "", "tool_calls": [call]}
+    result = {"role": "tool", "tool_call_id": "1", "content": "ok"}
+    history = [{"role": "assistant", "content": "hi"}, step, result]
+    merged = [step | {"content": "hi\n"}, result]
+    assert not changes(history, merged, contract_of("merge")).kinds
+
+
+def test_a_text_that_may_be_stripped_may_be_divided_with_its_spaces():
+    parts = [{"type": "text", "text": text} for text in (" x", "hi")]
+    whole, divided = ([{"role": "user", "content": one}] for one in (" x\nhi", parts))
+    assert not changes(whole, divided, contract_of("merge", "strip")).kinds
+
+
+def contract_of(*allow):
+    return Contract.of(Options(profile="openai", allow=allow))
+
+
 def test_a_changed_message_is_never_taken_for_an_appended_one():
     def build(messages, block):
         last = [m | {"content": f"{m['content']} [14:32]"} for m in messages[-1:] if "content" in m]

@@ -7,6 +7,9 @@ from itertools import count
 import pytest
 
 from direct import faults
+from onehead.checking.reading.changes import changes
+from onehead.checking.reading.contract import Contract
+from onehead.core.options import Options
 from onehead_reference import is_blank
 from plain_reading import READERS
 
@@ -203,6 +206,17 @@ def test_an_error_keeps_its_mark_where_the_new_format_has_one(returns):
 
 
 @pytest.mark.families("results like attachments")
+def test_a_refusal_may_become_the_field_for_it_and_an_approval_need_not_be_sent():
+    def kinds(profile, given, sent):
+        return changes(given, sent, Contract.of(Options(profile=profile, returns="openai"))).kinds
+
+    refusal = [{"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]}]
+    assert kinds("responses", refusal, [{"role": "assistant", "refusal": "No."}]) == []
+    assert kinds("responses", refusal, []) == ["part-lost"]
+    approval = {"role": "tool", "content": [{"type": "tool-approval-response", "approved": True}]}
+    assert kinds("ai-sdk", [approval], []) == []
+
+
 def test_json_that_looks_like_an_attachment_is_a_tools_own():
     assert checked("openai", "gemini", examples=0) == set()
 

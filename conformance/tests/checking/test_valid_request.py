@@ -130,6 +130,16 @@ def test_any_json_is_judged_by_a_rule_of_the_format(form, junk):
     assert kinds(sound(form), form, result) <= RULES[form].keys()
 
 
+@pytest.mark.parametrize("returns", [None, "anthropic"])
+def test_an_empty_head_for_a_blank_block_breaks_blank_passthrough_alone(returns):
+    def build(messages, block):
+        return [{"type": "text", "text": block if block and block.strip() else ""}], messages
+
+    options = {"profile": "anthropic", "returns": returns, "examples": 0}
+    assert faults(build, **options) == {"blank-passthrough/head-added"}
+    assert faults(build, **options, ignore=["blank-passthrough"]) == set()
+
+
 def test_what_the_history_brought_along_only_warns():
     empty, call = {"role": "user", "content": ""}, sound("openai")[1]
     assert kinds([empty], "openai", [user(TEXT | {"text": ""})], "anthropic") == {

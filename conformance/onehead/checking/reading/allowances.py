@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -29,7 +29,6 @@ from onehead.checking.values import SPACES, fingerprint, sort_of_part, squeezed
 
 Forget = Callable[[Sides], Iterable[Sides]]
 _MOST_FILLERS = 3
-_TOOL = re.compile("tool|call|mcp|code", re.IGNORECASE)
 
 
 def as_kept(sides: Sides, allowed: Collection[str]) -> Sides | None:
@@ -70,11 +69,13 @@ def _drop(sort: str, sides: Sides) -> Iterator[Sides]:
 
 def _drop_steps(sides: Sides) -> Iterator[Sides]:
     """A server's tool is a step too, and an approval belongs to one."""
-
-    def is_of_a_tool(unit: Unit) -> bool:
-        return unit.sort == "other" and bool(_TOOL.search(sort_of_part(texts.parsed(unit.text))))
-
+    is_of_a_tool = partial(_has_the_type, "tool|call|mcp|code")
     return (_dropping(reading, is_of_a_tool) for reading in without_dropped_steps(sides))
+
+
+def _has_the_type(words: str, unit: Unit) -> bool:
+    is_a_part = unit.sort == "other"
+    return is_a_part and bool(re.search(words, sort_of_part(texts.parsed(unit.text)).lower()))
 
 
 def _dropping(sides: Sides, may_go: Callable[[Unit], bool]) -> Sides:
@@ -104,7 +105,10 @@ def _excusing(sides: Sides, *kinds: str) -> Sides:
 
 
 def _drop_fields(sides: Sides) -> Iterator[Sides]:
-    yield _excusing(sides, "field-lost", "reasoning-dropped", "media-dropped")
+    """The model does not read the AI SDK's approvals either."""
+    sides = _excusing(sides, "field-lost", "reasoning-dropped", "media-dropped")
+    is_the_ai_sdk = sides.contract.profile.name == "ai-sdk"
+    yield _dropping(sides, partial(_has_the_type, "approval")) if is_the_ai_sdk else sides
 
 
 def _clip(sides: Sides) -> Iterator[Sides]:
@@ -230,12 +234,14 @@ def _strip(sides: Sides) -> Iterator[Sides]:
     for unit in sides.given:
         spaced.setdefault(unit.text.strip(SPACES), set()).add(unit.text)
     speaking = {unit.at for unit in sides.given if unit.sort != "blank"}
+    may_divide = "merge" in sides.contract.allowed
 
     def stripped(unit: Unit) -> Unit:
         core = unit.text.strip(SPACES)
         if (core == unit.text and not unit.pieces) or unit.sort not in ("text", "blank", "result"):
             return unit
-        if not (unit.pieces or any(unit.text in old for old in spaced.get(core, ()))):
+        wholes = spaced.get(core) or (chain(*spaced.values()) if may_divide else ())
+        if not (unit.pieces or any(unit.text in whole for whole in wholes)):
             return unit
         pieces = tuple(piece.strip(SPACES) for piece in unit.pieces)
         # An empty text beside a reply's calls is no unit.
@@ -255,6 +261,10 @@ def _merge(sides: Sides) -> Iterator[Sides]:
     given = [unit.gone() if unit.sort in PARTS else unit for unit in sides.given]
     sent = [unit.gone() if unit.sort in PARTS else unit for unit in sides.sent]
     spaced = {unit.role for unit in sides.given if unit.sort == "blank"}
+    # The empty text beside a reply's calls is no unit, and may have been joined too.
+    spaced |= {
+        a.role for a, b in pairwise(sides.given) if (a.role, "call") == b[1:3] and a.at < b.at
+    }
     sides = replace(sides, given=_joined(given, spaced), sent=_joined(sent, set()))
     yield _excusing(sides, "merged", "reshaped")
 

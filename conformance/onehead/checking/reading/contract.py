@@ -103,7 +103,8 @@ def _pattern_of(texts: frozenset[str]) -> re.Pattern[str]:
 
 def brought_along(names: Collection[str], returns: str | None) -> frozenset[str]:
     """A converter is free to divide texts into messages and parts as it likes."""
-    return frozenset([*names, *["merge"] * bool(returns), *_DROP_PARTS * ("drop-parts" in names)])
+    free = ["merge", "drop-fields"] * bool(returns)
+    return frozenset([*names, *free, *_DROP_PARTS * ("drop-parts" in names)])
 
 
 def _comes_first(history: Json, system: Json) -> bool:

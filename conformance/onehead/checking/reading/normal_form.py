@@ -9,6 +9,7 @@ from onehead.checking.reading import texts
 from onehead.checking.reading.contract import Contract
 from onehead.checking.reading.transcript import PARTS, Unit, transcript
 from onehead.checking.values import fingerprint, same, squeezed, strings
+from onehead.core.jsonio import listed, mapping
 from onehead.core.model import Json
 from onehead.dialects.chat import REASONING_KEYS
 
@@ -42,7 +43,8 @@ class Sides:
     def of(cls, old: list[Json], new: list[Json], contract: Contract, head: str) -> "Sides":
         form, converts = contract.profile.name, bool(contract.returns)
         given = transcript(old, form, converted=converts)
-        sent = transcript(new, contract.returns or form, converted=converts)
+        written = list(map(_refusal_as_a_part, new)) if contract.returns == "openai" else new
+        sent = transcript(written, contract.returns or form, converted=converts)
         return cls(given, sent, old, new, contract, head)
 
     def keys(self, units: list[Unit]) -> list[Key]:
@@ -53,6 +55,14 @@ class Sides:
                 for _, role, sort, _, name, _, gist, _, _, _, _, _ in units
             ]
         return [(u.role, u.sort, u.name, u.id, u.gist if u.sort == "text" else "") for u in units]
+
+
+def _refusal_as_a_part(message: Json) -> Json:
+    """A converter may put it into the field that OpenAI's chat has for it."""
+    if not (words := mapping(message).get("refusal")):
+        return message
+    part = {"type": "refusal", "refusal": words}
+    return message | {"content": [*listed(message.get("content")), part]}
 
 
 def are_equal(sides: Sides) -> bool:

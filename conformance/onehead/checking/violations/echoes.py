@@ -14,7 +14,6 @@ Name = tuple[str, str]
 IN_ONE_CALL = {
     "no-append": ["valid-request"],
     "head-shape": ["valid-request"],
-    "blank-passthrough/head-added": ["valid-request"],
     "no-mutation": [
         *("no-append", "history-intact", "valid-request"),
         *(f"blank-passthrough/{kind}" for kind in OF_A_HISTORY),

@@ -8,7 +8,7 @@ from onehead.core.model import Json
 LOG_FORMAT = 1
 """The version of our own log format, which a line may give as `"format"`."""
 
-Loss = Literal["tools", "history", "call ids", "content", "wire form"]
+Loss = Literal["tools", "schemas", "history", "call ids", "content", "wire form"]
 """What a trace or a gateway did not keep of a request.
 
 `tools`: it may have had tools. `history`: it may continue what the server holds. `call ids`: its

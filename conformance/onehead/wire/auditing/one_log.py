@@ -75,6 +75,7 @@ def examine(
     counts["other_calls"] = reader.passed_over
     counts["unrelated_files"] = intake.unrelated_files
     lost = {loss for request in reader.requests for loss in request.lost}
+    counts["only_tool_names"] = int("schemas" in lost)
     notes = [note for loss, note in _NOT_JUDGED.items() if loss in lost]
     return Outcome(counts, judge.checked, found, strips, notes, intake.warnings, intake.errors)
 

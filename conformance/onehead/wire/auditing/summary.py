@@ -28,6 +28,7 @@ _NOT_PUT_TO_THE_TEST = (
 _NO_COMPARISON = "in every linked pair the model changes, or the server holds the history"
 _UNLINKED = "no request could be linked to an earlier one"
 _NOTHING_LINKED = "no request could be linked to an earlier one, so each was judged alone"
+_ONLY_NAMES = "descriptions and parameters, as the trace has only the tools' names"
 _WHY_NEVER_CACHED = (
     "The usual reasons: Anthropic and Bedrock cache only up to a marker (cache_control, "
     "cachePoint); the model needs a longer start, of up to 4,096 tokens; the cache expired, "
@@ -55,6 +56,8 @@ def summarise(target: str, outcomes: list[Outcome]) -> WireExamination:
     examination.cases = counts["requests"]
     examination.checked = dict(checked)
     examination.skipped = _why_skipped(counts, checked)
+    if counts["only_tool_names"]:
+        examination.not_tried["stable-tools"] = [_ONLY_NAMES]
     examination.notes = [*_never_cached(examination.strips), *_notes(counts, excused)]
     examination.notes += dict.fromkeys(note for outcome in outcomes for note in outcome.notes)
     examination.details = {

@@ -7,12 +7,13 @@ from onehead.core.jsonio import listed, mapping, parse, string
 from onehead.core.model import Json
 from onehead.dialects import recognise
 from onehead.dialects.base import Body, role_of
-from onehead.dialects.spans import GENAI, INSTRUCTIONS, OPENINFERENCE, OPENLLMETRY, numbered
+from onehead.dialects.spans import AI_SDK, GENAI, INSTRUCTIONS, OPENINFERENCE, OPENLLMETRY, numbered
 from onehead.wire.auditing.exchange import Exchange, Loss, Usage
 from onehead.wire.auditing.limits import CutShort, Unread
 from onehead.wire.auditing.logs.repeats import LineParser, Tools
 from onehead.wire.auditing.usage import count
 
+EVALUATION = "gen_ai.evaluation.name"
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langfuse.observation.type")
 _OPERATIONS = ("gen_ai.operation.name", "llm.request.type")
 _OTHER_OPERATIONS = re.compile(
@@ -21,7 +22,7 @@ _OTHER_OPERATIONS = re.compile(
 )
 _MODELS = ("gen_ai.request.model", "llm.request.model_name", "llm.model_name")
 _SIGNS = frozenset(
-    {*_KINDS, *_OPERATIONS, *_MODELS, "gen_ai.system", GENAI, "gen_ai.response.model"}
+    {*_KINDS, *_OPERATIONS, *_MODELS, "gen_ai.system", GENAI, AI_SDK, "gen_ai.response.model"}
     | {"gen_ai.response.id", "llm.token_count.prompt", f"{OPENINFERENCE}.0.message.role"}
     | {f"{OPENLLMETRY}.0.role", f"{OPENLLMETRY}.0.content"}
 )
@@ -33,6 +34,7 @@ _INPUT = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_
 _READ = (
     *("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens"),
     *("gen_ai.usage.details.cache_read_tokens", "llm.token_count.prompt_details.cache_read"),
+    *("ai.usage.inputTokenDetails.cacheReadTokens", "ai.usage.cachedInputTokens"),
 )
 _WRITTEN = (
     *("gen_ai.usage.cache_write.input_tokens", "gen_ai.usage.cache_creation.input_tokens"),
@@ -48,6 +50,7 @@ _NO_CONTENT = {
     GENAI: "The spans hold no messages. Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="
     "span_only and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental, or for OpenLLMetry "
     "TRACELOOP_TRACE_CONTENT=true.",
+    AI_SDK: "The spans hold no messages. Set recordInputs in experimental_telemetry to true.",
     OPENINFERENCE: "The spans hold no messages. Set OPENINFERENCE_HIDE_INPUTS, "
     "OPENINFERENCE_HIDE_INPUT_MESSAGES and OPENINFERENCE_HIDE_INPUT_TEXT to false.",
 }
@@ -88,8 +91,8 @@ class Conventions:
         return Exchange(body, response=span.get("output.value"))
 
     def _as_traced(self, span: Body, *, whole: bool) -> Exchange:
-        if span.get(GENAI):
-            key, messages = GENAI, self._list(span[GENAI])
+        if key := next((name for name in (GENAI, AI_SDK) if span.get(name)), ""):
+            messages = self._list(span[key])
             if not whole and INSTRUCTIONS not in span and role_of(messages[0]) != "system":
                 raise CutShort(_TOO_MANY)
         else:
@@ -97,7 +100,8 @@ class Conventions:
             messages = _flattened(span, key, whole=whole)
         if not messages or _is_hidden(messages[0]) or _is_hidden(messages[-1]):
             raise Unread(_why_empty(span))
-        tools = span.get("gen_ai.tool.definitions") or _flattened_tools(span)
+        tools = span.get("gen_ai.tool.definitions") or span.get("ai.prompt.tools")
+        tools = tools or _flattened_tools(span)
         tools = self._tools_in(tools) if isinstance(tools, str) else tools
         body = {
             key: messages,
@@ -108,6 +112,8 @@ class Conventions:
             "previous": span.get("gen_ai.request.previous_response.id"),
         }
         lost: set[Loss] = {"wire form"} if tools else {"wire form", "tools"}
+        if tools and all(map(_is_only_a_name, listed(tools))):
+            lost.add("schemas")
         if not body["previous"] and _continues_a_chain(span, messages):
             lost.add("history")
         if _has_item_ids(string(span.get(GENAI))):
@@ -127,7 +133,9 @@ class Conventions:
 
 
 def is_a_model_call(span: Body) -> bool:
-    if _SIGNS.isdisjoint(span) or _OTHER_OPERATIONS.search(_text(span, _OPERATIONS)):
+    only_scores_one = EVALUATION in span and GENAI not in span
+    is_another = only_scores_one or _OTHER_OPERATIONS.search(_text(span, _OPERATIONS))
+    if is_another or _SIGNS.isdisjoint(span):
         return False
     return _text(span, _KINDS).lower() in ("", "llm", "generation")
 
@@ -156,6 +164,8 @@ def _is_hidden(message: Json) -> bool:
 def _why_empty(span: Body) -> str:
     if f"{GENAI}_ref" in span:
         return _UPLOADED
+    if "ai.operationId" in span:
+        return _NO_CONTENT[AI_SDK]
     return _NO_CONTENT[OPENINFERENCE if _is_openinference(span) else GENAI]
 
 
@@ -170,6 +180,12 @@ def _flattened_tools(span: Body) -> list[Body]:
         if not string(tool.get("tool.json_schema", "}")).rstrip().endswith("}"):
             raise CutShort(_TOO_LONG)
     return tools
+
+
+def _is_only_a_name(tool: Json) -> bool:
+    if isinstance(tool, str):
+        return not tool.startswith("{")
+    return all(key in ("type", "name") for key, value in mapping(tool).items() if value)
 
 
 def _json(value: Json) -> Json:

@@ -10,7 +10,7 @@ from onehead.dialects import recognise
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import Unread
 from onehead.wire.auditing.logs import unread
-from onehead.wire.auditing.logs.conventions import Conventions, is_a_model_call
+from onehead.wire.auditing.logs.conventions import EVALUATION, Conventions, is_a_model_call
 from onehead.wire.auditing.logs.times import seconds, time_in
 
 Fields = dict[str, Json]
@@ -21,7 +21,18 @@ _LEVELS = (
     ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs"),
     ("spans", "logRecords", "log_records"),
 )
+_METRICS = ("resourceMetrics", "resource_metrics")
 _STARTS = ("startTimeUnixNano", "start_time_unix_nano", "timeUnixNano", "observedTimeUnixNano")
+_IDS = (
+    ("traceId", "trace_id"),
+    ("spanId", "span_id"),
+    ("parentSpanId", "parent_span_id", "parent_id"),
+)
+_TYPES = [
+    name + ending
+    for ending in ("Value", "_value")
+    for name in ("string", "array", "kvlist", "int", "double", "bool", "bytes")
+]
 _FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
 
 
@@ -31,9 +42,10 @@ def entries(document: Fields) -> list[Json] | None:
         return [document] if called or _is_a_span(document) else None
     if "gen_ai.input.messages" in document:
         return [{**document, "attributes": document}]
-    batch = mapping(document.get("trace") or document.get("result")) or document
-    if batch.keys().isdisjoint(_LEVELS[0]):
-        return None
+    holders = (document, mapping(document.get("trace")), mapping(document.get("result")))
+    batch = next((holder for holder in holders if holder.keys() & _LEVELS[0]), None)
+    if batch is None:
+        return [] if document.keys() & _METRICS else None
     found = [batch]
     for keys in _LEVELS:
         found = [item for holder in found for item in _under(holder, keys)]
@@ -64,7 +76,8 @@ class Spans:
         twins = (("at", own), ("under", own), ("at", parent)) if own else ()
         attributes = _attributes(span.get("attributes"))
         for event in map(mapping, listed(span.get("events"))):
-            attributes = _attributes(event.get("attributes")) | attributes
+            of_the_event = _attributes(event.get("attributes"))
+            attributes = attributes if EVALUATION in of_the_event else of_the_event | attributes
         dropped = span.get("droppedAttributesCount") or span.get("dropped_attributes_count")
         try:
             exchange = self._conventions.exchange(attributes, whole=dropped in (None, 0, "0"))
@@ -118,9 +131,7 @@ def _size(exchange: Exchange) -> _Size:
 def _ids(span: Fields) -> tuple[str, str, str]:
     """Of its trace, itself and its parent."""
     fields = mapping(span["context"]) | span if "context" in span else span
-    trace = string(_first(fields, ("traceId", "trace_id")))
-    own = string(_first(fields, ("spanId", "span_id")))
-    parent = string(_first(fields, ("parentSpanId", "parent_span_id", "parent_id")))
+    trace, own, parent = (string(_first(fields, keys)).lower().removeprefix("0x") for keys in _IDS)
     return trace, own and trace + own, trace + parent
 
 
@@ -150,7 +161,8 @@ def _value(wrapped: Json) -> Json:
     """OTLP wraps each value in an object that names its type."""
     if not isinstance(wrapped, dict):
         return wrapped
-    kind, value = next(iter(wrapped.items()), ("", None))
+    kind = next((key for key in _TYPES if key in wrapped), "")
+    value = wrapped.get(kind)
     if kind in ("arrayValue", "array_value"):
         return [_value(item) for item in listed(mapping(value).get("values"))]
     if kind in ("kvlistValue", "kvlist_value"):
