@@ -168,15 +168,38 @@ def test_one_fault_in_sixty_logs_is_one_card(project, visit):
         "a number in the head changes",
     ]
     assert page.locator(".finding li").count() == 59
+    findings = [one for row in outcome.report["requirements"] for one in row["findings"]]
+    total = sum(one["tokens_read_again"] for one in findings if "clock" in one["message"])
+    expect(page.locator(".finding").first).to_contain_text(f"in all: about {total:,} tokens")
+
+
+def test_no_title_repeats_and_a_requests_link_lands_on_its_own_logs_text(project, visit):
+    for name in ("shop", "bank", "school"):
+        heads = [f"You work for a {name}. It is 10:0{n}." for n in range(3)]
+        project.write(f"logs/{name}.jsonl", "\n".join(map(logged, [name] * 3, range(3), heads)))
+    project.onehead("audit", "logs", "--html", "page.html")
+    page = visit(project.folder / "page.html")
+    assert page.locator(".finding").count() == 1
+    for name in ("shop", "bank", "school"):
+        request = page.locator(".strip", has_text=f"{name}.jsonl").locator(".request").nth(1)
+        request.locator("summary").first.click()
+        request.locator("a").click()
+        expect(page.locator(":target .row").first).to_be_visible()
+        expect(page.locator(":target .row").first).to_contain_text(name)
 
 
 @pytest.mark.parametrize(("traits", "first"), [([], "Requirements"), (["no-retry"], "Situations")])
 def test_a_probes_page_lists_every_situation(project, visit, traits, first):
-    page = visit(project.write("page.html", render("html", [probe(tiny(*traits))])), 360)
+    report = probe(tiny(*traits))
+    page = visit(project.write("page.html", render("html", [report])), 360)
     assert page.locator("h2").first.inner_text().startswith(first)
     assert page.locator(".situations li").count() == len(Situation)
     retry = page.locator(".situations li", has_text="429")
-    assert retry.locator(".badge").inner_text() == ("not reached" if traits else "reached")
+    assert retry.locator(".badge").inner_text() == ("not survived" if traits else "reached")
+    for row in page.locator(".situations li").all():
+        outcome = row.locator(".badge").inner_text().capitalize()
+        words = row.locator("div").evaluate("(row) => row.firstChild.data.trim()")
+        assert any(n.startswith(f"{outcome}: ") and words in n for n in report.examination.notes)
     assert not page.evaluate(TOO_WIDE)
 
 

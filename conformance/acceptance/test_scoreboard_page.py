@@ -1,4 +1,7 @@
-"""The scoreboard's page in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it."""
+"""The scoreboard's page in a browser. ONEHEAD_SCREENSHOTS=FOLDER keeps pictures of it.
+
+ONEHEAD_SCOREBOARD=FILE tests the page of a real run, in the place of a made-up one.
+"""
 
 import json
 import os
@@ -17,8 +20,13 @@ from board import bugs, entries
 from board.outcome import Outcome, Results
 from board.page import render
 
+WITH_A_LONG_PROMPT = """
+def build(messages):
+    head = {"role": "system", "content": "Be brief. " * 200 + "The end."}
+    return [head, *messages, {"role": "user", "content": "Go on."}]
+"""
 FAULTY = {
-    "check": [f"{ROOT}/conformance/examples/clock_appended.py:build_context", "--examples", "0"],
+    "check": ["t.py:build", "--profile", "openai", "--no-block", "--examples", "0"],
     "audit": [f"{ROOT}/spec/wire/head-tells-the-time.chat.jsonl"],
 }
 WIDTHS = [360, 768, 960, 1024, 1440]
@@ -49,6 +57,7 @@ CRAMPED_DIALOGS = """() => [...document.querySelectorAll("dialog")].filter((dial
   dialog.close();
   return cramped;
 }).map((dialog) => dialog.id)"""
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 IS_UNCOVERED = """(element) => {
   const box = element.getClientRects()[0];
   return element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
@@ -58,10 +67,14 @@ IS_UNCOVERED = """(element) => {
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     """The page with every row of the real one, and for each the report of a fault of ours."""
+    if of_a_real_run := os.environ.get("ONEHEAD_SCOREBOARD"):
+        return Path(of_a_real_run).resolve().as_uri()
     folder, reports = tmp_path_factory.mktemp("scoreboard"), {}
+    variables = os.environ | {"ONEHEAD_WHOLE_TEXTS": "1"}
+    folder.joinpath("t.py").write_text(WITH_A_LONG_PROMPT, "utf-8")
     for command, words in FAULTY.items():
         run = [sys.executable, "-m", "onehead", command, *words, "--json", "report.json"]
-        assert subprocess.run(run, cwd=folder, capture_output=True).returncode == 1
+        assert subprocess.run(run, cwd=folder, env=variables, capture_output=True).returncode == 1
         reports[command] = json.loads((folder / "report.json").read_bytes())
     reports["probe"] = reports["audit"]
     sighting = bugs.Sighting(True, "What a direct call showed.")
@@ -156,6 +169,53 @@ def test_back_closes_a_detail_and_forward_opens_it(visit):
     assert page.evaluate("scrollY") == place
     page.go_forward()
     expect(dialog).to_be_visible()
+
+
+@pytest.mark.parametrize("way", ["Back", "Escape", "Close"])
+def test_the_place_and_the_focus_return_after_a_section_was_followed(visit, way):
+    page = visit(1024)
+    page.locator('nav a[href="#agents"]').click()
+    link = page.locator('a[href="#pi-head"]')
+    link.focus()
+    place = page.evaluate("scrollY")
+    link.click()
+    if way == "Close":
+        page.locator("dialog[open] .close").click()
+    elif way == "Escape":
+        page.keyboard.press("Escape")
+    else:
+        page.go_back()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    page.evaluate(TWO_FRAMES)
+    expect(link).to_be_focused()
+    assert page.evaluate("scrollY") == place
+
+
+def test_only_a_click_on_the_backdrop_closes_a_detail(visit, address):
+    page = visit(1440)
+    page.locator("#functions thead").get_by_text("no-append").dblclick()
+    page.mouse.click(1000, 700)
+    for start, end in (((900, 20), (900, 150)), ((900, 100), (100, 100))):
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(*end)
+        page.mouse.up()
+    page.evaluate(TWO_FRAMES)
+    assert page.url == f"{address}#rule.no-append"
+    page.mouse.click(100, 300)
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    page.locator('a[href="#mem0"]').dblclick()
+    page.evaluate(TWO_FRAMES)
+    assert page.url == f"{address}#mem0"
+
+
+def test_a_cut_text_can_be_opened(visit):
+    page = visit(1024)
+    dialog = page.locator("dialog:has(.card > dl details)").first
+    page.locator(f'a[href="#{dialog.get_attribute("id")}"]').click()
+    whole = dialog.locator(".card > dl details").first
+    whole.locator("summary").click()
+    assert len(whole.locator("code").inner_text()) > 1_200
 
 
 def test_back_does_not_open_a_detail_that_was_closed(visit, address):

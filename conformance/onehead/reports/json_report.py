@@ -1,6 +1,7 @@
 """The report for programs, as spec/schemas/report.schema.json describes it."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -96,6 +97,7 @@ def _result(result: Result) -> Json:
 
 
 def _finding(finding: Finding) -> Json:
+    cut = {} if os.environ.get("ONEHEAD_WHOLE_TEXTS") else {"whole": ""}
     fields = {
         "message": finding.message,
         "title": finding.title,
@@ -108,7 +110,7 @@ def _finding(finding: Finding) -> Json:
         "file": finding.file,
         "request": finding.request,
         "line": finding.line,
-        "evidence": [present(row._replace(whole="")._asdict()) for row in finding.evidence] or None,
+        "evidence": [present(row._asdict() | cut) for row in finding.evidence] or None,
         "advice": "\n".join(filter(None, [finding.advice, finding.question])),
         "traceback": finding.traceback,
     }

@@ -17,8 +17,11 @@ class Sections:
         return report.examination.target
 
     def fault(self, finding: Finding) -> Hashable:
-        """Findings of one fault share a card on the page."""
+        """Findings of one kind share a card on the page."""
         return id(finding)
+
+    def cost_of(self, findings: Sequence[Finding]) -> str:
+        return ""
 
     def lines_before(self, report: Ruling) -> Iterable[Line]:
         return ()

@@ -9,11 +9,11 @@ from onehead.reports import wording
 from onehead.reports.html.differences import evidence_html
 from onehead.reports.html.markup import badge, escape, page, pre
 from onehead.reports.html.terms import terms
-from onehead.reports.sections import Anchors, sections_of
+from onehead.reports.sections import Anchors, Sections, sections_of
 
 __all__ = ["badge", "escape", "evidence_html", "page", "render"]
 
-_MOST_OPEN = 5
+_MOST_OPEN, _MOST_WHOLE = 5, 100
 
 
 def render(reports: Sequence[Ruling]) -> str:
@@ -30,7 +30,11 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
     for finding in wording.ranked(report):
         faults.setdefault(sections.fault(finding), []).append(finding)
     cards = sorted(faults.values(), key=wording.gravity)
-    anchors = {f.cause: f"{key}-f{number}" for number, card in enumerate(cards) for f in card}
+    anchors = {
+        finding.cause: f"{key}-f{number}" + f"-{place}" * bool(place)
+        for number, card in enumerate(cards)
+        for place, finding in enumerate(card)
+    }
     before, after = sections.page_parts(report, key, anchors)
     yield (
         f"<header><h1>{badge(report.verdict)} onehead {examination.command} "
@@ -46,7 +50,7 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
         order = ", costliest first" if any(card[0].cost for card in cards) else ""
         yield f"<section><h2>Findings{order}</h2>"
         for number, card in enumerate(cards):
-            yield _card(card, f"{key}-f{number}", is_open=number < _MOST_OPEN)
+            yield _card(card, anchors, sections, is_open=number < _MOST_OPEN)
         yield "</section>"
     yield from _what_to_do(report)
     if examination.cases:
@@ -62,25 +66,38 @@ def _report(report: Ruling, key: str) -> Iterator[str]:
     yield after
 
 
-def _card(findings: Sequence[Finding], anchor: str, *, is_open: bool) -> str:
-    """The first finding in full, and where the others are."""
+def _card(findings: list[Finding], anchors: Anchors, sections: Sections, *, is_open: bool) -> str:
+    """The first finding in full, and under it each of the others with its own example."""
     finding, *others = findings
-    title = f"{finding.message} (in {len(findings):,} files)" if others else finding.title
-    places = "".join(f"<li>{escape(wording.place(other))}</li>" for other in others)
-    also = f"<details><summary>Also in {len(others):,} more</summary><ul>{places}</ul></details>"
-    status, place = wording.status_of(finding), wording.place(finding)
-    reason = f"<p>Accepted because: {escape(finding.reason)}</p>" if finding.reason else ""
-    advice = " ".join(wording.advice(finding))
-    labels = (row.label for row in finding.evidence)
+    status, advice = wording.status_of(finding), " ".join(wording.advice(finding))
+    title, total, also = finding.title, "", ""
+    if others:
+        is_one_each = len({one.file for one in findings}) == len(findings)
+        title = f"{finding.message} (in {len(findings):,} {'files' if is_one_each else 'places'})"
+        examples = "".join(
+            f'<li><details id="{anchors[other.cause]}"><summary>{escape(wording.place(other))}'
+            f"</summary>{_example(other, is_whole=number < _MOST_WHOLE)}</details></li>"
+            for number, other in enumerate(others)
+        )
+        also = (
+            f"<details><summary>Also in {len(others):,} more</summary><ul>{examples}</ul></details>"
+        )
+    if others and finding.cost:
+        total = f"<p>Read again in all: <b>{sections.cost_of(findings)}</b>. The costliest:</p>"
+    place, labels = wording.place(finding), (row.label for row in finding.evidence)
     return (
-        f'<details class="card finding {status}" id="{anchor}"{" open" if is_open else ""}>'
+        f'<details class="card finding {status}" id="{anchors[finding.cause]}"{" open" * is_open}>'
         f"<summary>{badge(status)} <code>{finding.cause.requirement}</code> "
-        f"<strong>{escape(title)}</strong></summary>"
-        f'<p class="quiet">{escape(place)}</p>{also if others else ""}{reason}'
-        f"{evidence_html(finding.evidence)}"
-        f"{pre(finding.traceback) if finding.traceback else ''}<p>{_prose(advice)}</p>"
+        f'<strong>{escape(title)}</strong></summary>{total}<p class="quiet">{escape(place)}</p>'
+        f"{_example(finding, is_whole=True)}<p>{_prose(advice)}</p>{also}"
         f"{terms(' '.join([finding.message, place.partition(':')[0], advice, *labels]))}</details>"
     )
+
+
+def _example(finding: Finding, *, is_whole: bool) -> str:
+    reason = f"<p>Accepted because: {escape(finding.reason)}</p>" if finding.reason else ""
+    rows = [row if is_whole else row._replace(whole="") for row in finding.evidence]
+    return reason + evidence_html(rows) + (pre(finding.traceback) if finding.traceback else "")
 
 
 def _what_to_do(report: Ruling) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Says which situations an agent really went through, and what was left out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from onehead.core.masking import mask
@@ -12,6 +12,7 @@ from onehead.wire.probing.recipe import Recipe
 from onehead.wire.probing.traffic import Traffic
 from onehead.wire.probing.trouble import refused
 from onehead.wire.reports.examination import WireExamination
+from onehead.wire.reports.page import SituationRow
 
 _SHOWS_IN = {
     "no-append": [Situation.TOOL_STEP],
@@ -26,7 +27,15 @@ _NO_INSTRUCTIONS = (
     "If it is meant to have none, say so with --ignore one-head."
 )
 _UNMOVED = "the clock could not be moved: that needs a Python or Node process that probe starts"
-_COMPACTED = "the agent had already compacted"
+
+
+def _in_words(rows: list[SituationRow]) -> Iterator[str]:
+    """The notes say what the page's list says."""
+    alike: dict[tuple[str, str], list[str]] = {("reached", ""): []}
+    for row in rows:
+        alike.setdefault((row.outcome, row.why), []).append(row.words)
+    for (outcome, why), words in alike.items():
+        yield f"{outcome.capitalize()}: {', '.join(words) or 'nothing'}{f' ({why})' * bool(why)}."
 
 
 @dataclass(frozen=True)
@@ -41,17 +50,12 @@ class Coverage:
         seen = {s for traffic in self.traffic for s in traffic.script.seen.reached}
         reached = [s for s in Situation if s in seen and s not in self.not_survived]
         missed = {s: self._why_not(s) for s in Situation if s not in reached}
-        by_reason: dict[str, list[str]] = {}
-        for situation, reason in missed.items():
-            if reason != _COMPACTED and situation not in self.not_survived:
-                by_reason.setdefault(reason, []).append(situation.words)
-        examination.notes += [
-            f"Reached: {', '.join(map(self._words, reached)) or 'nothing'}.",
-            *(f"Not reached: {', '.join(words)} ({why})." for why, words in by_reason.items()),
-            *dict.fromkeys(note for traffic in self.traffic for note in refused(traffic)),
-        ]
-        why_not = missed | dict.fromkeys(self.not_survived, "the agent did not get past it")
-        examination.situations = {s.words: why_not.get(s, "") for s in Situation}
+        rows = {s: SituationRow(self._words(s), "reached") for s in reached}
+        rows |= {s: SituationRow(s.words, "not reached", why) for s, why in missed.items()}
+        rows |= {s: SituationRow(s.words, "not survived") for s in self.not_survived}
+        examination.situations = [rows[situation] for situation in Situation]
+        examination.notes += _in_words(examination.situations)
+        examination.notes += dict.fromkeys(note for one in self.traffic for note in refused(one))
         examination.ended_early = bool(examination.errors or self.not_survived)
         for situation, ending in self.not_survived.items():
             remark = self._left_out(situation)
@@ -119,7 +123,7 @@ class Coverage:
         if situation is Situation.RATE_LIMIT and not retries:
             return "this API's client does not retry"
         if situation is Situation.RISING_USAGE and Situation.COMPACTION in seen.reached:
-            return _COMPACTED
+            return "the agent had already compacted"
         if situation is Situation.COMPACTION:
             return f"none followed a usage of {script.usage:,} tokens"
         return "it did not come up"

@@ -10,7 +10,7 @@ from onehead.reports.lines import Line
 from onehead.reports.sections import Anchors, Sections
 from onehead.wire.reports import costs, strips
 from onehead.wire.reports.bars import Strip
-from onehead.wire.reports.page import Conversations, situation_list
+from onehead.wire.reports.page import Conversations, SituationRow, situation_list
 
 IN_LOG = " in "
 """In a finding's trigger, what parts its subject from the name of its log."""
@@ -21,8 +21,7 @@ class WireExamination(Examination, Sections):
     strips: list[Strip] = field(default_factory=list)
     uninstructed: bool = False
     """There were requests, and none of a conversation had instructions."""
-    situations: dict[str, str] = field(default_factory=dict)
-    """Of a probe: each situation, with why it was not reached, or "" if it was."""
+    situations: list[SituationRow] = field(default_factory=list)
     ended_early: bool = False
     short_name: str = ""
     """For a target that is a long list of paths."""
@@ -36,9 +35,11 @@ class WireExamination(Examination, Sections):
         return self.short_name or self.target
 
     def fault(self, finding: Finding) -> Hashable:
-        requirement, kind, trigger = finding.cause
-        subject = trigger.partition(IN_LOG)[0] if finding.file else trigger
-        return requirement, kind, subject, finding.severity, finding.known, finding.reason
+        return finding.cause.requirement, finding.message, finding.severity, finding.known
+
+    def cost_of(self, findings: Sequence[Finding]) -> str:
+        causes = {finding.cause for finding in findings}
+        return costs.cost_of([b for strip in self.strips for b in strip.bars if b.blamed in causes])
 
     def lines_before(self, report: Ruling) -> Iterable[Line]:
         return strips.overview(self.strips, costs.by_cause(report)) if self._has_totals else ()

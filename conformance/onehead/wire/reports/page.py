@@ -1,6 +1,7 @@
 """The part of a page that is about requests: situations, totals and conversations."""
 
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 from onehead.core.model import Cause, Finding
 from onehead.reports import wording
@@ -17,20 +18,27 @@ _PARTS = (
     ("new", "new", "sent for the first time"),
 )
 _MOST_RANKED, _MOST_OPEN_ROWS = 10, 200
+_BADGES = {"not survived": "warn", "not reached": "skip", "reached": "pass"}
 
 
-def situation_list(why_not: dict[str, str]) -> Iterator[str]:
-    """Those that were not reached come first."""
-    if not why_not:
+class SituationRow(NamedTuple):
+    words: str
+    outcome: Literal["reached", "not reached", "not survived"]
+    why: str = ""
+
+
+def situation_list(rows: list[SituationRow]) -> Iterator[str]:
+    """Those that the agent did not get past come first."""
+    if not rows:
         return
-    reached = sum(not why for why in why_not.values())
-    yield f"<section><h2>Situations: {reached} of {len(why_not)} reached</h2>"
+    reached = sum(row.outcome == "reached" for row in rows)
+    yield f"<section><h2>Situations: {reached} of {len(rows)} reached</h2>"
     yield '<ul class="situations">'
-    for situation, why in sorted(why_not.items(), key=lambda pair: not pair[1]):
-        status, word = ("skip", "not reached") if why else ("pass", "reached")
+    for words, outcome, why in sorted(rows, key=lambda row: list(_BADGES).index(row.outcome)):
         reason = f' <span class="quiet">({escape(why)})</span>' if why else ""
-        yield f'<li><span class="badge {status}">{word}</span> <div>{situation}{reason}</div></li>'
-    yield f"</ul>{terms(' '.join(why_not))}</section>"
+        word = f'<span class="badge {_BADGES[outcome]}">{outcome}</span>'
+        yield f"<li>{word} <div>{words}{reason}</div></li>"
+    yield f"</ul>{terms(' '.join(row.words for row in rows))}</section>"
 
 
 class Conversations:
