@@ -10,6 +10,9 @@ import time
 import psutil
 import pytest
 
+from onehead.checking.reading.changes import changes
+from onehead.checking.reading.contract import Contract
+from onehead.core.options import Options
 from project import ONEHEAD, ROOT, missing
 
 sys.path.insert(0, str(ROOT / "conformance/third_party"))
@@ -18,6 +21,7 @@ from board.environments import Release, environment
 from board.runs import workspace
 
 ROUNDS = int(os.environ.get("ONEHEAD_ROUNDS", "7"))
+ROLES = ("user", "assistant")
 ZOO = ROOT / "conformance/zoo/specimens"
 CHECK = [*ONEHEAD, "check"]
 REFERENCE = [*CHECK, "onehead_reference:with_system_block"]
@@ -152,6 +156,24 @@ def test_an_editor_or_converter_against_one_that_discards_its_work(
         )
     check = [*CHECK, "--profile", "openai", *shape.split()]
     compare([*check, f"{module}.py:{name}", *flags.split()], [*check, f"{module}.py:discarding"])
+
+
+@pytest.mark.parametrize("text", ["Message {}", "The same"], ids=["distinct", "repeated"])
+def test_judging_a_trim_of_20000_messages_against_one_of_5000(benchmark, text):
+    """A ratio of 4 is linear."""
+    contract = Contract.of(Options(profile="openai", allow=("trim",)))
+
+    def seconds(size):
+        history = [{"role": ROLES[n % 2], "content": text.format(n)} for n in range(size)]
+        started = time.process_time()
+        assert not changes(history, history[size // 2 :], contract).kinds
+        assert changes(history, history[size // 2 : -1] + history[:1], contract).kinds
+        return time.process_time() - started
+
+    pairs = []
+    benchmark.pedantic(lambda: pairs.append((seconds(20_000), seconds(5_000))), rounds=ROUNDS)
+    large, small = map(statistics.median, zip(*pairs, strict=True))
+    benchmark.extra_info.update(ratio=round(large / small, 2), seconds=round(large, 2))
 
 
 def test_an_appended_megabyte_against_the_reference(compare):

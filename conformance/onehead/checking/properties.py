@@ -13,7 +13,7 @@ from onehead.checking.reading import texts
 from onehead.checking.reading.call import Call
 from onehead.checking.reading.front import systems_in
 from onehead.checking.reading.kinds import of_a_tail
-from onehead.checking.values import same, squeezed, text_of
+from onehead.checking.values import same, squeezed, strings, text_of
 
 _TOKENS = (BLOCK_TOKEN, LEADING_TOKEN)
 Property = Callable[[Call], Iterator[str]]
@@ -76,9 +76,7 @@ def head_is_byte_identical(call: Call) -> Iterator[str]:
 def blank_block_passes_through(call: Call) -> Iterator[str]:
     if not call.returned:
         yield call.trouble
-    if call.front or (
-        call.returned and any(_is_of_a_blank_head(r.at, call) for r in call.refusals)
-    ):
+    if call.front or _has_an_empty_head(call):
         # The history's own system messages may have gone into a head, and nothing else.
         carries = call.changes.moved or len(call.owed) < len(call.history)
         yield "text-added" if carries else "head-added"
@@ -100,13 +98,13 @@ def history_is_kept(call: Call) -> Iterator[str]:
 
 @invariant("valid-request", when=lambda call: call.returned and call.history)
 def the_provider_takes_the_result(call: Call) -> Iterator[str]:
-    yield from (one.kind for one in call.refusals if not _is_of_a_blank_head(one.at, call))
+    yield from (refusal.kind for refusal in call.refusals)
 
 
-def _is_of_a_blank_head(at: int, call: Call) -> bool:
-    """A converter's head with nothing in it is no front, but a provider may refuse it."""
-    is_a_field = not call.systems and at == 0 and is_top_level(next(iter(call.result or ()), None))
-    return call.is_blank and (at < len(call.front) or is_a_field)
+def _has_an_empty_head(call: Call) -> bool:
+    """A converter's is no front, as the history's own system messages may have gone there."""
+    fields = filter(is_top_level, (call.result or [])[:1])
+    return not call.systems and any("" in strings(field) for field in fields)
 
 
 def _edits_with_any_block(call: Call) -> bool:

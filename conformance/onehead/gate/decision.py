@@ -80,7 +80,7 @@ def _result(name: str, examination: Examination, policy: Policy, known: Sequence
     entries = {entry.cause: entry for entry in known if entry.cause.requirement == name}
     findings = [
         _judged(finding, policy, entries.get(_as_stored(finding)))
-        for finding in examination.findings
+        for finding in (_with_a_reason(one, known) for one in examination.findings)
         if finding.cause.requirement == name
     ]
     # After an error, an entry's fault may lie in the part that was not read.
@@ -93,6 +93,13 @@ def _result(name: str, examination: Examination, policy: Policy, known: Sequence
     findings.sort(key=lambda finding: (finding.known, finding.severity != "fail"))
     not_tried = tuple(examination.not_tried.get(name, ()))
     return Result(name, _status(findings), checked, tuple(findings), not_tried=not_tried)
+
+
+def _with_a_reason(finding: Finding, known: Sequence[Entry]) -> Finding:
+    """In an update, an echo is known before the entry of its fault is written."""
+    reasons = (entry.reason for entry in known if entry.is_for(finding))
+    is_an_echo = finding.known and not finding.reason
+    return replace(finding, reason=next(reasons, "")) if is_an_echo else finding
 
 
 def _as_stored(finding: Finding) -> Cause:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from onehead.checking import markers
 from onehead.checking.case import LEADING_TOKEN, Case
+from onehead.checking.profiles.common import is_top_level
 from onehead.checking.reading.allowances import as_kept
 from onehead.checking.reading.changes import Changes, changes, places
 from onehead.checking.reading.contract import Contract, brought_along
@@ -146,7 +147,9 @@ class Call:
             # Only the front is new, so the shortest history tells as much as this one.
             history = contract.profile.plain_messages
             result = [*self.front, *history]
-        return of_a_result(history, form, result, contract.returns or form)
+        # A head for a blank block is for blank-passthrough alone to judge.
+        head = len(self.front) or sum(map(is_top_level, result[:1]))
+        return of_a_result(history, form, result, contract.returns or form, head * self.is_blank)
 
     def has_the_head_of(self, other: "Call") -> bool:
         may_be_marked = self.contract.profile.has_cache_markers

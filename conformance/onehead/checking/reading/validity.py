@@ -27,11 +27,15 @@ def rule_of(kind: str, form: str) -> Rule:
     return rule
 
 
-def of_a_result(history: list[Json], form: str, result: list[Json], returns: str) -> list[Refusal]:
+def of_a_result(
+    history: list[Json], form: str, result: list[Json], returns: str, start: int = 0
+) -> list[Refusal]:
+    """The messages before `start` are not judged."""
     if returns not in RULES:
         now = list(_unpaired(result, form)) if len(history) > 1 else []
         return now if now and len(now) > len(list(_unpaired(history, form))) else []
     found = [*RULES[returns](result), *_lost(history, form, result, returns)]
+    found = [refusal for refusal in found if refusal.at >= start]
     if not found:
         return []
     units = transcript(history, form)
