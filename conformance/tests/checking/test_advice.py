@@ -100,6 +100,13 @@ def test_the_narrowest_flag_is_offered():
     assert examination_of(edit).offered == {"allow": ("drop-reasoning",)}
 
 
+@pytest.mark.families("tool loops", "each kind repeated")
+def test_a_window_that_parts_a_result_from_its_call_is_still_offered_a_trim():
+    examination = examination_of(lambda messages: messages[-20:])
+    assert examination.offered == {"allow": ("trim",)}
+    assert ("valid-request", "result-without-call") in {f.cause[:2] for f in examination.findings}
+
+
 @pytest.mark.parametrize(
     "edit",
     [

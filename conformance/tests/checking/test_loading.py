@@ -95,6 +95,18 @@ def test_typescript_follows_the_tsconfig_of_each_file(project, loader):
     assert not project.folder.joinpath("node_modules/.cache").exists()
 
 
+@pytest.mark.slow
+def test_a_year_that_is_frozen_at_import_is_found_under_each_loader(project, loader):
+    source = """
+        const year: number = new Date().getFullYear();
+        export const build = (all: unknown[]) => [{ role: "system", content: `${year}` }, ...all];
+    """
+    project.write("t.ts", source)
+    outcome = project.check("t.ts:build", "--profile", "openai", "--no-block", PYTHONHASHSEED="0")
+    assert outcome.having("fail") == ["stable-head"]
+    assert "not_tried" not in outcome["stable-head"]
+
+
 def test_an_alias_wins_over_a_stale_build(project, loader):
     project.write("tsconfig.json", '{"compilerOptions": {"paths": {"@my/*": ["./src/*"]}}}')
     project.write("src/lib.ts", "export const age = 'fresh';")

@@ -196,7 +196,8 @@ def test_a_mutation_is_one_finding_unless_it_is_left_out(project):
     assert sum(len(row["findings"]) for row in outcome.report["requirements"]) == 1
     assert outcome["no-append"]["status"] == "skip"
     outcome = project.check(target, "--profile", "openai", "--ignore", "no-mutation")
-    assert outcome.having("fail") == ["no-append", "history-intact"]
+    # A list of parts gains each letter as a part, which the provider refuses.
+    assert outcome.having("fail") == ["no-append", "history-intact", "valid-request"]
 
 
 def test_a_pass_names_the_lines_that_no_case_reached(project):

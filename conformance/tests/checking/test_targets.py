@@ -45,7 +45,7 @@ NATIVE_BUILD = "return [Message('system', block)][: not is_blank(block)] + messa
 @pytest.mark.every_family
 def test_an_example_adapter_passes_everything(project, file, program):
     outcome = project.check("--", need(program[0]), *program[1:], str(ADAPTERS / file))
-    assert len(outcome.having("pass")) == 10
+    assert len(outcome.having("pass")) == 11
     (not_tried,) = outcome["stable-head"]["not_tried"]
     assert "a moved clock" in not_tried
     source = (ADAPTERS / file).read_text("utf-8")

@@ -127,6 +127,8 @@ def without_dropped_steps(sides: Sides) -> Iterator[Sides]:
             thoughts.update(id(unit) for unit in reply if unit.sort == "reasoning")
     for some in (gone, gone | thoughts) if thoughts else (gone,):
         yield replace(sides, given=[u.gone() if id(u) in some else u for u in sides.given])
+    if gone:  # A trim may have taken a call, and left its result.
+        yield sides
 
 
 def _of_calls(places: set[int], calls: list[Unit], results: list[Unit]) -> Iterator[Unit]:

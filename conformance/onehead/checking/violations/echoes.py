@@ -30,6 +30,7 @@ IN_THE_RUN = {
     "history-intact": ["blank-passthrough/lead-removed"],
     # An allowance that fits a few cases of a wider fault does so by chance.
     "history-intact/dropped": ["history-intact/oldest-dropped", "history-intact/steps-dropped"],
+    "history-intact/oldest-dropped": ["history-intact/steps-dropped"],
     "history-intact/inserted": ["history-intact/empty-dropped"],
     "history-intact/text-changed": ["history-intact/clipped"],
     "stable-head": ["head-shape", "blank-passthrough/text-added"],

@@ -39,11 +39,12 @@ class ViolationGroup:
     errors: dict[str, None] = field(default_factory=dict)
     """The last line of each error that was raised."""
 
-    def overlap(self, other: "ViolationGroup") -> tuple[int, bool]:
-        """How likely the two are one fault: by the cases they share, and then by their rule."""
+    def overlap(self, other: "ViolationGroup") -> tuple[bool, int, bool]:
+        """How likely it echoes the other: by the table, by the cases they share, by their rule."""
+        is_listed = echoes.hides(echoes.IN_THE_RUN, other.best.name, self.best.name)
         shared = self.families.keys() & other.families.keys()
         cases = sum(1 + len(self.families[name] & other.families[name]) for name in shared)
-        return cases, self.best.requirement == other.best.requirement
+        return is_listed, cases, self.best.requirement == other.best.requirement
 
     def add(self, violation: Violation, origin: Origin) -> None:
         call = violation.call

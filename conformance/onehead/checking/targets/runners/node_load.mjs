@@ -12,6 +12,8 @@ const ON_IMPORT = "An import runs the file's top level: set the variables that i
 const BUNDLE =
   "Install the project's packages. If it takes a bundler or a framework to load that module, bundle the file " +
   "with esbuild and check the bundle: docs/targets.md shows how.";
+// A load in the past may overwrite no file, and another process may just have cached the same one.
+const mayCache = !JSON.parse(process.env.ONEHEAD_SETUP).loads_at;
 const importFile = (path) => import(pathToFileURL(path).href);
 
 export async function loadModule(typed) {
@@ -61,7 +63,7 @@ function throughJiti(entry, file) {
   const require = nodeModule.createRequire(file);
   const jiti = require(entry);
   // Its cache would otherwise be written into the user's node_modules.
-  const cache = process.env.ONEHEAD_CACHE;
+  const cache = mayCache && process.env.ONEHEAD_CACHE;
   if (!jiti.createJiti) return jiti(file, { cache })(file);
   const importSource = configsOf(dirname(file))[0]?.jsxImportSource ?? "react";
   const jsx = findPackage(`${importSource}/jsx-runtime`, file) ? { runtime: "automatic", importSource } : true;
@@ -91,6 +93,7 @@ async function useTsx(entry, file) {
     const own = { extends: config.file, include: [dirname(config.file)], compilerOptions: { paths: null, baseUrl: null } };
     writeFileSync(process.env.TSX_TSCONFIG_PATH, JSON.stringify(own));
   }
+  if (!mayCache) process.env.TSX_DISABLE_CACHE = "1";
   await importFile(entry);
   if (nodeModule.registerHooks) nodeModule.registerHooks({ resolve: byTsconfig });
   else nodeModule.register("./node_resolve.mjs", import.meta.url);

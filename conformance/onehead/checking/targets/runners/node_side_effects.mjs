@@ -55,7 +55,10 @@ export function effects(writable, FileHandle, sqlite) {
   const connect = (...args) => {
     const [first, host] = args.flat();
     if (typeof first !== "object") return reach(asText(host), first);
-    return first.path ? effect("reach", first.path, true) : reach(first.host, first.port);
+    if (!first.path) return reach(first.host, first.port);
+    // tsx knocks at a socket that only its own command makes.
+    const isAbsent = first.path.startsWith("/") && !fs.existsSync(first.path);
+    return !isAbsent && effect("reach", first.path, true);
   };
   const fetch = (request) => {
     const address = request?.url ?? request;
