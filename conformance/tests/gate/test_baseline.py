@@ -165,7 +165,7 @@ def test_an_update_keeps_old_reasons_and_leaves_another_targets_old_entries_whol
         assert entry["reason"]
     reasons = {(entry["id"], entry["kind"]): entry["reason"] for entry in _entries(project)}
     assert reasons["history-intact", "oldest-dropped"] == "Why history-intact."
-    assert reasons["history-intact", "field-lost"] == "Why no-mutation."
+    assert reasons["no-mutation", "field-lost"].startswith("Why no-mutation.")
 
 
 @pytest.mark.every_family

@@ -40,11 +40,11 @@ def refusals(messages: list[Json]) -> Iterator[Refusal]:
     yield from _of_the_ends(messages)
 
 
-def _named(blocks: list[_Block], *kinds: str) -> list[Named]:
+def _named(blocks: list[_Block], kind: str) -> list[Named]:
     return [
         Named(str(block.get("id", block.get("tool_use_id"))), at, block)
         for at, block in blocks
-        if block.get("type") in kinds
+        if block.get("type") == kind
     ]
 
 
@@ -70,15 +70,18 @@ def _of_a_message(at: int, message: Json, *, is_last: bool) -> Iterator[Refusal]
 def _of_a_turn(blocks: list[_Block], results: list[Named]) -> Iterator[Refusal]:
     late = (r for r, (_, first) in zip(results, blocks, strict=False) if r.part is not first)
     yield from (Refusal("result-not-first", result.at, result.part) for result in late)
-    served = {call.name for call in _named(blocks, "server_tool_use", "mcp_tool_use")}
+    served = set()
     for at, outer in blocks:
         kind = string(outer.get("type"))
         if kind == "tool_result":
             yield from common.foreign_parts(at, common.parts_of(outer), _TYPES)
-        if kind.endswith("_tool_result") and str(outer.get("tool_use_id")) not in served:
+        elif kind.endswith("_tool_use"):
+            served.add(str(outer.get("id")))
+        elif kind.endswith("_tool_result") and str(outer.get("tool_use_id")) not in served:
             yield Refusal("result-without-call", at, outer)
         for block in _within(outer):
-            yield from (Refusal(fault, at, block) for fault in _of_a_block(block))
+            for fault in _of_a_block(block):
+                yield Refusal(fault, at, block)
 
 
 def _of_a_block(block: dict[str, Json]) -> Iterator[str]:
