@@ -4,9 +4,14 @@ import pytest
 
 from direct import examined, faults
 from onehead import invariants
+from onehead.checking.case import Case
 from onehead.checking.cases.conversations import shapes
 from onehead.checking.inputs import inputs_in
 from onehead.checking.profiles import PROFILES
+from onehead.checking.reading.call import read
+from onehead.checking.reading.contract import Contract
+from onehead.checking.targets.answer import Answer
+from onehead.core.options import Options
 from onehead_reference import is_blank
 
 pytestmark = pytest.mark.families(
@@ -161,6 +166,20 @@ def test_the_same_words_in_the_history_are_the_users():
         return SHOTS + [m for m in messages if m.get("content") != "hi"]
 
     assert "history-intact" in broken_rules(edit, allow_text=[*TEXTS, "hi"])
+
+
+def test_examples_after_a_users_like_words_are_appended():
+    def kinds(edit):
+        def build(messages, block):
+            return [{"role": "system", "content": block}, *edit(messages)]
+
+        contract = Contract.of(Options(profile="openai", allow_text=tuple(TEXTS)))
+        case = Case(SHOTS[:1], "a")
+        call = read(contract, case, Answer(build(SHOTS[:1], "a")), SHOTS[:1], "a")
+        return call.changes.kinds, len(call.tail)
+
+    assert kinds(lambda messages: SHOTS + messages) == ([], 0)
+    assert kinds(lambda messages: messages + SHOTS) == ([], 2)
 
 
 def test_a_clock_is_no_text_of_its_own(project):

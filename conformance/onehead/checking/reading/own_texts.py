@@ -26,18 +26,22 @@ def own_at_the_front(
     given = _wordless_at_the_start(history, contract.profile.name, pattern)
     holders = (at for at, message in enumerate(result[:1]) if block and block in text_of(message))
     sent = _wordless_at_the_start(result, form, pattern, skip=next(holders, None))
-    return [at for at, is_own in sent.items() if is_own][: max(0, len(sent) - len(given))]
+    added = [at for at, own in sent.items() if own][: max(0, len(sent) - len(given))]
+    # If the user says the same words, those must be the ones that are left.
+    left = [own for at, own in sent.items() if own and at not in added]
+    users = list(filter(None, given.values()))
+    return added if len(left) != len(users) or left == users else []
 
 
 def _wordless_at_the_start(
     messages: list[Json], form: str, pattern: re.Pattern[str], skip: int | None = None
-) -> dict[int, bool]:
-    """Those that are empty once erased, up to the first that speaks, and whether any was erased."""
+) -> dict[int, list[str]]:
+    """Those that are empty once erased, up to the first that speaks, each with what was erased."""
     found = {}
     for at, message in enumerate(messages):
         units = [_erased(unit, pattern) for unit in transcript([message], form)]
         if at != skip and all(unit.sort == "blank" for unit in units):
-            found[at] = any(unit.own for unit in units)
+            found[at] = [text for unit in units for text in unit.own]
         elif at != skip and role_of(message) not in SYSTEM_ROLES:
             break
     return found
