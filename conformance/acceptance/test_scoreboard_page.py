@@ -46,11 +46,11 @@ BROKEN_WORDS = r"""() => {
   }
   return broken;
 }"""
-# The dialogs that need sideways scrolling, or squeeze a text of some length into a thin column.
+# The dialogs that need sideways scrolling, or squeeze a line of some length into a thin column.
 CRAMPED_DIALOGS = """() => [...document.querySelectorAll("dialog")].filter((dialog) => {
   dialog.showModal();
   const rows = [...dialog.querySelectorAll(".row code")];
-  const texts = rows.filter((one) => one.innerText.length > 40);
+  const texts = rows.filter((one) => /.{41}/.test(one.innerText));
   const box = (text) => getComputedStyle(text).display === "inline" ? text.parentElement : text;
   const cramped = dialog.scrollWidth > dialog.clientWidth
     || texts.some((text) => box(text).getBoundingClientRect().width < 200);
