@@ -155,6 +155,19 @@ def with_unknown_keys(value):
     return list(map(with_unknown_keys, value)) if isinstance(value, list) else value
 
 
+def nested(bodies, depths):
+    return [
+        {**each, "spanId": each["spanId"] + "u" * n, "parentSpanId": each["spanId"] + "u" * (n + 1)}
+        for n in depths
+        for each in spans(bodies)
+    ]
+
+
+def with_nulls(bodies):
+    text = json.dumps(events(bodies))
+    return [json.loads(text.replace('{"arrayValue"', '{"stringValue": null, "arrayValue"'))]
+
+
 SCORE = {"gen_ai.evaluation.name": "Relevance", "gen_ai.response.id": "1"}
 WAYS = {
     "OpenTelemetry": lambda bodies: [batch(spans(bodies))],
@@ -193,6 +206,20 @@ STORED = {
         batch([{**each, "events": [{"attributes": pairs(SCORE)}]} for each in spans(bodies)]),
         {"resourceLogs": [{"scopeLogs": [{"logRecords": [{"attributes": pairs(SCORE)}]}]}]},
     ],
+    "three spans around each other": lambda bodies: [batch(nested(bodies, (0, 1, 2)))],
+    "events, then two spans": lambda bodies: [events(bodies), batch(nested(bodies, (0, 1)))],
+    "events of one span": lambda bodies: [
+        batch([span(0, {}, events=[{"attributes": pairs(genai(body))} for body in bodies])])
+    ],
+    "scores on the spans": lambda bodies: [batch(spans(bodies, openinference, **SCORE))],
+    "other evaluations and metrics": lambda bodies: [
+        batch(spans(bodies)),
+        {"attributes": {"gen_ai.evaluation.score": 4, "gen_ai.request.model": "m"}},
+        {"attributes": {"event.name": "gen_ai.evaluation.liked", "gen_ai.response.id": "1"}},
+        {"descriptor": {}, "dataPoints": [{"attributes": {"gen_ai.request.model": "m"}}]},
+    ],
+    "attributes on the batch": lambda bodies: [batch(spans(bodies)) | {"attributes": {}}],
+    "null for the other types of a value": with_nulls,
     "unknown keys everywhere": lambda bodies: [with_unknown_keys(events(bodies))],
     "Tempo": lambda bodies: [
         {"batches": [{"instrumentationLibrarySpans": [{"spans": spans(bodies)}]}]}
@@ -236,6 +263,14 @@ def test_each_call_is_read_once_and_in_its_place(way):
     assert (stored.errors, stored.warnings) == ([], [])
 
 
+@pytest.mark.parametrize(("span_id", "times"), [("0" * 16, (0, 0)), ("s", (0, 1, 1))])
+def test_events_of_one_length_are_not_taken_for_each_other(span_id, times):
+    items = [
+        span(0, genai(BODIES[0]), spanId=span_id, timeUnixNano=1_900_000_000 + n) for n in times
+    ]
+    assert examine([batch(items)]).cases == 2
+
+
 def test_the_order_of_keys_is_not_judged_in_a_trace_and_the_report_says_so():
     def shuffled(value):
         text = json.dumps(value)
@@ -247,7 +282,15 @@ def test_the_order_of_keys_is_not_judged_in_a_trace_and_the_report_says_so():
     assert any("order of keys" in note for note in examination.notes)
 
 
-@pytest.mark.parametrize("written", [lambda name: {"type": "function", "name": name}, str])
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda name: {"type": "function", "name": name},
+        lambda name: {"type": "function", "function": {"name": name}},
+        lambda name: json.dumps({"name": name}),
+        str,
+    ],
+)
 def test_stable_tools_says_so_where_a_trace_has_only_their_names(written):
     def with_names(names):
         items = [

@@ -13,7 +13,7 @@ from onehead.wire.auditing.limits import CutShort, Unread
 from onehead.wire.auditing.logs.repeats import LineParser, Tools
 from onehead.wire.auditing.usage import count
 
-EVALUATION = "gen_ai.evaluation.name"
+_EVALUATION = "gen_ai.evaluation."
 _KINDS = ("openinference.span.kind", "traceloop.span.kind", "langfuse.observation.type")
 _OPERATIONS = ("gen_ai.operation.name", "llm.request.type")
 _OTHER_OPERATIONS = re.compile(
@@ -21,10 +21,13 @@ _OTHER_OPERATIONS = re.compile(
     re.IGNORECASE,
 )
 _MODELS = ("gen_ai.request.model", "llm.request.model_name", "llm.model_name")
-_SIGNS = frozenset(
-    {*_KINDS, *_OPERATIONS, *_MODELS, "gen_ai.system", GENAI, AI_SDK, "gen_ai.response.model"}
-    | {"gen_ai.response.id", "llm.token_count.prompt", f"{OPENINFERENCE}.0.message.role"}
+_MESSAGES = frozenset(
+    {GENAI, AI_SDK, f"{OPENINFERENCE}.0.message.role"}
     | {f"{OPENLLMETRY}.0.role", f"{OPENLLMETRY}.0.content"}
+)
+_SIGNS = frozenset(
+    {*_KINDS, *_OPERATIONS, *_MODELS, *_MESSAGES, "gen_ai.system", "gen_ai.response.model"}
+    | {"gen_ai.response.id", "llm.token_count.prompt"}
 )
 _EARLY_INSTRUCTIONS = "gen_ai.system.instructions"
 _SESSIONS = ("gen_ai.conversation.id", "session.id", "traceloop.association.properties.session_id")
@@ -132,8 +135,13 @@ class Conventions:
         return self._parser.parse(text.encode(errors="surrogatepass")) if text else None
 
 
+def is_an_evaluation(span: Body) -> bool:
+    return any(name.startswith(_EVALUATION) for name in (*span, string(span.get("event.name"))))
+
+
 def is_a_model_call(span: Body) -> bool:
-    only_scores_one = EVALUATION in span and GENAI not in span
+    has_a_request = "input.value" in span or span.keys() & _MESSAGES
+    only_scores_one = not has_a_request and is_an_evaluation(span)
     is_another = only_scores_one or _OTHER_OPERATIONS.search(_text(span, _OPERATIONS))
     if is_another or _SIGNS.isdisjoint(span):
         return False
@@ -184,7 +192,9 @@ def _flattened_tools(span: Body) -> list[Body]:
 
 def _is_only_a_name(tool: Json) -> bool:
     if isinstance(tool, str):
-        return not tool.startswith("{")
+        return not tool.startswith("{") or _is_only_a_name(_json(tool))
+    if inner := mapping(tool).get("function") or mapping(tool).get("tool.json_schema"):
+        return _is_only_a_name(inner)
     return all(key in ("type", "name") for key, value in mapping(tool).items() if value)
 
 

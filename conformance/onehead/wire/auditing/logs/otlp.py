@@ -7,10 +7,11 @@ from typing import NamedTuple
 from onehead.core.jsonio import encode, listed, mapping, string
 from onehead.core.model import Json
 from onehead.dialects import recognise
+from onehead.dialects.spans import GENAI
 from onehead.wire.auditing.exchange import Exchange
 from onehead.wire.auditing.limits import Unread
 from onehead.wire.auditing.logs import unread
-from onehead.wire.auditing.logs.conventions import EVALUATION, Conventions, is_a_model_call
+from onehead.wire.auditing.logs.conventions import Conventions, is_a_model_call, is_an_evaluation
 from onehead.wire.auditing.logs.times import seconds, time_in
 
 Fields = dict[str, Json]
@@ -21,8 +22,9 @@ _LEVELS = (
     ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs"),
     ("spans", "logRecords", "log_records"),
 )
-_METRICS = ("resourceMetrics", "resource_metrics")
-_STARTS = ("startTimeUnixNano", "start_time_unix_nano", "timeUnixNano", "observedTimeUnixNano")
+_METRICS = ("resourceMetrics", "resource_metrics", "dataPoints")
+_LOGGED = ("timeUnixNano", "time_unix_nano", "observedTimeUnixNano")
+_STARTS = (*_LOGGED, "startTimeUnixNano", "start_time_unix_nano")
 _IDS = (
     ("traceId", "trace_id"),
     ("spanId", "span_id"),
@@ -37,9 +39,10 @@ _FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
 
 
 def entries(document: Fields) -> list[Json] | None:
-    if "attributes" in document:
-        called = is_a_model_call(_attributes(document["attributes"]))
-        return [document] if called or _is_a_span(document) else None
+    if "attributes" in document and not document.keys() & _LEVELS[0]:
+        attributes = _attributes(document["attributes"])
+        known = is_a_model_call(attributes) or is_an_evaluation(attributes)
+        return _calls_on(document) if known or _is_a_span(document) else None
     if "gen_ai.input.messages" in document:
         return [{**document, "attributes": document}]
     holders = (document, mapping(document.get("trace")), mapping(document.get("result")))
@@ -49,7 +52,16 @@ def entries(document: Fields) -> list[Json] | None:
     found = [batch]
     for keys in _LEVELS:
         found = [item for holder in found for item in _under(holder, keys)]
-    return None if "batches" in batch and not found else found
+    if "batches" in batch and not found:
+        return None
+    return [call for span in found for call in _calls_on(span)]
+
+
+def _calls_on(span: Fields) -> list[Json]:
+    """An event adds to its span, but each of several with messages is a call."""
+    events = _under(span, ("events",))
+    calls = [event for event in events if GENAI in _attributes(event.get("attributes"))]
+    return [span | call | {"events": []} for call in calls] if len(calls) > 1 else [span]
 
 
 class _Size(NamedTuple):
@@ -57,6 +69,8 @@ class _Size(NamedTuple):
 
     messages: int
     tokens: int | None
+    logged: float | None
+    """An event's time. One span may be around the events of many calls."""
 
 
 class Spans:
@@ -77,7 +91,7 @@ class Spans:
         attributes = _attributes(span.get("attributes"))
         for event in map(mapping, listed(span.get("events"))):
             of_the_event = _attributes(event.get("attributes"))
-            attributes = attributes if EVALUATION in of_the_event else of_the_event | attributes
+            attributes = attributes if is_an_evaluation(of_the_event) else of_the_event | attributes
         dropped = span.get("droppedAttributesCount") or span.get("dropped_attributes_count")
         try:
             exchange = self._conventions.exchange(attributes, whole=dropped in (None, 0, "0"))
@@ -86,11 +100,13 @@ class Spans:
             raise
         if exchange is None:
             return self._other(span, attributes, (*twins[:1], ("in", trace)) if trace else ())
-        size = _size(exchange)
-        if any(map(self.has_read, twins)) and self._is_repeat(size, *twins):
-            return None
+        size = _size(exchange, span)
+        is_repeat = any(map(self.has_read, twins)) and self._is_repeat(size, *twins)
+        # A repeat is noted too, since a third record may know only of that one.
         for place in (("at", own), ("under", parent), ("in", trace)):
             self._read[place].add(size)
+        if is_repeat:
+            return None
         exchange.time = seconds(_first(span, _STARTS)) or time_in(span)
         failed = _first(mapping(span.get("status")) or span, ("code", "status_code")) in _FAILED
         exchange.status = 500 if failed or "error.type" in attributes else None
@@ -110,10 +126,12 @@ class Spans:
 
     def _is_repeat(self, size: _Size, own: Place, *relatives: Place) -> bool:
         # Two conventions may split one history into a different number of messages.
-        return any(size.messages == twin.messages for twin in self._read.get(own, ())) or any(
-            size.messages == twin.messages or (size.tokens and size.tokens == twin.tokens)
-            for place in relatives
+        return any(
+            size.messages == twin.messages
+            or (place != own and size.tokens and size.tokens == twin.tokens)
+            for place in (own, *relatives)
             for twin in self._read.get(place, ())
+            if place != own or None in (size.logged, twin.logged) or size.logged == twin.logged
         )
 
 
@@ -122,17 +140,19 @@ def _is_a_span(record: Fields) -> bool:
     return bool(_ids(record)[1]) and "body" not in record and not recognise("", record)
 
 
-def _size(exchange: Exchange) -> _Size:
+def _size(exchange: Exchange, span: Fields) -> _Size:
     found = recognise("", exchange.body)
     messages = listed(exchange.body.get(found[0].fields[1])) if found else []
-    return _Size(len(messages), exchange.usage.input if exchange.usage else None)
+    tokens = exchange.usage.input if exchange.usage else None
+    return _Size(len(messages), tokens, seconds(_first(span, _LOGGED)))
 
 
 def _ids(span: Fields) -> tuple[str, str, str]:
     """Of its trace, itself and its parent."""
     fields = mapping(span["context"]) | span if "context" in span else span
     trace, own, parent = (string(_first(fields, keys)).lower().removeprefix("0x") for keys in _IDS)
-    return trace, own and trace + own, trace + parent
+    # Outside any span, an event has zeros for ids.
+    return trace, own.strip("0") and trace + own, trace + parent
 
 
 def _first(fields: Fields, keys: tuple[str, ...]) -> Json:
@@ -150,7 +170,7 @@ def _attributes(pairs: Json) -> Fields:
     # A span can have thousands, nearly all of them strings.
     for pair in listed(pairs):
         try:
-            found[str(pair["key"])] = pair["value"]["stringValue"]
+            found[str(pair["key"])] = pair["value"]["stringValue"] or _value(pair["value"])
         except (KeyError, TypeError):
             fields = mapping(pair)
             found[string(fields.get("key"))] = _value(fields.get("value"))
@@ -161,7 +181,7 @@ def _value(wrapped: Json) -> Json:
     """OTLP wraps each value in an object that names its type."""
     if not isinstance(wrapped, dict):
         return wrapped
-    kind = next((key for key in _TYPES if key in wrapped), "")
+    kind = next((key for key in _TYPES if wrapped.get(key) is not None), "")
     value = wrapped.get(kind)
     if kind in ("arrayValue", "array_value"):
         return [_value(item) for item in listed(mapping(value).get("values"))]
