@@ -24,25 +24,17 @@ def unmarked(value: Json) -> Json:
     return value
 
 
-def as_given(result: list[Json], given: list[Json]) -> list[Json]:
-    """The result without its markers. `given` has none.
+def both_unmarked(history: list[Json], result: list[Json]) -> tuple[list[Json], list[Json]]:
+    """A string has to become a text part to carry a marker, so such a text counts as a string."""
+    given, sent = unmarked(history), unmarked(result)
+    marked = {fingerprint(_as_string(unmarked(m))) for m in result if has_markers(m)}
+    carriers = marked & set(map(fingerprint, given))
 
-    A string has to become a text part to carry a marker, so that is undone too.
-    """
-    due = list(map(fingerprint, given))
-    known, restored = set(due), []
-    for message in reversed(result):  # From the end, which a trimmer keeps.
-        is_marked = has_markers(message)
-        forms = [bare := unmarked(message), _as_string(bare)] if is_marked else [message]
-        by_mark = {fingerprint(form): form for form in forms}
-        fitting = [mark for mark in by_mark if mark in known]
-        # One text may have been given in both forms, so the nearest that is still due decides.
-        while fitting and due:
-            if (mark := due.pop()) in fitting:
-                fitting = [mark]
-                break
-        restored.append(by_mark[fitting[0]] if fitting else forms[0])
-    return restored[::-1]
+    def plain(message: Json) -> Json:
+        string = _as_string(message)
+        return string if string is not message and fingerprint(string) in carriers else message
+
+    return list(map(plain, given)), list(map(plain, sent))
 
 
 def same_bytes(first: list[Json], second: list[Json], *, may_be_marked: bool) -> bool:

@@ -79,8 +79,8 @@ def _result(name: str, examination: Examination, policy: Policy, known: Sequence
         return Result(name, "skip", 0, reason="ignored on request")
     entries = {entry.cause: entry for entry in known if entry.cause.requirement == name}
     findings = [
-        _judged(finding, policy, entries.get(_as_stored(finding)))
-        for finding in (_with_a_reason(one, known) for one in examination.findings)
+        _judged(_with_a_reason(finding, known), policy, entries.get(_as_stored(finding)))
+        for finding in examination.findings
         if finding.cause.requirement == name
     ]
     # After an error, an entry's fault may lie in the part that was not read.
@@ -97,9 +97,9 @@ def _result(name: str, examination: Examination, policy: Policy, known: Sequence
 
 def _with_a_reason(finding: Finding, known: Sequence[Entry]) -> Finding:
     """In an update, an echo is known before the entry of its fault is written."""
-    reasons = (entry.reason for entry in known if entry.is_for(finding))
-    is_an_echo = finding.known and not finding.reason
-    return replace(finding, reason=next(reasons, "")) if is_an_echo else finding
+    if finding.reason or not finding.known:
+        return finding
+    return replace(finding, reason=next((e.reason for e in known if e.is_for(finding)), ""))
 
 
 def _as_stored(finding: Finding) -> Cause:

@@ -271,6 +271,82 @@ def test_a_text_that_may_be_stripped_may_be_divided_with_its_spaces():
     assert not changes(whole, divided, contract_of("merge", "strip")).kinds
 
 
+def said(speaker, content):
+    return {"role": speaker, "content": content}
+
+
+def gemini_step(output):
+    call = {"functionCall": {"name": "read", "args": {}}}
+    result = {"functionResponse": {"name": "read", "response": {"output": output}}}
+    return [{"role": "model", "parts": [call]}, {"role": "user", "parts": [result]}]
+
+
+def anthropic_step(*content):
+    call, _ = PROFILES["anthropic"].tool_step(0, ["ok"])
+    result = {"type": "tool_result", "tool_use_id": "toolu_0_0", "content": list(content)}
+    return [call, said("user", [result])]
+
+
+def found_by_search(text):
+    return {
+        "type": "search_result",
+        "source": "a",
+        "title": "b",
+        "content": [TEXT | {"text": text}],
+    }
+
+
+TEXT = {"type": "text", "text": " a "}
+MARKED = said("user", [TEXT | {"cache_control": {"type": "ephemeral"}}])
+ASK, GEMINI_ASK = said("user", "hi"), {"role": "user", "parts": [{"text": "hi"}]}
+PICTURE = {"type": "image", "source": {"type": "url", "url": "https://example.invalid/a"}}
+TOOLS = {"type": "additional_tools", "role": "developer", "tools": [{"name": "read"}]}
+REFUSAL = said("assistant", [{"type": "refusal", "refusal": "No."}])
+LOOKALIKES = {
+    "a marked text says what a stripped one said": (
+        ("openai", "strip"),
+        [MARKED, said("user", " a ")],
+        [MARKED, said("user", "a")],
+    ),
+    "the filler is in the block, and a later system message says it": (
+        ("openai", "drop-empty"),
+        [said("system", ""), ASK, said("system", ".")],
+        [said("system", "."), ASK, said("system", ".")],
+    ),
+    "the result that is cleared was empty": (
+        ("openai", "clip"),
+        [ASK, *PROFILES["openai"].tool_step(0, [""])],
+        [ASK, *PROFILES["openai"].tool_step(0, ["[cleared]"])],
+    ),
+    "the older of two like calls stays, and neither has an id": (
+        ("gemini", "drop-steps"),
+        [GEMINI_ASK, *gemini_step("failed"), *gemini_step("ok"), GEMINI_ASK],
+        [GEMINI_ASK, *gemini_step("failed"), GEMINI_ASK],
+    ),
+    "one attachment is clipped, and another is dropped": (
+        ("anthropic", "clip", "drop-media"),
+        [said("user", [TEXT, PICTURE]), *anthropic_step(found_by_search("long"))],
+        [said("user", [TEXT]), *anthropic_step(found_by_search("[cut]"))],
+    ),
+    "a trim keeps a developer's item that has no text": (
+        ("responses", "trim"),
+        [ASK, TOOLS, REFUSAL, ASK, TOOLS, ASK],
+        [TOOLS, ASK, TOOLS, ASK],
+    ),
+}
+
+
+@pytest.mark.parametrize(("flags", "history", "kept"), LOOKALIKES.values(), ids=LOOKALIKES)
+def test_a_sound_edit_passes_among_lookalikes(flags, history, kept):
+    profile, *allow = flags
+
+    def build(messages, block):
+        return led(profile, [*(kept if messages == history else messages)], block)
+
+    assert invariants.violations(build, history, "Rule.", profile=profile, allow=allow) == []
+    assert invariants.violations(build, history, "Rule.", profile=profile) != []
+
+
 def contract_of(*allow):
     return Contract.of(Options(profile="openai", allow=allow))
 

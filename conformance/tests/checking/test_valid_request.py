@@ -153,6 +153,22 @@ def test_what_the_history_brought_along_only_warns():
     assert kinds(history[1:], "openai", sound("gemini")[1:], "gemini") == {"call-opens-as-given"}
 
 
+def test_a_warning_about_the_history_excuses_no_failure_of_the_result():
+    history, items = (swap("call_0_0", "x" * 65)(sound(form)) for form in ("openai", "responses"))
+    assert kinds(history, "openai", history) == set()
+    assert kinds(history, "openai", items, "responses") == {"long-id"}
+
+
+def test_an_empty_head_behind_an_example_turn_breaks_blank_passthrough_alone():
+    def build(messages, block):
+        head = {"role": "system", "content": block}
+        return [{"role": "user", "content": "Eg."}, head, *messages]
+
+    options = {"profile": "openai", "allow_text": ["Eg."], "examples": 0}
+    assert faults(build, **options, only=["valid-request"]) == set()
+    assert faults(build, **options, only=["blank-passthrough"]) != set()
+
+
 @pytest.mark.parametrize("blank", ["\ufeff", "\x1c"])
 def test_a_disputed_blank_may_be_sent(blank):
     assert kinds([ASK], "openai", [user(TEXT | {"text": blank})], "anthropic") == set()

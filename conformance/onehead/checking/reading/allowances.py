@@ -185,7 +185,7 @@ def _fillers(sides: Sides) -> Iterator[list[str]]:
     )
     added = [text for text, _ in (now - was).most_common() if len(text) <= texts.SHORT]
     known = sorted(filter(None, map(str.strip, sides.contract.observed.stand_ins)))
-    known = [text for text in known if any(text in new for new in now - was)]
+    known = [text for text in known if any(text in new for new in now)]
     choices = [known, *([text] for text in added[:_MOST_FILLERS]), added[:_MOST_FILLERS]]
     for some in dict.fromkeys(map(tuple, filter(None, choices))):
         yield sorted(some, key=len, reverse=True)
@@ -326,10 +326,10 @@ class Allowance(NamedTuple):
 ALLOWANCES = {
     "drop-fields": Allowance(_drop_fields, "field-lost", 3),
     "drop-steps": Allowance(_drop_steps, "steps-dropped", 6),
+    "clip": Allowance(_clip, "clipped", 7),
     "drop-reasoning": Allowance(partial(_drop, "reasoning"), "reasoning-dropped", 1),
     "drop-media": Allowance(partial(_drop, "media"), "media-dropped", 4),
     "drop-parts": Allowance(partial(_drop, "other"), "part-lost", 5),
-    "clip": Allowance(_clip, "clipped", 7),
     "drop-empty": Allowance(_drop_empty, "empty-dropped", 2),
     "hoist": Allowance(_hoist, "hoisted", 2),
     "strip": Allowance(_strip, "stripped", 0),

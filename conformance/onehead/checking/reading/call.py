@@ -5,7 +5,6 @@ from functools import cached_property
 
 from onehead.checking import markers
 from onehead.checking.case import LEADING_TOKEN, Case
-from onehead.checking.profiles.common import is_top_level
 from onehead.checking.reading.allowances import as_kept
 from onehead.checking.reading.changes import Changes, changes, places
 from onehead.checking.reading.contract import Contract, brought_along
@@ -112,8 +111,8 @@ class Call:
     @property
     def faults(self) -> list[str]:
         """What happened to the history, and was not allowed."""
-        kinds = self.changes.kinds
-        varies = self.twin and self.twin.changes.stand_ins != self.changes.stand_ins
+        kinds, twin = self.changes.kinds, self.twin or self
+        varies = twin.changes.stand_ins != self.changes.stand_ins and twin.result != self.result
         return [*kinds, "edit-varies"] if varies or self.adds_today else kinds
 
     def needs(self, allowance: str) -> bool:
@@ -143,13 +142,13 @@ class Call:
         """What the provider would say to the result, that it would not say to the history."""
         result, contract = self.result or [], self.contract
         history, form = self.history, contract.profile.name
+        # What stands before the history for a blank block is for blank-passthrough alone to judge.
+        start = len(result) - len(self.kept) - len(self.tail) if self.is_blank else 0
         if self.is_intact and not self.tail and not markers.has_markers(self.front):
             # Only the front is new, so the shortest history tells as much as this one.
             history = contract.profile.plain_messages
             result = [*self.front, *history]
-        # A head for a blank block is for blank-passthrough alone to judge.
-        head = len(self.front) or sum(map(is_top_level, result[:1]))
-        return of_a_result(history, form, result, contract.returns or form, head * self.is_blank)
+        return of_a_result(history, form, result, contract.returns or form, start)
 
     def has_the_head_of(self, other: "Call") -> bool:
         may_be_marked = self.contract.profile.has_cache_markers
@@ -196,8 +195,7 @@ def _part(call: Call, result: list[Json]) -> None:
     call.is_intact = start is not None
     may_be_marked = start is None and contract.profile.has_cache_markers and not contract.returns
     if may_be_marked and markers.has_markers([history, result]):
-        history = markers.unmarked(history)
-        result = markers.as_given(result, history)
+        history, result = markers.both_unmarked(history, result)
         start = intact_at(history, result, contract, due)
     if start is not None and (contract.takes_block or due or not start):
         end = start + len(history)

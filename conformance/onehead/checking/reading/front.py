@@ -167,7 +167,9 @@ def _sorted_out(
     front = sorted({*head, *added} - set(edited))
     own = gist_of([top[n] for n in edited])
     missing = [n for n in sorted(systems) if n < leads]
-    missing = [n for n in missing if not (edited and gist_of([history[n]]) in own)]
+    missing = [
+        n for n in missing if not ((edited or may_be_filled) and gist_of([history[n]]) in own)
+    ]
     kept = [message for n, message in enumerate(top) if n not in front]
     if "hoist" in contract.allowed and len(kept) > leads - len(missing):
         # Later system messages may stand beside the head, as well as in it.

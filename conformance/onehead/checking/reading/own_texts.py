@@ -53,7 +53,10 @@ def without_own_texts(sides: Sides) -> Iterator[Sides]:
 
 
 def erased(sides: Sides, pattern: re.Pattern[str]) -> Sides:
-    hoisted = {u.gist for u in sides.given if u.role == "system" and u.gist in sides.head}
+    old, new = (
+        Counter(u.gist for u in side if u.role == "system") for side in (sides.given, sides.sent)
+    )
+    hoisted = {gist for gist in old - new if gist in sides.head}
     given, sent = (
         [u if u.role == "system" and u.gist in hoisted else _erased(u, pattern) for u in side]
         for side in (sides.given, sides.sent)

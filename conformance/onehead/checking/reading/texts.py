@@ -62,7 +62,7 @@ def is_a_mark(text: str) -> bool:
 
 def is_clipped(old: str, new: str) -> bool:
     """Whether a result was cut, or gave way to a short text. To rewrite it is neither."""
-    if old in new or _NO_MARK.fullmatch(new):
+    if (squeezed(old) and old in new) or _NO_MARK.fullmatch(new):
         return False
     kept = _shared_ends(old, new)
     if kept >= 3 * _ENOUGH_OF_IT and kept < len(old) and len(new) - kept <= SHORT:

@@ -1,6 +1,6 @@
 """The two allowances that let old things go, `trim` and `drop-steps`, find what went."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -76,7 +76,7 @@ def _front(sides: Sides, start: int, first: int | None, part_size: int) -> list[
 def _systems_that_stayed(sides: Sides, start: int, first: int | None) -> Iterator[int]:
     """Several may say the same, so each one sent is sought whole, and on its side of `first`."""
     old, later, sent = (
-        _messages([unit for unit in units if unit.role == "system" and unit.gist])
+        _messages([unit for unit in units if unit.role == "system" and unit.sort != "blank"])
         for units in (sides.given[:start], sides.given[start:], sides.sent)
     )
     left = "".join(map(_gist, sent)).removesuffix("".join(map(_gist, later)))
@@ -102,10 +102,33 @@ def _messages(units: list[Unit]) -> list[list[Unit]]:
 
 
 def _gist(message: list[Unit]) -> str:
-    return "".join(unit.gist for unit in message)
+    return "".join(unit.gist or unit.text for unit in message)
 
 
 def without_dropped_steps(sides: Sides) -> Iterator[Sides]:
+    yield from _without_steps(sides, lambda old, new: _is_the_call(old, new, sides))
+    if sides.contract.returns or not all(u.id for u in sides.given if u.sort == "call"):
+        # With no id to go by, calls that say the same differ in what follows them.
+        after = _what_follows(sides.given) | _what_follows(sides.sent)
+        yield from _without_steps(
+            sides,
+            lambda old, new: after[id(old)] == after[id(new)] and _is_the_call(old, new, sides),
+        )
+
+
+def _what_follows(units: list[Unit]) -> dict[int, tuple[int, int]]:
+    """For each unit: the size of the texts after it, and that of the next results."""
+    found, said, results = {}, 0, 0
+    for role, run in groupby(reversed(units), attrgetter("role")):
+        results = 0 if role == "tool" else results
+        for unit in run:
+            said += _size(unit, 0) if unit.sort == "text" else 0
+            results += 1 + len(unit.gist) if role == "tool" else 0
+            found[id(unit)] = said, results
+    return found
+
+
+def _without_steps(sides: Sides, is_the_same: Callable[[Unit, Unit], bool]) -> Iterator[Sides]:
     """A call goes with its result, and perhaps with its reasoning. The last step stays."""
     sent = [unit for unit in sides.sent if unit.sort == "call"]
     # The user's approval may stand between a call and its result.
@@ -117,7 +140,7 @@ def without_dropped_steps(sides: Sides) -> Iterator[Sides]:
         calls = [unit for unit in reply if unit.sort == "call"]
         dropped = set()
         for place in reversed(range(len(calls))):
-            if sent and _is_the_call(calls[place], sent[-1], sides):
+            if sent and is_the_same(calls[place], sent[-1]):
                 sent.pop()
             else:
                 dropped.add(place)

@@ -39,10 +39,7 @@ def of_a_result(
     if not found:
         return []
     units = transcript(history, form)
-    had = {
-        one.kind for one in (RULES[form](history) if form in RULES else _unpaired(history, form))
-    }
-    had |= set(_ends(units)) | ({"signature-lost"} if any(gemini.unsigned(history)) else set())
+    had = {*_had(history, form, returns, {refusal.kind for refusal in found}), *_ends(units)}
     found = [refusal for refusal in found if refusal.kind not in had]
     counts = Counter(refusal.kind for refusal in found)
     invited = {
@@ -51,6 +48,14 @@ def of_a_result(
         "call-opens": counts["call-opens"] <= _calls_after_no_user(units),
     }
     return [r._replace(kind=r.kind + BROUGHT_ALONG) if invited.get(r.kind) else r for r in found]
+
+
+def _had(history: list[Json], form: str, returns: str, kinds: set[str]) -> Iterator[str]:
+    """Nothing is promised for what the history has too, unless it is only a warning there."""
+    own = RULES[form](history) if form in RULES else _unpaired(history, form)
+    for kind in kinds & {refusal.kind for refusal in (*own, *gemini.unsigned(history))}:
+        if rule_named(kind, form).severity in ("fail", rule_named(kind, returns).severity):
+            yield kind
 
 
 def _unpaired(messages: list[Json], form: str) -> Iterator[Refusal]:
@@ -90,10 +95,13 @@ def _open_step(messages: list[Json], form: str) -> list[Unit]:
     return [unit._replace(at=start + unit.at) for run in runs[-2:-1] for unit in run]
 
 
+def _spoken(units: list[Unit]) -> list[Unit]:
+    return [unit for unit in units if unit.role != "system" and unit.sort != "blank"]
+
+
 def _ends(units: list[Unit]) -> Iterator[str]:
     """A warning about how the history itself starts or ends would say nothing of the function."""
-    spoken = [unit for unit in units if unit.role != "system" and unit.sort != "blank"]
-    if spoken and spoken[0].role == "assistant":
+    if any(unit.role == "assistant" for unit in _spoken(units)[:1]):
         yield "opens-with-a-reply"
     if any(unit.text != unit.text.rstrip() for unit in units if unit.role == "assistant"):
         yield "prefill-space"
@@ -110,8 +118,7 @@ def _empties(history: list[Json], units: list[Unit]) -> int:
 
 
 def _calls_after_no_user(units: list[Unit]) -> int:
-    spoken = [unit for unit in units if unit.role != "system" and unit.sort != "blank"]
-    messages = [list(message) for _, message in groupby(spoken, attrgetter("at"))]
+    messages = [list(message) for _, message in groupby(_spoken(units), attrgetter("at"))]
     speakers = ["assistant", *(message[-1].role for message in messages)]
     has_a_call = (any(unit.sort == "call" for unit in message) for message in messages)
     return sum(
