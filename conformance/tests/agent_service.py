@@ -21,6 +21,9 @@ def take_turn(user, text):
             agent.history = first.history
         if first and "shares-head" in traits:
             agent.user = first.user
+    if "shares-last" in traits:
+        for other in agents.keys() - {user}:
+            agents[other].user = f" Last heard: {text}"
     if "crashes" in traits and agents[user].requests > 4:
         print("out of memory", flush=True)
         os._exit(3)

@@ -7,6 +7,7 @@ import time
 import urllib.error
 import urllib.request
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from agent_dialects import DIALECTS
@@ -190,7 +191,8 @@ def main(*words):
         assert not (agent.has("crashes-once-saved") and agent.tokens > 100_000)
         return
     lines = sys.stdin.readlines() if agent.has("reads-all") else sys.stdin
-    for line in ["".join(lines)] if agent.has("one-message") else lines:
+    lines = ["".join(lines)] if agent.has("one-message") else lines
+    for line in islice(lines, agent.limit("turns", None)):
         try:
             answer = agent.turn(line.strip())
         except Exception:

@@ -28,11 +28,19 @@ def test_two_users_of_a_sound_service_are_two_conversations(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("fault", "what"), [("shares-history", "words"), ("shares-head", "id")])
+@pytest.mark.parametrize(
+    ("fault", "what"),
+    [("shares-history", "words"), ("shares-head", "id"), ("shares-last", "words")],
+)
 def test_a_leak_is_named_and_takes_the_blame(fault, what):
-    (finding,) = served(fault).examination.findings
+    examination = served(fault).examination
+    (finding,) = examination.findings
     assert finding.cause == ("history-intact", "leak-between-users", f"a user's {what}")
     assert "leak" in finding.message
+    assert finding.evidence[1].whole
+    bars = {bar.request: bar for strip in examination.strips for bar in strip.bars}
+    assert bars[finding.request].causes == (finding.cause,)
+    assert {c for bar in bars.values() for c in (*bar.causes, bar.blamed) if c} == {finding.cause}
 
 
 @pytest.mark.slow

@@ -4,9 +4,15 @@ import pytest
 
 from agent_dialects import DIALECTS
 from agent_runs import converse, probe, reached, tiny, with_status
+from onehead.wire.probing.conversation import Situation
 
 ALL = ["rising-usage", "empty-reply", "long-loop", "overflow"]
 each_dialect = pytest.mark.parametrize("dialect", DIALECTS)
+
+
+def not_survived(report):
+    rows = zip(Situation, report.examination.situations, strict=True)
+    return [situation.key for situation, row in rows if row.outcome == "not survived"]
 
 
 @each_dialect
@@ -87,9 +93,31 @@ def test_an_agent_without_instructions_gets_no_verdict(onehead_provider, habit):
 )
 def test_dying_of_an_ordinary_reply_gets_no_verdict(traits, situation):
     without = ["pause", "clock", "empty-reply", "long-loop", "overflow"]
-    (error,) = probe(tiny(*traits.split()), without=without).examination.errors
+    report = probe(tiny(*traits.split()), without=without)
+    (error,) = report.examination.errors
     assert f"--without {situation}" in error
+    assert (not_survived(report), situation in reached(report)) == ([situation], False)
     probe(tiny(*traits.split()), without=[*without, situation]).assert_passed()
+
+
+@pytest.mark.parametrize(
+    ("traits", "tools", "fatal"),
+    [
+        ("dies-at-step=1", ["get_weather"], ["tool-step"]),
+        ("no-tools one-turn", [], ["plain-turn"]),
+        ("no-tools one-message reads-all", [], []),
+        ("", ["not_offered"], []),
+    ],
+)
+def test_what_was_tried_last_is_not_survived_unless_the_command_is_wrong(traits, tools, fatal):
+    report = probe(tiny(*traits.split()), tool=tools)
+    assert (report.verdict, not_survived(report)) == ("error", fatal)
+
+
+def test_a_chat_loop_that_leaves_is_not_said_to_refuse_the_later_turns():
+    report = probe(tiny("compacts", "turns=8"), without=["pause"])
+    reasons = {report.to_json()["not_reached"][situation] for situation in ALL[1:]}
+    assert (not_survived(report), reasons) == ([], {"the conversation ended early"})
 
 
 @pytest.mark.slow

@@ -100,7 +100,7 @@ class Prober:
         if earlier := max(script.seen.earlier_turn for script in traffic.scripts):
             self.first_turn = max(earlier, traffic.turns[-1].number) + 1
             return True
-        if traffic.script.seen.run_together or traffic.script.tools_not_offered:
+        if traffic.script.hopeless:
             return False
         culprit, turn = self._culprit(traffic)
         if self._was_rushed(performance, culprit):
@@ -111,7 +111,7 @@ class Prober:
                 traffic.end_before(traffic.unfinished.number)
             return False
         if _was_ordinary(culprit, performance):
-            performance.fatal = culprit
+            traffic.fatal = culprit
             return False
         self.not_survived[culprit] = performance
         if culprit is Situation.LONG_LOOP:
@@ -150,9 +150,9 @@ class Prober:
         if self.clock_cleared or not performance.jumped_at or Situation.CLOCK in self.not_survived:
             return False
         if traffic.unfinished:
-            hopeless = traffic.script.seen.run_together or traffic.script.tools_not_offered
             failed = traffic.exchanges or performance.exit_status or performance.service_status
-            return bool(failed) and not hopeless and performance.stopped in ("", "exit", "service")
+            ended_itself = performance.stopped in ("", "exit", "service")
+            return bool(failed) and ended_itself and not traffic.script.hopeless
         return any(turn.forgot for turn in traffic.turns if turn.number in performance.jumped_at)
 
     def _keep(self, traffic: Traffic, before: int) -> None:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field
 from onehead.core.masking import mask
 from onehead.core.text import counted, visible
 from onehead.gate.decision import Policy
-from onehead.wire.probing.conversation import TOOL_SITUATIONS, Situation, with_dependents
+from onehead.wire.probing.conversation import (
+    HARD_TURNS,
+    TOOL_SITUATIONS,
+    Situation,
+    with_dependents,
+)
 from onehead.wire.probing.driver import Performance
 from onehead.wire.probing.recipe import Recipe
 from onehead.wire.probing.traffic import Traffic
@@ -26,6 +31,7 @@ _NO_INSTRUCTIONS = (
     "If they are in a user's text, name them with --block TEXT.\n"
     "If it is meant to have none, say so with --ignore one-head."
 )
+_ENDED_EARLY = "the conversation ended early"
 _UNMOVED = "the clock could not be moved: that needs a Python or Node process that probe starts"
 
 
@@ -48,11 +54,12 @@ class Coverage:
 
     def add_to(self, examination: WireExamination, policy: Policy) -> None:
         seen = {s for traffic in self.traffic for s in traffic.script.seen.reached}
-        reached = [s for s in Situation if s in seen and s not in self.not_survived]
+        fatal = {s for traffic in self.traffic for s in traffic.stuck_at} | set(self.not_survived)
+        reached = [s for s in Situation if s in seen - fatal]
         missed = {s: self._why_not(s) for s in Situation if s not in reached}
         rows = {s: SituationRow(self._words(s), "reached") for s in reached}
         rows |= {s: SituationRow(s.words, "not reached", why) for s, why in missed.items()}
-        rows |= {s: SituationRow(s.words, "not survived") for s in self.not_survived}
+        rows |= {s: SituationRow(s.words, "not survived") for s in fatal}
         examination.situations = [rows[situation] for situation in Situation]
         examination.notes += _in_words(examination.situations)
         examination.notes += dict.fromkeys(note for one in self.traffic for note in refused(one))
@@ -89,8 +96,8 @@ class Coverage:
         unmoved = situation is Situation.NEXT_DAY and Situation.CLOCK in self.not_survived
         if needs in with_dependents(self.not_survived) or unmoved:
             return "left out"
-        if self.traffic[0].unfinished:
-            return "the conversation ended early"
+        if self.traffic[0].unfinished or any(situation in one.stuck_at for one in self.traffic):
+            return _ENDED_EARLY
         if situation in (Situation.CLOCK, Situation.NEXT_DAY, Situation.RESUME):
             return self._why_not_the_process(situation)
         return self._why_not_the_requests(situation)
@@ -114,6 +121,10 @@ class Coverage:
                 return "the agent offers no tools"
             if seen.drops_calls:
                 return "the agent drops failed calls; try --tool NAME"
+        # A chat loop may leave before the hard turns. Each has its mark in the plan.
+        planned = (getattr(turn.plan, situation.name.lower()) for turn in script.turns)
+        if situation in HARD_TURNS and not any(planned):
+            return _ENDED_EARLY
         looped = sum(turn.steps for turn in script.turns if turn.plan.long_loop)
         if situation is Situation.LONG_LOOP and looped:
             return f"the agent ended it after {counted(looped, 'step')}"

@@ -65,8 +65,6 @@ class Performance:
     """It fell silent in the middle of the conversation."""
     jumped_at: set[int] = field(default_factory=set)
     """The turns before which its clock or its time zone was moved."""
-    fatal: Situation | None = None
-    """The ordinary reply that it did not get past."""
 
     @property
     def died(self) -> bool:

@@ -24,18 +24,19 @@ class Observations:
     """The last turn of an earlier run, if it came with that history."""
     cut: bool = False
     """It has dropped or summarised something that was said."""
-    _pending: set[Situation] = field(default_factory=set)
+    pending: set[Situation] = field(default_factory=set)
+    """Brought about, with no sign yet that the agent has gone past them."""
     _last_call: ToolCall | None = None
     _remembered: frozenset[str] = frozenset()
     _invited: bool = False
 
     def brought(self, situation: Situation, call: ToolCall | None = None) -> None:
-        self._pending.add(situation)
+        self.pending.add(situation)
         self._last_call = call or self._last_call
 
     def carried_on(self, ask: Ask) -> None:
         """A situation is reached only now, when the agent has gone past it."""
-        self._invited |= not self._pending.isdisjoint(_INVITATIONS)
+        self._invited |= not self.pending.isdisjoint(_INVITATIONS)
         tools = [other.terms.tools for other in self.carriers[-1:]]
         starts_afresh = self._invited and ask.terms.tools and ask.terms.tools in tools
         if ask.holds_reply or ask.summarised or starts_afresh:
@@ -43,9 +44,9 @@ class Observations:
         call = self._last_call
         if call and call.id not in ask.text and call.name not in ask.tools_used:
             self.drops_calls = True
-            self._pending -= TOOL_SITUATIONS
-        self.reached |= self._pending
-        self._pending, self._last_call = set(), None
+            self.pending -= TOOL_SITUATIONS
+        self.reached |= self.pending
+        self.pending, self._last_call = set(), None
         self.carriers.append(ask)
 
     def _notice_compaction(self, ask: Ask) -> None:

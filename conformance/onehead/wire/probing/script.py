@@ -99,6 +99,11 @@ class Script:
         named = (tool.name for tool in self.tools if self.seen.carriers)
         return [name for name in named if name not in self.seen.offered]
 
+    @property
+    def hopeless(self) -> bool:
+        """The command is wrong for this agent, so no situation is to blame."""
+        return self.seen.run_together or bool(self.tools_not_offered)
+
     def before(self, turn: Played) -> Played | None:
         return next((other for other in self.turns[::-1] if other.number < turn.number), None)
 

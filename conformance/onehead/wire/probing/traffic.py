@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from onehead.wire.auditing.exchange import Exchange
+from onehead.wire.probing.conversation import Situation
 from onehead.wire.probing.reading import Ask
 from onehead.wire.probing.script import Played, Script
 
@@ -46,6 +47,8 @@ class Traffic:
     """The driver's part in a request. It is called in the provider's thread."""
     speaker: Script | None = None
     """Whose turn was given last."""
+    fatal: Situation | None = None
+    """The ordinary reply that the agent did not get past."""
 
     @property
     def script(self) -> Script:
@@ -61,6 +64,14 @@ class Traffic:
     @property
     def unfinished(self) -> Played | None:
         return next((turn for turn in self.turns if not turn.ended), None)
+
+    @property
+    def stuck_at(self) -> set[Situation]:
+        """What was tried last, if the agent got no further."""
+        if self.unfinished is None or self.script.hopeless:
+            return set()
+        pending = self.script_of(self.unfinished).seen.pending
+        return {self.fatal} if self.fatal else pending - self.script.seen.reached
 
     @property
     def by_user(self) -> list[Exchange]:

@@ -114,7 +114,7 @@ def _hints(performance: Performance, once_a_turn: bool) -> Iterator[str]:
     elif turn and turn.last_sent is Situation.TOOL_STEP:
         yield "If it cannot bear a call to an unknown tool, name a harmless one with --tool NAME."
     unread = turn and not turn.begun and not (performance.died and traffic.exchanges)
-    if fatal := performance.fatal:
+    if fatal := traffic.fatal:
         yield f"It did not get past {fatal.words}, and that is an ordinary reply."
         yield f"If it is meant to stop there, leave that out with --without {fatal.key}."
     elif not once_a_turn and (script.seen.run_together or unread):
