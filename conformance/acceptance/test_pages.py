@@ -99,6 +99,21 @@ def test_the_keyboard_leads_to_the_costliest_change_and_back(pages, visit, width
     expect(request).to_have_count(1)
 
 
+@pytest.mark.parametrize("way", ["Back", "Escape"])
+@pytest.mark.parametrize("width", [360, 1400])
+def test_each_link_that_was_followed_gets_its_place_and_the_focus_back(pages, visit, width, way):
+    page, trail = visit(pages["audit"], width), []
+    for link in (page.locator(".ranking p a").last, page.locator("#t0-c1-2 a")):
+        link.focus()
+        trail.append((link, link.bounding_box()["y"]))
+        page.keyboard.press("Enter")
+        expect(page.locator(":target > summary")).to_be_focused()
+    for link, top in reversed(trail):
+        page.go_back() if way == "Back" else page.keyboard.press(way)
+        expect(link).to_be_focused()
+        assert link.bounding_box()["y"] == pytest.approx(top, abs=1)
+
+
 @pytest.mark.parametrize("width", [360, 1400])
 def test_no_heading_covers_the_focus(pages, visit, width):
     page = visit(pages["audit"], width)

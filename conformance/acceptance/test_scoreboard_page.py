@@ -216,6 +216,12 @@ def test_a_cut_text_can_be_opened(visit):
     whole = dialog.locator(".card > dl details").first
     whole.locator("summary").click()
     assert len(whole.locator("code").inner_text()) > 1_200
+    page.keyboard.press("Escape")
+    page.evaluate(TWO_FRAMES)
+    expect(whole.locator("code")).to_be_hidden()
+    expect(dialog).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
 
 
 def test_back_does_not_open_a_detail_that_was_closed(visit, address):

@@ -1,12 +1,28 @@
 // The page can be read without this. It adds Escape, opens what a link points at, and keeps the
 // focus in view.
 (() => {
-  let origin = null;
+  // Where the reader stood, for each link that was followed, by its target's id.
+  const origins = new Map();
+
+  function unfold(element) {
+    for (let box = element.closest("details"); box; box = box.parentElement.closest("details")) {
+      box.open = true;
+    }
+  }
+
+  // What has opened or closed since may have moved the link.
+  function returnTo({ index, scrolled, top }) {
+    const link = document.links[index];
+    unfold(link);
+    link.focus({ preventScroll: true });
+    scrollTo(0, scrolled);
+    scrollBy(0, link.getBoundingClientRect().top - top);
+  }
 
   function reveal() {
     const target = document.getElementById(location.hash.slice(1));
     if (!target?.matches("details")) return;
-    for (let box = target; box; box = box.parentElement.closest("details")) box.open = true;
+    unfold(target);
     target.scrollIntoView();
     const summary = target.querySelector("summary");
     summary.focus({ preventScroll: true });
@@ -25,12 +41,17 @@
 
   addEventListener("click", (event) => {
     const link = event.target.closest("a[href^='#']");
-    if (!link) return;
-    origin = link;
+    const target = link && document.getElementById(link.hash.slice(1));
+    if (!target) return;
+    const index = [...document.links].indexOf(link);
+    const origin = { index, scrolled: scrollY, top: link.getBoundingClientRect().top };
+    origins.set(target.id, origin);
+    history.replaceState({ ...history.state, origin }, "");
     // The browser moves the focus itself, and has no event for a link that is followed twice.
     setTimeout(reveal);
   });
-  addEventListener("hashchange", reveal);
+  // Back by itself leaves the focus behind, or takes it to the top of the earlier address.
+  addEventListener("hashchange", () => (history.state?.origin ? returnTo(history.state.origin) : reveal()));
   reveal();
 
   addEventListener("focusin", ({ target }) => {
@@ -42,8 +63,8 @@
     if (!box) return;
     event.preventDefault();
     box.open = false;
-    const cameFrom = box.id && origin?.hash === `#${box.id}` ? origin : null;
-    (cameFrom ?? box.querySelector("summary")).focus();
-    if (cameFrom) origin = null;
+    if (origins.has(box.id)) returnTo(origins.get(box.id));
+    else box.querySelector("summary").focus();
+    origins.delete(box.id);
   });
 })();
