@@ -163,6 +163,31 @@ AS_TSC_RESOLVES = {
             "src/my.ts": FRESH,
         },
     ),
+    "a base that a package exports": (
+        "my",
+        {
+            "tsconfig.json": '{"extends": "config/base"}',
+            "node_modules/config/package.json": '{"exports": {"./base": {"types": "./a.json"}}}',
+            "node_modules/config/base.json": "{}",
+            "node_modules/config/a.json": TO_THE_SOURCE,
+            "src/my.ts": FRESH,
+        },
+    ),
+    "a base that is not there yet": ("./x", {"x.ts": FRESH, "tsconfig.json": '{"extends": "./a"}'}),
+    "the part of a solution that includes the file": (
+        "my",
+        {
+            "tsconfig.json": '{"files": [], "references": [{"path": "a"}, {"path": "c/b.json"}]}',
+            "a": '{"include": ["web"], "compilerOptions": {"paths": {"my": ["./x.js"]}}}',
+            "c/b.json": '{"include": ["../*.ts"], "compilerOptions": {"baseUrl": "../src"}}',
+            "x.js": STALE,
+            "src/my.ts": FRESH,
+        },
+    ),
+    "an alias in a script": (
+        "./x.mjs",
+        {"x.mjs": "export { word } from 'my';", "tsconfig.json": TO_THE_SOURCE, "src/my.ts": FRESH},
+    ),
 }
 
 
@@ -173,6 +198,51 @@ def test_an_import_resolves_as_tsc_resolves_it(project, loader, kind, name, file
         project.write(path, text)
     source = f"import {{ word }} from '{name}'; export const build = () => [word];"
     assert result_of(project, "t.ts", source) == ["fresh"]
+
+
+LIBRARY = {"lib/src/x.ts": FRESH, "lib/dist/x.js": STALE}
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "manifest"),
+    [
+        ("lib/t.ts", "#x", '"imports": {"#*": "./dist/*.js"}'),
+        ("lib/t.ts", "lib", '"name": "lib", "exports": "./dist/x.js"'),
+        ("t.ts", "lib", '"types": "src/x.ts", "main": "dist/x.js"'),
+        ("t.ts", "lib/x", '"exports": {"./*": {"ours": "./src/*.ts", "default": "./dist/*.js"}}'),
+    ],
+)
+def test_a_package_of_the_project_gives_its_source(project, loader, file, name, manifest):
+    options = '"outDir": "lib/dist", "rootDir": "lib/src", "customConditions": ["ours"]'
+    project.write("tsconfig.json", f'{{"compilerOptions": {{{options}}}}}')
+    for path, text in (LIBRARY | {"lib/package.json": f"{{{manifest}}}"}).items():
+        project.write(path, text)
+    project.folder.joinpath("node_modules").mkdir(exist_ok=True)
+    project.folder.joinpath("node_modules/lib").symlink_to("../lib")
+    source = f"import {{ word }} from '{name}'; export const build = () => [word];"
+    assert result_of(project, file, source) == ["fresh"]
+
+
+def test_an_outer_tsconfig_hides_no_installed_package(project, loader):
+    project.write("tsconfig.json", '{"compilerOptions": {"baseUrl": "."}}')
+    project.write("config.js", STALE)
+    project.write("app/tsconfig.json", "{}")
+    project.write("node_modules/config/index.js", "exports.word = 'fresh';")
+    source = "import { word } from 'config'; export const build = () => [word];"
+    assert result_of(project, "app/t.ts", source) == ["fresh"]
+
+
+def test_a_computed_name_gives_the_source(project, loader):
+    project.write("x.ts", FRESH)
+    project.write("x.js", STALE)
+    source = "export const build = () => ['x'].map((name) => require(`./${name}.js`).word);"
+    assert result_of(project, "t.cts", source) == ["fresh"]
+
+
+def test_a_module_imports_from_a_package_that_is_commonjs(project, loader):
+    project.write("x.ts", FRESH)
+    source = "import { word } from './x.js'; export const build = () => [word];"
+    assert result_of(project, "t.mts", source) == ["fresh"]
 
 
 def test_jsx_loads_or_says_what_it_needs(project, loader):

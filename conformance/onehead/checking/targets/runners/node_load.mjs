@@ -4,7 +4,7 @@ import nodeModule from "node:module";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Unfit, stackOf } from "./node_calls.mjs";
-import { resolve as byTsconfig } from "./node_resolve.mjs";
+import { byTsconfig } from "./node_resolve.mjs";
 import { configsOf, fileBehind, isTypeScript } from "./node_tsconfig.mjs";
 
 const INSTALL = "Run `npm install --save-dev jiti` in your project";
@@ -17,7 +17,7 @@ const mayCache = !JSON.parse(process.env.ONEHEAD_SETUP).loads_at;
 const importFile = (path) => import(pathToFileURL(path).href);
 
 export async function loadModule(typed) {
-  const file = resolve(typed);
+  const file = existsSync(typed) ? realpathSync(typed) : resolve(typed);
   const [jiti, tsx] = isTypeScript(file) ? ["jiti", "tsx"].map((name) => findPackage(name, file)) : [];
   const isAlone = isTypeScript(file) && !jiti && !tsx;
   if (isAlone && !(nodeModule.registerHooks && nodeModule.stripTypeScriptTypes)) {
@@ -27,6 +27,8 @@ export async function loadModule(typed) {
     if (isTypeScript(file)) requireByTsconfig();
     if (jiti) return await throughJiti(jiti, file);
     if (tsx) await useTsx(tsx, file);
+    // On Node 20, what an imported .cts file requires is not found.
+    if (tsx && file.endsWith(".cts")) return nodeModule.createRequire(file)(file);
     if (isAlone) stripTypesOnImport();
     return await importFile(file);
   } catch (error) {
@@ -54,7 +56,7 @@ function findPackage(name, file) {
 function requireByTsconfig() {
   const original = nodeModule._resolveFilename;
   nodeModule._resolveFilename = function (specifier, parent, ...rest) {
-    const file = isTypeScript(parent?.filename ?? "") && fileBehind(specifier, parent.filename);
+    const file = parent?.filename && fileBehind(specifier, parent.filename, "require");
     return original.call(this, file || specifier, parent, ...rest);
   };
 }
@@ -65,32 +67,40 @@ function throughJiti(entry, file) {
   // Its cache would otherwise be written into the user's node_modules.
   const cache = mayCache && process.env.ONEHEAD_CACHE;
   if (!jiti.createJiti) return jiti(file, { cache })(file);
-  const importSource = configsOf(dirname(file))[0]?.jsxImportSource ?? "react";
+  const importSource = configsOf(file)[0]?.options.jsxImportSource ?? "react";
   const jsx = findPackage(`${importSource}/jsx-runtime`, file) ? { runtime: "automatic", importSource } : true;
+  globalThis.oneheadResolve = (name, ...rest) => fileBehind(String(name), ...rest) ?? name;
   const compiler = jiti.createJiti(file, { fsCache: false });
   const transform = (options) => {
-    const plugins = isTypeScript(options.filename) ? [importsByTsconfig(options.filename)] : [];
+    const plugins = [(babel) => importsByTsconfig(babel, options.filename)];
     return { code: compiler.transform({ ...options, babel: { ...options.babel, plugins } }) };
   };
   return jiti.createJiti(file, { fsCache: cache, interopDefault: false, jsx, transform }).import(file);
 }
 
 /** A plugin for jiti's Babel. jiti has no hook for resolving, and would take a stale x.js first. */
-function importsByTsconfig(importer) {
+function importsByTsconfig({ types }, importer) {
   function StringLiteral({ node, parent }) {
-    const isImported = parent.source === node || parent.callee?.type === "Import" || parent.callee?.name === "require";
-    if (isImported) node.value = fileBehind(node.value, importer) ?? node.value;
+    const condition = parent.source === node ? "import" : parent.type === "TSExternalModuleReference" && "require";
+    if (condition) node.value = fileBehind(node.value, importer, condition) ?? node.value;
   }
-  return { visitor: { Program: (program) => program.traverse({ StringLiteral }) } };
+  // The name may be computed.
+  function CallExpression({ node }) {
+    const condition = node.callee.type === "Import" ? "import" : node.callee.name === "require" && "require";
+    if (!condition || !node.arguments.length) return;
+    const given = [node.arguments[0], types.stringLiteral(importer), types.stringLiteral(condition)];
+    node.arguments[0] = types.callExpression(types.identifier("oneheadResolve"), given);
+  }
+  return { visitor: { Program: (program) => program.traverse({ StringLiteral, CallExpression }) } };
 }
 
 /** It is given the compiler's options without the aliases, which it would apply to every file. */
 async function useTsx(entry, file) {
-  const configs = configsOf(dirname(file));
-  const config = configs.find(({ paths, baseUrl }) => paths || baseUrl) ?? configs[0];
+  const configs = configsOf(file);
+  const config = configs.find(({ options }) => options.paths || options.baseUrl) ?? configs[0];
   if (config && !process.env.TSX_TSCONFIG_PATH) {
     process.env.TSX_TSCONFIG_PATH = join(process.env.ONEHEAD_CACHE, `tsconfig-${process.pid}.json`);
-    const own = { extends: config.file, include: [dirname(config.file)], compilerOptions: { paths: null, baseUrl: null } };
+    const own = { include: [config.folder, dirname(file)], compilerOptions: { ...config.options, paths: null, baseUrl: null } };
     writeFileSync(process.env.TSX_TSCONFIG_PATH, JSON.stringify(own));
   }
   if (!mayCache) process.env.TSX_DISABLE_CACHE = "1";

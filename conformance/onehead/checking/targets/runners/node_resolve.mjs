@@ -1,12 +1,17 @@
-// Node's hook for the imports of a TypeScript file. Before 22.15 it has to be a module of its own.
-import { realpathSync } from "node:fs";
+// Node's hook for the imports of a TypeScript project. Before 22.15 it has to be a module of its own.
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { fileBehind, isTypeScript } from "./node_tsconfig.mjs";
+import { fileBehind } from "./node_tsconfig.mjs";
 
-export function resolve(specifier, context, next) {
-  const isImport = isTypeScript(context.parentURL ?? "") && [...context.conditions].includes("import");
-  const file = isImport && fileBehind(specifier, fileURLToPath(context.parentURL));
+/** On an old Node, tsx finds the exports of a CommonJS file only if it is asked for by the name as written. */
+export async function resolve(specifier, context, next) {
+  const asWritten = await next(specifier, context).catch(() => undefined);
+  return byTsconfig(specifier, context, (to) => (to === asWritten?.url.split(/\?|%3F/)[0] ? asWritten : next(to, context)));
+}
+
+export function byTsconfig(specifier, context, next) {
+  const isImport = context.parentURL?.startsWith("file:") && [...context.conditions].includes("import");
+  const file = isImport && fileBehind(specifier, fileURLToPath(context.parentURL), "import");
   if (!file) return next(specifier, context);
-  const url = pathToFileURL(realpathSync(file)).href;
+  const url = pathToFileURL(file).href;
   return file.endsWith(".json") ? { url, format: "json", importAttributes: { type: "json" }, shortCircuit: true } : next(url, context);
 }

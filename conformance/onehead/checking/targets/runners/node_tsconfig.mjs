@@ -1,78 +1,127 @@
-// Finds the file behind an import as TypeScript does, by the tsconfig.json files around the importer.
+// Finds the file behind an import as TypeScript does, by the tsconfig.json and package.json files around the importer.
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isBuiltin } from "node:module";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 
-const [SOURCES, BUILT] = [["ts", "tsx"], ["js", "jsx", "json"]];
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;
 const isFile = (path) => existsSync(path) && statSync(path).isFile();
 const isCode = (path) => !/\.d\.[cm]?ts$/.test(path) && isFile(path);
-const isPath = (specifier) => /^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier);
+const isPath = (specifier) => /^\.\.?([\\/]|$)/.test(specifier) || isAbsolute(specifier);
+const isInstalled = (path) => path.split(sep).includes("node_modules");
+const at = (folder, path) => resolve(folder, path.replaceAll("\\", "/"));
+const upFrom = (folder) => (dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))]);
+const manifestOf = (folder) => read(join(folder, "package.json"));
 const known = new Map();
 
 export const isTypeScript = (name) => /\.([cm]?ts|tsx)$/.test(name);
 
-/** The compiler's options, and the `file` that has them, for each tsconfig at or above a folder. */
-export function configsOf(folder) {
+/** Those of the nearest folder come first, and of these, one that includes the file. */
+export function configsOf(file) {
+  const includes = ({ roots }) => roots.some((root) => (file + sep).startsWith(root + sep));
+  return upFrom(dirname(file)).flatMap((folder) => {
+    const all = configsIn(folder);
+    return [...all.filter(includes), ...all.filter((one) => !includes(one) && one.folder === folder)];
+  });
+}
+
+/** A source wins over what may have been built from it. A declaration leaves the import to Node. */
+export function fileBehind(specifier, importer, condition) {
+  if (isBuiltin(specifier) || (isInstalled(importer) && !isTypeScript(importer))) return undefined;
+  const files = (stem) => filesAt(stem, /(^|\/)\.{0,2}$/.test(specifier));
+  const found = isPath(specifier) ? files(resolve(dirname(importer), specifier)) : filesNamed(specifier, importer, condition, files);
+  return found[0] && realpathSync(found[0]);
+}
+
+/** Only the project's own packages may have a source, and only the nearest aliases may hide an installed one. */
+function filesNamed(specifier, importer, condition, files) {
+  const configs = configsOf(importer);
+  const { customConditions, outDir, rootDir = configs[0]?.folder } = configs[0]?.options ?? {};
+  const { home, stems } = inPackage(specifier, importer, [condition, ...(customConditions ?? [])]);
+  const unbuilt = (stem) => (outDir && stem.startsWith(outDir + sep) ? [rootDir + stem.slice(outDir.length), stem] : [stem]);
+  const aliased = (some) => some.flatMap(({ options }) => places(specifier, options)).flatMap(files);
+  if (isInstalled(home)) return aliased(configs.slice(0, 1));
+  const sources = stems.flatMap(unbuilt).flatMap((stem) => files(stem).slice(0, 1));
+  return [...aliased(configs), ...sources.filter(isTypeScript)];
+}
+
+function filesAt(stem, isFolder) {
+  const { types, typings, main } = manifestOf(stem);
+  const named = [typings ?? types, main, main && `${main}/index`].filter(Boolean).map((name) => join(stem, name));
+  const inside = named.some(isCode) ? named : [...named, join(stem, "index")];
+  const paths = isFolder ? inside : [stem, ...inside];
+  const sources = (path) => [".$1ts$2", ".$1ts", ".$1tsx"].map((ending) => path.replace(/(?:\.([cm]?)[jt]s(x?))?$/, ending));
+  const built = (path) => ["", ".js", ".jsx", ".json"].map((ending) => path + ending);
+  return [...paths.flatMap(sources), ...paths.flatMap(built)].filter(isCode);
+}
+
+function places(specifier, { paths, baseUrl, pathsFolder }) {
+  const aliased = lookUp(paths, specifier)?.map((path) => at(baseUrl ?? pathsFolder, path));
+  return aliased ?? (baseUrl ? [resolve(baseUrl, specifier)] : []);
+}
+
+/** The package that a name leads to, and the places in it, by its `imports` or `exports`. */
+function inPackage(specifier, importer, conditions) {
+  const folders = upFrom(dirname(importer));
+  const own = folders.find((folder) => isFile(join(folder, "package.json"))) ?? "";
+  const [, name, rest] = specifier.match(/^((?:@[^/]*\/)?[^/]*)(.*)/);
+  const isOwn = own && (name.startsWith("#") || (manifestOf(own).name === name && manifestOf(own).exports));
+  const found = isOwn ? own : folders.map((folder) => join(folder, "node_modules", name)).find(existsSync);
+  if (!found) return { home: "", stems: [] };
+  const home = realpathSync(found);
+  const { imports, exports } = manifestOf(home);
+  const byPath = Object.keys(exports ?? {})[0]?.startsWith(".") ? exports : { ".": exports };
+  const [table, key] = name.startsWith("#") ? [imports, specifier] : [exports && byPath, `.${rest}`];
+  const paths = table ? (lookUp(table, key, ["types", "node", "default", ...conditions]) ?? []) : [key];
+  return { home, stems: paths.filter(isPath).map((path) => join(home, path)) };
+}
+
+/** For `paths`, `imports` and `exports`. An exact key comes first, then the one with the longest start. */
+function lookUp(table, name, conditions = []) {
+  const [match] = Object.keys(table ?? {})
+    .map((key) => key.split("*"))
+    .filter(([start, end]) => (end === undefined ? name === start : name.startsWith(start) && name.endsWith(end)))
+    .sort((a, b) => a.length - b.length || b[0].length - a[0].length);
+  if (!match) return undefined;
+  const [start, end = ""] = match;
+  function targets(value) {
+    if (typeof value === "string") return [value.split("*").join(name.slice(start.length, name.length - end.length))];
+    return Object.entries(value ?? {}).flatMap(([key, one]) => (Array.isArray(value) || conditions.includes(key) ? targets(one) : []));
+  }
+  return targets(table[match.join("*")]);
+}
+
+/** A folder's tsconfig.json, and those that it refers to. */
+function configsIn(folder) {
   if (!known.has(folder)) {
-    const file = join(folder, "tsconfig.json");
-    const parts = (read(file).references ?? []).map(({ path }) => resolve(folder, path));
-    const own = isFile(file) ? [file, ...parts.filter((part) => dirname(part) === folder && isFile(part))] : [];
-    const above = dirname(folder) === folder ? [] : configsOf(dirname(folder));
-    known.set(folder, [...own.map((one) => ({ ...optionsOf(one, folder), file: one })), ...above]);
+    const main = join(folder, "tsconfig.json");
+    const parts = (read(main).references ?? []).map(({ path }) => at(folder, path));
+    const configs = [main, ...parts].filter(isFile).map((file) => {
+      const { include, files, ...options } = optionsOf(file, dirname(file));
+      return { options, folder: dirname(file), roots: include || files ? [include ?? [], files ?? []].flat() : [dirname(file)] };
+    });
+    known.set(folder, configs);
   }
   return known.get(folder);
 }
 
-/** A source wins over what may have been built from it. A declaration leaves the import to Node. */
-export function fileBehind(specifier, importer) {
-  if (isBuiltin(specifier)) return undefined;
-  const folder = dirname(importer);
-  const stems = isPath(specifier) ? [resolve(folder, specifier)] : configsOf(folder).flatMap((one) => places(specifier, one));
-  const entries = stems.map((stem) => {
-    const { types, typings, main } = read(join(stem, "package.json"));
-    const inside = [typings ?? types, main, main && `${main}/index`, "index"].filter(Boolean).map((name) => join(stem, name));
-    return /(^|\/)\.{0,2}$/.test(specifier) ? inside : [stem, ...inside];
-  });
-  const sources = (path) => SOURCES.map((ending) => path.replace(/(?:\.([cm]?)(?:jsx?|tsx?))?$/, `.$1${ending}`));
-  const built = (path) => [path, ...BUILT.map((ending) => `${path}.${ending}`)];
-  return entries.flatMap((paths) => [...paths.flatMap(sources), ...paths.flatMap(built)]).find(isCode);
-}
-
-/** An exact key of `paths` comes first, then the one with the longest start, and last `baseUrl`. */
-function places(specifier, { paths, baseUrl, pathsFolder }) {
-  const matches = Object.keys(paths ?? {})
-    .map((key) => key.split("*"))
-    .filter(([start, end]) => (end === undefined ? specifier === start : specifier.startsWith(start) && specifier.endsWith(end)))
-    .sort((a, b) => a.length - b.length || b[0].length - a[0].length);
-  const aliased = matches.slice(0, 1).flatMap(([start, end = ""]) => {
-    const middle = specifier.slice(start.length, specifier.length - end.length);
-    return paths[matches[0].join("*")].map((path) => resolve(baseUrl ?? pathsFolder, path.split("*").join(middle)));
-  });
-  return baseUrl ? [...aliased, resolve(baseUrl, specifier)] : aliased;
-}
-
+/** With `files`, and the fixed start of each pattern of `include`. A path counts from the file that has it. */
 function optionsOf(file, top, seen = []) {
-  const { extends: bases, compilerOptions } = seen.includes(file) ? {} : read(file, top);
+  const { extends: bases, compilerOptions, include, files } = seen.includes(file) ? {} : read(file, top);
   const inherited = [bases ?? []].flat().map((base) => optionsOf(baseFile(base, file), top, [...seen, file]));
-  const { baseUrl, paths } = compilerOptions ?? {};
-  const folders = [baseUrl && { baseUrl: resolve(dirname(file), baseUrl) }, paths && { pathsFolder: dirname(file) }];
-  return Object.assign({}, ...inherited, compilerOptions, ...folders);
+  const own = { ...compilerOptions };
+  for (const key of ["baseUrl", "outDir", "rootDir"]) if (typeof own[key] === "string") own[key] = at(dirname(file), own[key]);
+  if (own.paths) own.pathsFolder = dirname(file);
+  if (include) own.include = include.map((pattern) => at(dirname(file), pattern.replace(/[^/]*[*?].*/, "")));
+  if (files) own.files = files.map((path) => at(dirname(file), path));
+  return Object.assign({}, ...inherited, own);
 }
 
 /** A path, or a package that may not be installed. */
 function baseFile(base, file) {
-  const require = createRequire(file);
-  const folders = isPath(base) ? [dirname(file)] : require.resolve.paths(base);
-  const guesses = folders.map((folder) => resolve(folder, base)).flatMap((stem) => {
-    const named = join(stem, read(join(stem, "package.json")).tsconfig ?? "tsconfig");
-    return [stem, `${stem}.json`, named, `${named}.json`];
-  });
-  try {
-    guesses.push(require.resolve(base)); // By the package's `exports`.
-  } catch {}
-  const found = guesses.find((guess) => !/\.[cm]?js$/.test(guess) && isFile(guess));
+  const stems = isPath(base) ? [at(dirname(file), base)] : inPackage(base, file, ["require"]).stems;
+  const guesses = stems.flatMap((stem) => [stem, join(stem, manifestOf(stem).tsconfig ?? "tsconfig")]);
+  const found = guesses.flatMap((guess) => [guess, `${guess}.json`]).find((guess) => !/\.[cm]?[jt]s$/.test(guess) && isFile(guess));
   return found ? realpathSync(found) : "";
 }
 
