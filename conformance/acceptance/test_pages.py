@@ -123,6 +123,32 @@ def test_no_heading_covers_the_focus(pages, visit, width):
         assert page.evaluate(FOCUS_IS_IN_VIEW), page.locator(":focus").inner_text()
 
 
+def test_selecting_a_title_does_not_close_its_card(pages, visit):
+    page = visit(pages["check"])
+    title = page.locator(".finding > summary strong")
+    start, end = {"x": 2, "y": 8}, {"x": 150, "y": 8}
+    title.hover(position=start)
+    page.mouse.down()
+    title.hover(position=end)
+    page.mouse.up()
+    assert page.evaluate("getSelection().toString()").startswith("a message")
+    expect(page.locator(".finding[open]")).to_have_count(1)
+    page.keyboard.press("Enter")
+    expect(page.locator(".finding[open]")).to_have_count(0)
+
+
+def test_a_card_that_is_closed_from_far_down_stays_in_view(pages, visit):
+    page = visit(pages["audit"], 390)
+    page.evaluate(OPEN_ALL)
+    strip = page.locator(".strip").first
+    strip.locator(".request").nth(2).scroll_into_view_if_needed()
+    title = strip.locator("> summary")
+    box = title.bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    expect(strip.locator(".request").first).to_be_hidden()
+    expect(title).to_be_in_viewport()
+
+
 def test_headings_stay_in_view(pages, visit):
     page = visit(pages["audit"], 390)
     page.evaluate(OPEN_ALL)

@@ -50,6 +50,14 @@
     // The browser moves the focus itself, and has no event for a link that is followed twice.
     setTimeout(reveal);
   });
+  addEventListener("click", (event) => {
+    const summary = event.target.closest("summary");
+    if (!summary) return;
+    // Selecting a title ends in a click.
+    if (event.detail === 1 && getSelection().toString()) event.preventDefault();
+    // A title that was held in view goes back to its card's top, which may be far above.
+    else if (summary.matches(".card > *")) setTimeout(() => summary.scrollIntoView({ block: "nearest" }));
+  });
   // Back by itself leaves the focus behind, or takes it to the top of the earlier address.
   addEventListener("hashchange", () => (history.state?.origin ? returnTo(history.state.origin) : reveal()));
   reveal();
