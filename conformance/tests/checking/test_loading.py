@@ -184,6 +184,43 @@ AS_TSC_RESOLVES = {
             "src/my.ts": FRESH,
         },
     ),
+    "a source behind a script": (
+        "./y.mjs",
+        {"y.mjs": "export * from './x.mjs';", "x.mts": FRESH, "x.mjs": "export const word = 1;"},
+    ),
+    "folders that count as one": (
+        "./x",
+        {"tsconfig.json": '{"compilerOptions": {"rootDirs": [".", "made"]}}', "made/x.ts": FRESH},
+    ),
+    "a suffix for the platform": (
+        "./x",
+        {
+            "tsconfig.json": '{"compilerOptions": {"moduleSuffixes": [".server", ""]}}',
+            "x.server.ts": FRESH,
+            "x.ts": "export const word = 1;",
+        },
+    ),
+    "a script before a folder, for a bundler": (
+        "./lib/x",
+        {
+            "tsconfig.json": '{"compilerOptions": {"moduleResolution": "Bundler"}}',
+            "lib/package.json": '{"type": "module"}',
+            "lib/x.js": "export const word = 'fresh';",
+            "lib/x/index.ts": "export const word = 1;",
+        },
+    ),
+    "a source in a later place": (
+        "my",
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"my": ["./a/x", "./b/x"]}}}',
+            "a/x.js": STALE,
+            "b/x.ts": FRESH,
+        },
+    ),
+    "an alias for a package that is CommonJS": (
+        "my",
+        {"tsconfig.json": TO_THE_SOURCE, "src/package.json": "{}", "src/my.ts": FRESH},
+    ),
     "an alias in a script": (
         "./x.mjs",
         {"x.mjs": "export { word } from 'my';", "tsconfig.json": TO_THE_SOURCE, "src/my.ts": FRESH},

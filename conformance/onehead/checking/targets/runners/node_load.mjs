@@ -4,7 +4,7 @@ import nodeModule from "node:module";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Unfit, stackOf } from "./node_calls.mjs";
-import { byTsconfig } from "./node_resolve.mjs";
+import { resolve as byTsconfig } from "./node_resolve.mjs";
 import { configsOf, fileBehind, isTypeScript } from "./node_tsconfig.mjs";
 
 const INSTALL = "Run `npm install --save-dev jiti` in your project";
@@ -24,9 +24,11 @@ export async function loadModule(typed) {
     throw new Unfit(`Node ${process.version} cannot load TypeScript by itself. ${INSTALL}, or use Node 22.15 or later.`);
   }
   try {
-    if (isTypeScript(file)) requireByTsconfig();
+    // The thread for hooks takes the environment as it is when the first one is registered.
+    if (tsx && !jiti) configureTsx(file);
+    if (isTypeScript(file)) resolveByTsconfig();
     if (jiti) return await throughJiti(jiti, file);
-    if (tsx) await useTsx(tsx, file);
+    if (tsx) await importFile(tsx);
     // On Node 20, what an imported .cts file requires is not found.
     if (tsx && file.endsWith(".cts")) return nodeModule.createRequire(file)(file);
     if (isAlone) stripTypesOnImport();
@@ -52,8 +54,11 @@ function findPackage(name, file) {
   }
 }
 
-/** Node 20 has no public hook for `require`. */
-function requireByTsconfig() {
+/** It lies beneath tsx, which has to see each name as it was written. jiti leaves ES scripts to Node. */
+function resolveByTsconfig() {
+  if (nodeModule.registerHooks) nodeModule.registerHooks({ resolve: byTsconfig });
+  else nodeModule.register("./node_resolve.mjs", import.meta.url);
+  // Node 20 has no public hook for `require`.
   const original = nodeModule._resolveFilename;
   nodeModule._resolveFilename = function (specifier, parent, ...rest) {
     const file = parent?.filename && fileBehind(specifier, parent.filename, "require");
@@ -95,7 +100,7 @@ function importsByTsconfig({ types }, importer) {
 }
 
 /** It is given the compiler's options without the aliases, which it would apply to every file. */
-async function useTsx(entry, file) {
+function configureTsx(file) {
   const configs = configsOf(file);
   const config = configs.find(({ options }) => options.paths || options.baseUrl) ?? configs[0];
   if (config && !process.env.TSX_TSCONFIG_PATH) {
@@ -104,15 +109,11 @@ async function useTsx(entry, file) {
     writeFileSync(process.env.TSX_TSCONFIG_PATH, JSON.stringify(own));
   }
   if (!mayCache) process.env.TSX_DISABLE_CACHE = "1";
-  await importFile(entry);
-  if (nodeModule.registerHooks) nodeModule.registerHooks({ resolve: byTsconfig });
-  else nodeModule.register("./node_resolve.mjs", import.meta.url);
 }
 
 /** Node's built-in stripping refuses files in node_modules. */
 function stripTypesOnImport() {
   nodeModule.registerHooks({
-    resolve: byTsconfig,
     load(url, context, next) {
       if (!isTypeScript(url)) return next(url, context);
       const text = withoutTypes(readFileSync(fileURLToPath(url), "utf8"), url);

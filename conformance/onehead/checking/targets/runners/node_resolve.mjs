@@ -2,13 +2,7 @@
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fileBehind } from "./node_tsconfig.mjs";
 
-/** On an old Node, tsx finds the exports of a CommonJS file only if it is asked for by the name as written. */
-export async function resolve(specifier, context, next) {
-  const asWritten = await next(specifier, context).catch(() => undefined);
-  return byTsconfig(specifier, context, (to) => (to === asWritten?.url.split(/\?|%3F/)[0] ? asWritten : next(to, context)));
-}
-
-export function byTsconfig(specifier, context, next) {
+export function resolve(specifier, context, next) {
   const isImport = context.parentURL?.startsWith("file:") && [...context.conditions].includes("import");
   const file = isImport && fileBehind(specifier, fileURLToPath(context.parentURL), "import");
   if (!file) return next(specifier, context);

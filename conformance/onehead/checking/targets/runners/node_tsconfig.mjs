@@ -6,6 +6,7 @@ import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[^]*?\*\//g;
 const STRING_OR_LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;
 const isFile = (path) => existsSync(path) && statSync(path).isFile();
+const isText = (value) => value && typeof value === "string";
 const isCode = (path) => !/\.d\.[cm]?ts$/.test(path) && isFile(path);
 const isPath = (specifier) => /^\.\.?([\\/]|$)/.test(specifier) || isAbsolute(specifier);
 const isInstalled = (path) => path.split(sep).includes("node_modules");
@@ -28,9 +29,21 @@ export function configsOf(file) {
 /** A source wins over what may have been built from it. A declaration leaves the import to Node. */
 export function fileBehind(specifier, importer, condition) {
   if (isBuiltin(specifier) || (isInstalled(importer) && !isTypeScript(importer))) return undefined;
-  const files = (stem) => filesAt(stem, /(^|\/)\.{0,2}$/.test(specifier));
-  const found = isPath(specifier) ? files(resolve(dirname(importer), specifier)) : filesNamed(specifier, importer, condition, files);
-  return found[0] && realpathSync(found[0]);
+  const { rootDirs, moduleSuffixes, moduleResolution, module } = configsOf(importer)[0]?.options ?? {};
+  const files = (stem) => filesAt(stem, /(^|\/)\.{0,2}$/.test(specifier), moduleSuffixes ?? [""]);
+  const found = isPath(specifier)
+    ? inEachRoot(resolve(dirname(importer), specifier), rootDirs ?? []).flatMap(files)
+    : filesNamed(specifier, importer, condition, files);
+  // The older ways look everywhere for a source before they take a script.
+  const takesTheFirst = /bundler|preserve|node(?!10)\w/i.test(moduleResolution ?? module);
+  const file = takesTheFirst ? found[0] : (found.find(isTypeScript) ?? found[0]);
+  return file && realpathSync(file);
+}
+
+/** The folders of `rootDirs` count as one. */
+function inEachRoot(stem, roots) {
+  const own = roots.filter((root) => stem.startsWith(root + sep)).sort().at(-1);
+  return own ? [stem, ...roots.map((root) => root + stem.slice(own.length))] : [stem];
 }
 
 /** Only the project's own packages may have a source, and only the nearest aliases may hide an installed one. */
@@ -45,14 +58,15 @@ function filesNamed(specifier, importer, condition, files) {
   return [...aliased(configs), ...sources.filter(isTypeScript)];
 }
 
-function filesAt(stem, isFolder) {
+function filesAt(stem, isFolder, suffixes) {
   const { types, typings, main } = manifestOf(stem);
-  const named = [typings ?? types, main, main && `${main}/index`].filter(Boolean).map((name) => join(stem, name));
-  const inside = named.some(isCode) ? named : [...named, join(stem, "index")];
-  const paths = isFolder ? inside : [stem, ...inside];
+  const named = [typings ?? types, main, main && `${main}/index`].filter(isText).map((name) => join(stem, name));
   const sources = (path) => [".$1ts$2", ".$1ts", ".$1tsx"].map((ending) => path.replace(/(?:\.([cm]?)[jt]s(x?))?$/, ending));
   const built = (path) => ["", ".js", ".jsx", ".json"].map((ending) => path + ending);
-  return [...paths.flatMap(sources), ...paths.flatMap(built)].filter(isCode);
+  const suffixed = (path) => suffixes.map((suffix) => path.replace(/\.\w+$/, `${suffix}$&`));
+  const among = (paths) => [...paths.flatMap(sources), ...paths.flatMap(built)].flatMap(suffixed).filter(isCode);
+  const inside = among(named.some(isCode) ? named : [...named, join(stem, "index")]);
+  return isFolder ? inside : [...among([stem]), ...inside];
 }
 
 function places(specifier, { paths, baseUrl, pathsFolder }) {
@@ -111,6 +125,7 @@ function optionsOf(file, top, seen = []) {
   const inherited = [bases ?? []].flat().map((base) => optionsOf(baseFile(base, file), top, [...seen, file]));
   const own = { ...compilerOptions };
   for (const key of ["baseUrl", "outDir", "rootDir"]) if (typeof own[key] === "string") own[key] = at(dirname(file), own[key]);
+  if (own.rootDirs) own.rootDirs = own.rootDirs.map((path) => at(dirname(file), path));
   if (own.paths) own.pathsFolder = dirname(file);
   if (include) own.include = include.map((pattern) => at(dirname(file), pattern.replace(/[^/]*[*?].*/, "")));
   if (files) own.files = files.map((path) => at(dirname(file), path));
