@@ -216,6 +216,7 @@ STORED = {
         batch(spans(bodies)),
         {"attributes": {"gen_ai.evaluation.score": 4, "gen_ai.request.model": "m"}},
         {"attributes": {"event.name": "gen_ai.evaluation.liked", "gen_ai.response.id": "1"}},
+        {"resourceProfiles": [{"resource": {"attributes": pairs({"gen_ai.request.model": "m"})}}]},
         {"descriptor": {}, "dataPoints": [{"attributes": {"gen_ai.request.model": "m"}}]},
     ],
     "attributes on the batch": lambda bodies: [batch(spans(bodies)) | {"attributes": {}}],
@@ -261,6 +262,11 @@ def test_each_call_is_read_once_and_in_its_place(way):
     stored, wire = examine(STORED[way](FAULTY)), examine(FAULTY)
     assert (found(stored), stored.cases) == (found(wire), len(FAULTY))
     assert (stored.errors, stored.warnings) == ([], [])
+
+
+def test_an_id_in_base64_is_the_same_id():
+    items = [span(0, genai(BODIES[0]), spanId=one) for one in ("00000000000000ff", "AAAAAAAAAP8=")]
+    assert examine([batch(items)]).cases == 1
 
 
 @pytest.mark.parametrize(("span_id", "times"), [("0" * 16, (0, 0)), ("s", (0, 1, 1))])

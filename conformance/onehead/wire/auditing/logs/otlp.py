@@ -1,5 +1,7 @@
 """Traces as OTLP/JSON, or as one span a value. What a span means is in `conventions`."""
 
+import re
+from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,7 +24,7 @@ _LEVELS = (
     ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "scopeLogs", "scope_logs"),
     ("spans", "logRecords", "log_records"),
 )
-_METRICS = ("resourceMetrics", "resource_metrics", "dataPoints")
+_OTHER_SIGNALS = ("resourceMetrics", "resource_metrics", "dataPoints", "resourceProfiles")
 _LOGGED = ("timeUnixNano", "time_unix_nano", "observedTimeUnixNano")
 _STARTS = (*_LOGGED, "startTimeUnixNano", "start_time_unix_nano")
 _IDS = (
@@ -35,6 +37,7 @@ _TYPES = [
     for ending in ("Value", "_value")
     for name in ("string", "array", "kvlist", "int", "double", "bool", "bytes")
 ]
+_BASE64_ID = re.compile("[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 _FAILED = (2, "STATUS_CODE_ERROR", "ERROR")
 
 
@@ -48,7 +51,7 @@ def entries(document: Fields) -> list[Json] | None:
     holders = (document, mapping(document.get("trace")), mapping(document.get("result")))
     batch = next((holder for holder in holders if holder.keys() & _LEVELS[0]), None)
     if batch is None:
-        return [] if document.keys() & _METRICS else None
+        return [] if document.keys() & _OTHER_SIGNALS else None
     found = [batch]
     for keys in _LEVELS:
         found = [item for holder in found for item in _under(holder, keys)]
@@ -150,9 +153,15 @@ def _size(exchange: Exchange, span: Fields) -> _Size:
 def _ids(span: Fields) -> tuple[str, str, str]:
     """Of its trace, itself and its parent."""
     fields = mapping(span["context"]) | span if "context" in span else span
-    trace, own, parent = (string(_first(fields, keys)).lower().removeprefix("0x") for keys in _IDS)
+    trace, own, parent = (_in_hex(string(_first(fields, keys))) for keys in _IDS)
     # Outside any span, an event has zeros for ids.
     return trace, own.strip("0") and trace + own, trace + parent
+
+
+def _in_hex(written: str) -> str:
+    """Protobuf's own JSON has ids in base64."""
+    is_base64 = _BASE64_ID.fullmatch(written)
+    return b64decode(written).hex() if is_base64 else written.lower().removeprefix("0x")
 
 
 def _first(fields: Fields, keys: tuple[str, ...]) -> Json:
