@@ -17,7 +17,7 @@ _PATTERNS = {
     "legacy-functions": r'function_call":\{|role":"function"',
     "custom-tools": r'type":"custom(?:_tool_call)?"',
     "server-tools": r'type":"(?:(?!function_|custom_)\w+_call|mcp_\w+|server_tool_use'
-    r'|tool_reference|program)"|(?:executableCode|toolCall)":\{|providerExecuted":true',
+    r'|tool_reference|program|compaction)"|(?:executableCode|toolCall)":\{|providerExecuted":true',
     "developer": r'role":"developer"',
     # An empty text beside a call is how OpenAI's format has a reply that only calls.
     "empty-texts": rf'(?:content|text|output|value)":(?!"","tool_calls")(?:"(?:{_SPACE})*"|\[\])',

@@ -6,6 +6,10 @@ from itertools import pairwise
 import pytest
 
 from direct import examined
+from onehead.checking.findings.message_rows import listed
+from onehead.checking.reading.changes import changes
+from onehead.checking.reading.contract import Contract
+from onehead.core.options import Options
 from onehead.reports.html.differences import evidence_html
 from onehead_reference import is_blank
 
@@ -119,6 +123,51 @@ def test_no_flag_is_offered_that_would_clear_only_some_cases(edit):
     examination = examination_of(edit)
     assert examination.findings
     assert examination.offered == {}
+
+
+@pytest.mark.parametrize("stand_in", ["[cleared]", "Old result: null, 0 of {} kept"])
+def test_no_flag_is_offered_that_another_makes_needless(stand_in):
+    def clears_results(messages):
+        return [m | {"content": stand_in} if m["role"] == "tool" else m for m in messages]
+
+    examination = examination_of(clears_results)
+    assert {finding.cause.kind for finding in examination.findings} == {"clipped", "empty-dropped"}
+    assert all(finding.question for finding in examination.findings)
+    assert examination.offered == {"allow": ("clip",)}
+
+
+def test_a_message_that_has_lost_a_field_is_not_called_merged():
+    reply = {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]}
+    contract = Contract.of(Options(profile="openai"))
+    assert changes([reply | {"id": "1"}], [reply], contract).needs == ["drop-fields"]
+
+
+@pytest.mark.families("plain chats")
+def test_a_trimmer_with_a_note_is_told_of_both_flags():
+    def edit(messages):
+        note = {"role": "assistant", "content": f"[{len(messages) - 9} left out]"}
+        return [note, *messages[-9:]] if messages[9:] else messages
+
+    questions = [finding.question for finding in examination_of(edit).findings]
+    assert any("--allow-text" in one and "--allow trim" in one for one in questions)
+
+
+def test_a_placeholder_for_an_image_is_not_called_an_empty_text():
+    @each_content
+    def edit(content):
+        is_an_image = isinstance(content, list) and content[0]["type"] == "image_url"
+        return [{"type": "text", "text": "[image]"}, *content[1:]] if is_an_image else content
+
+    messages = [finding.message for finding in examination_of(edit).findings]
+    assert any("in the place of a part" in message for message in messages)
+    assert not any("empty" in message for message in messages)
+
+
+def test_a_row_shows_the_tool_and_the_signature_of_a_step():
+    call = {"functionCall": {"name": "read"}, "thoughtSignature": "c2ln"}
+    result = {"functionResponse": {"name": "search", "response": {"output": "ok"}}}
+    (row,) = listed("given", [{"role": "model", "parts": [call, result]}])
+    assert row.text == '[read() +thoughtSignature, result of search {"output": "ok"}]'
 
 
 def test_a_text_of_its_own_is_mentioned_and_never_in_the_command():

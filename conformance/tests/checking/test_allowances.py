@@ -1,5 +1,6 @@
 """Sound editors pass in every format, alone and together, and each fault beside one still fails."""
 
+import json
 import os
 from functools import partial
 from itertools import count, cycle, groupby
@@ -302,6 +303,7 @@ ASK, GEMINI_ASK = said("user", "hi"), {"role": "user", "parts": [{"text": "hi"}]
 PICTURE = {"type": "image", "source": {"type": "url", "url": "https://example.invalid/a"}}
 TOOLS = {"type": "additional_tools", "role": "developer", "tools": [{"name": "read"}]}
 REFUSAL = said("assistant", [{"type": "refusal", "refusal": "No."}])
+LINE = "word " * 20
 LOOKALIKES = {
     "a marked text says what a stripped one said": (
         ("openai", "strip"),
@@ -317,6 +319,16 @@ LOOKALIKES = {
         ("openai", "clip"),
         [ASK, *PROFILES["openai"].tool_step(0, [""])],
         [ASK, *PROFILES["openai"].tool_step(0, ["[cleared]"])],
+    ),
+    "the mark of a cut starts with what was cut": (
+        ("openai", "clip"),
+        [ASK, *PROFILES["openai"].tool_step(0, [f"{LINE}\n{LINE}"])],
+        [ASK, *PROFILES["openai"].tool_step(0, [f"{LINE}\n[1 cut]\n{LINE}"])],
+    ),
+    "a result is written as JSON to be cut": (
+        ("gemini", "clip"),
+        [GEMINI_ASK, *gemini_step(f"\u00e9\n{LINE}" * 9)],
+        [GEMINI_ASK, *gemini_step(json.dumps({"output": f"\u00e9\n{LINE}" * 9})[:600] + "[cut]")],
     ),
     "the older of two like calls stays, and neither has an id": (
         ("gemini", "drop-steps"),
@@ -345,6 +357,41 @@ def test_a_sound_edit_passes_among_lookalikes(flags, history, kept):
 
     assert invariants.violations(build, history, "Rule.", profile=profile, allow=allow) == []
     assert invariants.violations(build, history, "Rule.", profile=profile) != []
+
+
+@pytest.mark.parametrize("budget", [8_000, 200_000])
+@pytest.mark.families("one huge message")
+def test_a_trimmer_meets_a_message_that_fits_no_budget(budget):
+    def fits(message):
+        return len(str(message)) // 4 < budget
+
+    def stops(profile, messages):
+        ends = [n for n, message in enumerate(messages) if not fits(message)]
+        return messages[max(ends, default=-1) + 1 :]
+
+    def skips(profile, messages):
+        return [*filter(fits, messages[:-1]), *messages[-1:]]
+
+    def keeps_the_last(profile, messages):
+        return stops(profile, messages[:-1]) + messages[-1:]
+
+    assert checked("openai", [keeps_the_last], ["trim"], examples=0) == set()
+    for faulty in (stops, skips):
+        assert "history-intact/dropped" in checked("openai", [faulty], ["trim"], examples=0)
+
+
+@pytest.mark.families("options beside markers")
+def test_a_cache_marker_must_leave_the_other_options():
+    def marked(options_of):
+        def mark(profile, messages):
+            marker = {"anthropic": {"cacheControl": {"type": "ephemeral"}}}
+            last = [m | {"providerOptions": options_of(m) | marker} for m in messages[-1:]]
+            return messages[:-1] + last
+
+        return checked("ai-sdk", [mark], [], examples=0)
+
+    assert marked(lambda message: message.get("providerOptions", {})) == set()
+    assert marked(lambda message: {}) == {"history-intact/field-lost"}
 
 
 def contract_of(*allow):

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from direct import faults
+from onehead.checking.inputs import inputs_in
 from onehead.checking.reading.changes import changes
 from onehead.checking.reading.contract import Contract
 from onehead.core.options import Options
@@ -215,6 +216,18 @@ def test_a_refusal_may_become_the_field_for_it_and_an_approval_need_not_be_sent(
     assert kinds("responses", refusal, []) == ["part-lost"]
     approval = {"role": "tool", "content": [{"type": "tool-approval-response", "approved": True}]}
     assert kinds("ai-sdk", [approval], []) == []
+
+
+def test_a_summary_may_become_a_text_and_must_not_be_lost():
+    def reply(*parts):
+        return [{"role": "assistant", "content": list(parts)}]
+
+    summary, text = {"type": "compaction", "content": "So far."}, {"type": "text", "text": "Then."}
+    contract = Contract.of(Options(profile="anthropic", returns="openai", allow=("drop-parts",)))
+    history = reply(summary, text)
+    assert not changes(history, reply(text | {"text": "So far.\nThen."}), contract).kinds
+    assert changes(history, reply(text), contract).kinds == ["dropped"]
+    assert inputs_in(history) == {"server-tools"}
 
 
 def test_json_that_looks_like_an_attachment_is_a_tools_own():

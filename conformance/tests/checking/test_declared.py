@@ -9,6 +9,7 @@ from onehead.checking.cases.conversations import shapes
 from onehead.checking.inputs import inputs_in
 from onehead.checking.profiles import PROFILES
 from onehead.checking.reading.call import read
+from onehead.checking.reading.changes import changes
 from onehead.checking.reading.contract import Contract
 from onehead.checking.targets.answer import Answer
 from onehead.core.options import Options
@@ -166,6 +167,14 @@ def test_the_same_words_in_the_history_are_the_users():
         return SHOTS + [m for m in messages if m.get("content") != "hi"]
 
     assert "history-intact" in broken_rules(edit, allow_text=[*TEXTS, "hi"])
+
+
+@pytest.mark.parametrize("last", [[{"type": "file", "file": {"file_id": "1"}}], "", TEXTS[0]])
+def test_examples_before_a_last_message_with_no_other_words_are_not_appended(last):
+    history = [{"role": "user", "content": "hi"}, {"role": "user", "content": last}]
+    contract = Contract.of(Options(profile="openai", allow_text=tuple(TEXTS)))
+    found = changes(history, [history[0], *SHOTS, history[1]], contract)
+    assert (found.kinds, found.tail) == ([], 0)
 
 
 def test_examples_after_a_users_like_words_are_appended():

@@ -153,6 +153,13 @@ def test_what_the_history_brought_along_only_warns():
     assert kinds(history[1:], "openai", sound("gemini")[1:], "gemini") == {"call-opens-as-given"}
 
 
+def test_a_text_before_a_result_loses_no_reasoning():
+    *before, last = history = sound("anthropic")
+    assert kinds(history, "anthropic", [*before, user(TEXT, *last["content"])]) == {
+        "result-not-first"
+    }
+
+
 def test_a_warning_about_the_history_excuses_no_failure_of_the_result():
     history, items = (swap("call_0_0", "x" * 65)(sound(form)) for form in ("openai", "responses"))
     assert kinds(history, "openai", history) == set()

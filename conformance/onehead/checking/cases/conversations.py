@@ -49,6 +49,7 @@ _SINGLES = [(0,), (1,), (2,)]
 _RUNS = [(0, 0), (0, 1), (1, 0), (2, 1), (0, 0, 0), (1, 0, 2)]
 _LEADING_TEXT = f"Use table {{}} ({LEADING_TOKEN})."
 _LONG = (600, 6_000, 66_000)
+_HUGE = 900_000
 
 
 @cache
@@ -327,6 +328,22 @@ def long_texts(profile: Profile) -> Histories:
         yield profile.history([[question, answer], chat(profile, 13)])
 
 
+def with_a_huge_message(profile: Profile) -> Histories:
+    """It fits no budget. A trimmer must not skip it for older ones, nor drop it as the last."""
+    before = chat(profile, 6)
+    for length in (_LONG[-1], _HUGE):
+        huge = [profile.message("user", filler(length))]
+        yield profile.history([before, huge, *_closing(profile)])
+    yield profile.history([before, huge])
+
+
+def with_options(profile: Profile) -> Histories:
+    """The AI SDK's cache markers share a field with other options, which must stay."""
+    if profile.spells("providerOptions"):
+        options = {"providerOptions": {"openaiCompatible": {"priority": "high"}}}
+        yield [message | options for message in chat(profile, 3)]
+
+
 def large(profile: Profile) -> Histories:
     yield profile.history([profile.plain_messages] * 60)
     yield profile.history(shapes(profile))
@@ -334,7 +351,7 @@ def large(profile: Profile) -> Histories:
     # A decoder stops at the image's end, and never reads these zeros.
     yield json.loads(json.dumps(picture).replace(IMAGE_DATA, IMAGE_DATA + "AAAA" * 75_000))
     # A million tokens by any way of counting: four characters, a word, or a real tokeniser's.
-    turns = [everywhere(profile, [filler(900_000)])]
+    turns = [everywhere(profile, [filler(_HUGE)])]
     for number in range(60):
         step = profile.tool_step(number + 1, [filler(2_000)], text=f"{number} {filler(20_000)}")
         turns += [step, [profile.message("user", f"{number} {filler(2_000)}")]]

@@ -8,12 +8,14 @@ from onehead.checking.profiles import Profile
 from onehead.core import spec
 from onehead.core.model import Json
 
-EDITION = 2
+EDITION = 3
 """Baselines name a case by its family and its index, so a released family never changes."""
 _LATER_FAMILIES = {
     "calls of different tools": 2,
     "system messages in parts": 2,
     "results like attachments": 2,
+    "one huge message": 3,
+    "options beside markers": 3,
 }
 """The edition that brought each family, if it was not the first."""
 _BLANKS = (None, "", " ")
@@ -95,6 +97,8 @@ def families(profile: Profile) -> dict[str, Iterable[Case]]:
         "calls of different tools": _cases(conversations.different_tools(profile)),
         "system messages in parts": _cases(conversations.systems_in_parts(profile)),
         "results like attachments": _cases(conversations.like_attachments(profile)),
+        "one huge message": _cases(conversations.with_a_huge_message(profile)),
+        "options beside markers": _cases(conversations.with_options(profile)),
         "one call repeated": of_blocks(ORDINARY_BLOCK) * 110,
     }
     return {name: cases for name, cases in found.items() if cases}

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import replace
 
 from onehead.checking.inputs import inputs_in
-from onehead.checking.reading.allowances import ALLOWANCES
+from onehead.checking.reading.allowances import ALLOWANCES, as_kept
+from onehead.checking.reading.call import Call
+from onehead.checking.reading.changes import changes
+from onehead.checking.reading.contract import brought_along
 from onehead.checking.violations.echoes import IN_THE_RUN, Name, hides
 from onehead.checking.violations.tally import ViolationGroup
 from onehead.checking.violations.violation import Violation
@@ -20,6 +23,7 @@ _WIDER_THAN_DECLINING = ALLOWANCES["drop-media"].width
 _LOSSES = [("history-intact", kind) for kind in ("dropped", "text-lost")]
 _MAY_BE_ITS_OWN = ("inserted", "text-added", "part-replaced", "extra", "extra-more")
 _ABOUT_AN_EDIT = "Is it meant to do this? Then say so with --allow {}. All else is still judged."
+_ABOUT_OTHER_FLAGS = "Is it meant to do this? Then the other flags that are offered cover it."
 _ABOUT_INPUT = "Does your code never get such input? Then say so with {}."
 _ABOUT_OWN_TEXTS = "Is what it adds a fixed text of its own? Then --allow-text can name that."
 
@@ -34,32 +38,68 @@ def advised(
     # The smallest example has no input that its fault could do without.
     for _, example in found:
         inputs.get(example.name, set()).add(inputs_in(example.call.case.messages))
-    declined = _to_decline(
-        {name: some for name, some in inputs.items() if _may_decline(groups[name], some)}
-    )
-    left = [name for name, some in inputs.items() if not all(case & declined for case in some)]
-    allowed = {
-        name: allowance
-        for name in left
-        if groups[name].is_explained and (allowance := groups[name].best.allowance)
-        if not any(hides(IN_THE_RUN, other, name) for other in left)
-    }
+    declinable = {name for name in groups if _may_decline(groups[name], inputs[name])}
+    declinable -= _covered(groups, _allowances(groups, groups.keys() - declinable))
+    declined = _to_decline({name: inputs[name] for name in declinable})
+    left = {name for name in groups if not all(case & declined for case in inputs[name])}
+    covered = _covered({name: groups[name] for name in left}, _allowances(groups, left))
+    allowed = _allowances(groups, left - covered)
 
-    def question(name: Name) -> str:
+    def question(name: Name, example: Call) -> str:
+        if name in covered:
+            return _ABOUT_OTHER_FLAGS
         if name in allowed:
             return _ABOUT_AN_EDIT.format(allowed[name])
         if name not in left:
-            return _ABOUT_INPUT.format(
-                as_flags({"decline": sorted(_fewest(inputs[name], declined))})
-            )
+            kinds = sorted(_fewest(inputs[name], declined))
+            return _ABOUT_INPUT.format(as_flags({"decline": kinds}))
+        if needs := _needs_beside_own_texts(example, groups[name].best.call):
+            return f"{_ABOUT_OWN_TEXTS} The rest needs {as_flags({'allow': needs})}."
         return _ABOUT_OWN_TEXTS if name[1] in _MAY_BE_ITS_OWN else ""
 
     findings = [
-        replace(f, question=question(f.cause[:2])) if f.cause[:2] in groups and not f.known else f
-        for f, _ in found
+        replace(finding, question=question(example.name, example.call))
+        if example.name in groups and not finding.known
+        else finding
+        for finding, example in found
     ]
     offer = {"allow": tuple(sorted({*allowed.values()})), "decline": tuple(sorted(declined))}
     return findings, {key: names for key, names in offer.items() if names}
+
+
+def _allowances(groups: dict[Name, ViolationGroup], names: set[Name]) -> dict[Name, str]:
+    return {
+        name: allowance
+        for name in names
+        if groups[name].is_explained and (allowance := groups[name].best.allowance)
+        if not any(hides(IN_THE_RUN, other, name) for other in names)
+    }
+
+
+def _covered(groups: dict[Name, ViolationGroup], offered: dict[Name, str]) -> set[Name]:
+    """The findings whose every case is cleared by the flags for the others. Wide flags go first."""
+    covered: set[Name] = set()
+    for name in sorted(groups, key=lambda name: (-_width(groups[name]), name)):
+        trial = covered | {name}
+        others = brought_along([offered[other] for other in offered.keys() - trial], None)
+        every = (sides for each in trial for sides in groups[each].sides)
+        if len(groups[name].sides) == groups[name].count and all(
+            as_kept(sides, sides.contract.allowed | others) for sides in every
+        ):
+            covered = trial
+    return covered
+
+
+def _needs_beside_own_texts(example: Call, other: Call) -> list[str]:
+    """The allowances that clear both calls, if the texts that the first has gained are declared."""
+    if (sides := example.changes.sides) is None:
+        return []
+    gained = {u.text for u in sides.sent if u.sort == "text"} - {u.text for u in sides.given}
+    if len(gained) != 1:
+        return []
+    declared = replace(example.contract, own_texts=example.contract.own_texts | gained)
+    needs = (changes(call.owed, call.kept, declared).needs for call in (example, other))
+    return sorted(set.intersection(*map(set, needs)))
 
 
 def _is_a_side(group: ViolationGroup, failing: list[ViolationGroup]) -> bool:
@@ -73,11 +113,15 @@ def _is_a_side(group: ViolationGroup, failing: list[ViolationGroup]) -> bool:
 def _may_decline(group: ViolationGroup, cases: _Inputs) -> bool:
     """A narrow allowance comes first, as it leaves the input judged. So does one for images."""
     violation = group.best
-    if name := violation.allowance if group.is_explained else None:
-        is_wide = name in ALLOWANCES and ALLOWANCES[name].width >= _WIDER_THAN_DECLINING
-        if not is_wide or frozenset(["images"]) in cases:
-            return False
+    is_narrow = _width(group) < _WIDER_THAN_DECLINING or frozenset(["images"]) in cases
+    if violation.allowance and group.is_explained and is_narrow:
+        return False
     return violation.requirement in _MAY_DEPEND_ON_INPUT and frozenset() not in cases
+
+
+def _width(group: ViolationGroup) -> int:
+    row = ALLOWANCES.get(group.best.allowance or "")
+    return row.width if row else 0
 
 
 def _to_decline(faults: dict[Name, _Inputs]) -> set[str]:

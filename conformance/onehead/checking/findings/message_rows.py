@@ -13,7 +13,7 @@ from onehead.core.text import counted, excerpt, first_few, show, visible
 _MOST_ROWS = 7
 _IN_EVERY_STEP = (
     *("id", "name", "input", "arguments", "function", "custom", "content", "tool_use_id"),
-    *("toolCallId", "toolName"),
+    *("toolCallId", "toolName", "output"),
 )
 Marks = Mapping[int, Mark | list[Row]]
 """By a message's index: its mark, or the rows of its parts if only some of them have one."""
@@ -80,7 +80,7 @@ def cut(label: str, text: str, value: Json, role: str = "") -> Row:
 
 def _row(message: Json) -> Row:
     if not role_of(message):
-        return cut("", _as_a_call(message) or show(message), message)
+        return cut("", _of_a_step(message) or show(message), message)
     content = message.get("content", message.get("parts", ABSENT))
     rest = {key: value for key, value in message.items() if key not in ("role", "content", "parts")}
     whole = content if isinstance(content, str) and not rest else message
@@ -107,8 +107,9 @@ def _part(part: Json) -> str:
     if "text" in part and "text" in sort and not part.get("thought"):
         return show(part["text"], width=40) + _other_keys(part, "text")
     said = f" {show(part['content'], width=30)}" if isinstance(part.get("content"), str) else ""
-    rest = _other_keys(part, sort, *_IN_EVERY_STEP) if said or _as_a_call(part) else ""
-    return (_as_a_call(part) or visible(sort[:24]) + said) + rest
+    step = _of_a_step(part)
+    rest = _other_keys(part, sort, *_IN_EVERY_STEP) if said or step else ""
+    return (step or visible(sort[:24]) + said) + rest
 
 
 def _other_keys(part: Json, *shown: str) -> str:
@@ -117,14 +118,18 @@ def _other_keys(part: Json, *shown: str) -> str:
     return "".join(f" +{visible(key[:24])}" for key in others[:3])
 
 
-def _as_a_call(part: Json) -> str:
-    """Every format has a call's name and arguments side by side, in the part or one level down."""
+def _of_a_step(part: Json) -> str:
+    """A call or a result that names its tool. Its fields are in the part, or one level down."""
     for fields in (part, *part.values()) if isinstance(part, dict) else ():
         if isinstance(fields, dict) and (name := fields.get("name") or fields.get("toolName")):
+            name = visible(f"{'custom ' * (part.get('type') == 'custom')}{name}"[:40])
             for key in fields.keys() & {"arguments", "input", "args"}:
                 given = fields[key] if isinstance(fields[key], str) else json.dumps(fields[key])
-                name = f"{'custom ' * (part.get('type') == 'custom')}{name}"
-                return f"{visible(name[:40])}({excerpt(mask(given), 0, 40, quoted=False)})"
+                return f"{name}({excerpt(mask(given), 0, 40, quoted=False)})"
+            for key in fields.keys() & {"response", "output"}:
+                return f"result of {name} {show(fields[key], width=40)}"
+            if "functionCall" in part:  # Gemini's needs no arguments.
+                return f"{name}()"
     return ""
 
 

@@ -109,7 +109,8 @@ def _note_limits(examination: Examination, run: CheckRun) -> None:
         limits.append(f"allowed: {', '.join([*names, *texts])}")
     if contract.declined:
         limits.append(f"declined: {', '.join(contract.declined)}")
-    if unused := [name for name in names if name in run.unused]:
+    # A call that fails cannot show that it needs one.
+    if (unused := [name for name in names if name in run.unused]) and not run.tally.failing:
         examination.notes.append(f"No case needed --allow {' or '.join(unused)}.")
     if aside.cases:
         examination.details["set_aside_kinds"] = kinds = aside.kinds()

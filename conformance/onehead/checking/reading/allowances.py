@@ -50,11 +50,11 @@ def _each(forget: Forget, found: Iterable[Sides]) -> Iterator[Sides]:
 
 
 def _parts_as_texts(sides: Sides) -> Iterator[Sides]:
-    """A converter may send the words of reasoning, a refusal or a document as a text."""
+    """A converter may send the words of reasoning, a refusal, a summary or a document as a text."""
     yield sides
     if sides.contract.returns:
-        sorts = sorted({u.sort for u in sides.given if u.otherwise and u.sort in PARTS})
-        for some in (some for size in (1, 2, 3) for some in combinations(sorts, size)):
+        sorts = sorted({u.sort for u in sides.given if u.otherwise and u.sort != "result"})
+        for some in (some for size in (1, 2, 3, 4) for some in combinations(sorts, size)):
             yield replace(sides, given=[_as_text(u) if u.sort in some else u for u in sides.given])
 
 
@@ -121,6 +121,7 @@ def _clip(sides: Sides) -> Iterator[Sides]:
     def is_clipped(old: Unit, new: Unit) -> bool:
         said = as_said(new, sides)
         is_cut = texts.is_clipped(old.text, said) and said not in siblings[id(old)]
+        is_cut = is_cut or texts.is_clipped_as_json(old.otherwise or old.text, said)
         return is_cut or new.text in known
 
     restored = _with_results_restored(sides, is_clipped)
@@ -325,14 +326,14 @@ class Allowance(NamedTuple):
 # In the order in which they forget. `defer` is about the head, and is in call.py.
 ALLOWANCES = {
     "drop-fields": Allowance(_drop_fields, "field-lost", 3),
-    "drop-steps": Allowance(_drop_steps, "steps-dropped", 6),
-    "clip": Allowance(_clip, "clipped", 7),
+    "drop-steps": Allowance(_drop_steps, "steps-dropped", 7),
+    "clip": Allowance(_clip, "clipped", 8),
     "drop-reasoning": Allowance(partial(_drop, "reasoning"), "reasoning-dropped", 1),
-    "drop-media": Allowance(partial(_drop, "media"), "media-dropped", 4),
-    "drop-parts": Allowance(partial(_drop, "other"), "part-lost", 5),
+    "drop-media": Allowance(partial(_drop, "media"), "media-dropped", 5),
+    "drop-parts": Allowance(partial(_drop, "other"), "part-lost", 6),
     "drop-empty": Allowance(_drop_empty, "empty-dropped", 2),
     "hoist": Allowance(_hoist, "hoisted", 2),
     "strip": Allowance(_strip, "stripped", 0),
-    "trim": Allowance(trimmed, "oldest-dropped", 8),
-    "merge": Allowance(_merge, "merged", 3),
+    "trim": Allowance(trimmed, "oldest-dropped", 9),
+    "merge": Allowance(_merge, "merged", 4),
 }

@@ -25,6 +25,8 @@ class Changes:
     """The texts of system messages that are now in the head."""
     stand_ins: tuple[str, ...] = ()
     """The texts of its own that the function has put in."""
+    stand_ins_if_allowed: tuple[str, ...] = ()
+    """The same, under the further allowances. Knowing them gives later calls the same name."""
     sides: Sides | None = field(default=None, repr=False)
 
 
@@ -47,13 +49,15 @@ def _explained(sides: Sides) -> Changes | None:
     allowed = sides.contract.allowed
     if kept := as_kept(sides, allowed):
         return Changes(stand_ins=kept.stand_ins)
-    if not as_kept(sides, ALLOWANCES):
+    if not (kept := as_kept(sides, ALLOWANCES)):
         return None
     needs = [name for name in _WIDEST_FIRST if name not in allowed]
     for name in list(needs):
-        if len(needs) > 1 and as_kept(sides, {*allowed, *needs} - {name}):
+        if len(needs) > 1 and (without := as_kept(sides, {*allowed, *needs} - {name})):
             needs.remove(name)
-    return Changes([ALLOWANCES[name].kind for name in needs], needs)
+            kept = without
+    kinds = [ALLOWANCES[name].kind for name in needs]
+    return Changes(kinds, needs, stand_ins_if_allowed=kept.stand_ins)
 
 
 def places(sides: Sides) -> tuple[list[Change], int]:

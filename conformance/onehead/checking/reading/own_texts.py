@@ -62,7 +62,8 @@ def erased(sides: Sides, pattern: re.Pattern[str]) -> Sides:
         for side in (sides.given, sides.sent)
     )
     # A message after the last one is not forgotten. With no conversation there is no last one.
-    if any(unit.role != "system" for unit in given):
+    was_last, is_last = ([(u.role, u.sort, u.own) for u in side[-1:]] for side in (given, sent))
+    if was_last != is_last and any(unit.role != "system" for unit in given):
         room = len(_wordless(given)) if _wordless_at_the_end(given) else 0
         surplus = _wordless_at_the_end(sent)[room:]
         sent = [

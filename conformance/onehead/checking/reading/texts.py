@@ -65,11 +65,19 @@ def is_clipped(old: str, new: str) -> bool:
     if (squeezed(old) and old in new) or _NO_MARK.fullmatch(new):
         return False
     kept = _shared_ends(old, new)
-    if kept >= 3 * _ENOUGH_OF_IT and kept < len(old) and len(new) - kept <= SHORT:
+    if kept >= 3 * _ENOUGH_OF_IT and len(new) - kept <= SHORT:
         return True
     if _letters(old[: 9 * SHORT]) == _letters(new[: 9 * SHORT]) != "" and len(old) <= 9 * SHORT:
         return False
     return len(new) <= SHORT or (kept >= _ENOUGH_OF_IT and len(new) < len(old))
+
+
+def is_clipped_as_json(old: str, new: str) -> bool:
+    """An object has to be written out before it can be cut."""
+    if len(squeezed(new)) <= SHORT or not isinstance(value := parsed(old), dict):
+        return False
+    written = (json.dumps(value, ensure_ascii=escapes) for escapes in (False, True))
+    return any(is_clipped(squeezed(whole), squeezed(new)) for whole in written)
 
 
 def _shared_ends(old: str, new: str) -> int:

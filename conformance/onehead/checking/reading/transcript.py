@@ -87,9 +87,9 @@ def _units(piece: Piece) -> Iterator[Unit]:
         yield Unit(0, role, "text" if gist else "blank", text, gist=gist)
     elif kind == "result":
         yield from _of_a_result(piece)
-    elif kind == "call" or kind == "summary":
+    elif kind == "call":
         yield Unit(0, role, kind, text, piece.name, piece.id)
-    elif kind == "reasoning":
+    elif kind == "reasoning" or kind == "summary":
         yield Unit(0, role, kind, text, otherwise=_words(*piece.blocks) if piece.blocks else text)
     elif text:
         yield _part(role, piece.blocks[0] if piece.blocks else {}, text)
@@ -127,11 +127,12 @@ def _part(role: str, block: Json, text: str) -> Unit:
 
 
 def _words(block: Json) -> str:
-    """What reasoning, a refusal or a document of plain text says."""
+    """What reasoning, a refusal, a summary or a document of plain text says."""
     fields = mapping(block)
     said = [fields.get(key) for key in ("text", "thinking", "refusal")]
     said += [dig(fields, "reasoningContent", "reasoningText", "text")]
     said += [dig(part, "text") for part in listed(fields.get("summary"))]
+    said += [fields.get("content")] * (fields.get("type") == "compaction")
     said += [dig(fields, "source", "data")] * (dig(fields, "source", "type") == "text")
     return "".join(map(string, said))
 

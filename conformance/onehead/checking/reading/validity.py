@@ -92,7 +92,8 @@ def _open_step(messages: list[Json], form: str) -> list[Unit]:
     if not last or last[-1].role != "tool":
         return []
     runs = [list(run) for _, run in groupby(transcript(messages[start:], form), attrgetter("role"))]
-    return [unit._replace(at=start + unit.at) for run in runs[-2:-1] for unit in run]
+    replies = [run for run in runs if run[0].role == "assistant"]
+    return [unit._replace(at=start + unit.at) for run in replies[-1:] for unit in run]
 
 
 def _spoken(units: list[Unit]) -> list[Unit]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from onehead.checking.case import ORDINARY_BLOCK, Case
 from onehead.checking.inputs import inputs_in
 from onehead.checking.reading.kinds import WORDS
+from onehead.checking.reading.normal_form import Sides
 from onehead.checking.violations import echoes
 from onehead.checking.violations.known import CONSTANTS, Known, Origin, is_acceptable
 from onehead.checking.violations.violation import Violation
@@ -13,7 +14,7 @@ from onehead.core.model import Json
 from onehead.gate.baseline import Entry
 from onehead.gate.decision import Policy
 
-_ERRORS_KEPT = 12
+_ERRORS_KEPT, _SIDES_KEPT = 12, 100
 
 
 @dataclass(eq=False)
@@ -31,6 +32,8 @@ class ViolationGroup:
     is_explained: bool = False
     """In some call, allowances are proved to clear it."""
     inputs: set[frozenset[str]] = field(default_factory=set)
+    sides: list[Sides] = field(default_factory=list)
+    """Of the first calls that allowances would clear, for trying others on them."""
     paces: set[str] = field(default_factory=set)
     unacceptable: Violation | None = None
     families: dict[str, set[int]] = field(default_factory=dict)
@@ -56,6 +59,8 @@ class ViolationGroup:
         )
         if frozenset() not in self.inputs:  # Nothing that could be declined would clear it then.
             self.inputs.add(inputs_in(call.case.messages))
+        if call.changes.needs and call.changes.sides and self.count <= _SIDES_KEPT:
+            self.sides.append(call.changes.sides)
         self.paces.add(call.pace)
         self.best = min(self.best, violation, key=_simplicity)
         self.families.setdefault(origin.family, set())

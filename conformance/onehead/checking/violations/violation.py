@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from onehead.core.model import Severity
 
 _ALLOWANCE_FOR = {row.kind: name for name, row in ALLOWANCES.items()} | {"deferred": "defer"}
+_EMPTIED = "a text was put in the place of a part that was left out, or its message was dropped"
 
 
 class Violation(AssertionError):
@@ -47,6 +48,9 @@ class Violation(AssertionError):
         call, words = self.call, self.rule.words if self.rule else WORDS[self.kind]
         if self.kind == "with-the-time" and call.pace:
             return f"{words}, by the {call.pace}"
+        if self.kind == "empty-dropped" and (sides := call.changes.sides):
+            is_emptied = not any(u.sort in ("blank", "result") and not u.gist for u in sides.given)
+            words = _EMPTIED if is_emptied else words
         if self.kind == "not-a-list":
             words = f"the function returned {show(call.answer.result)}, not {call.contract.results}"
         if self.requirement == "no-mutation":
