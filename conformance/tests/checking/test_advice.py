@@ -131,9 +131,33 @@ def test_no_flag_is_offered_that_another_makes_needless(stand_in):
         return [m | {"content": stand_in} if m["role"] == "tool" else m for m in messages]
 
     examination = examination_of(clears_results)
-    assert {finding.cause.kind for finding in examination.findings} == {"clipped", "empty-dropped"}
-    assert all(finding.question for finding in examination.findings)
+    assert [finding.cause.kind for finding in examination.findings] == ["clipped"]
     assert examination.offered == {"allow": ("clip",)}
+
+
+def test_a_clip_keeps_its_name_beside_a_fault():
+    def cleared(part):
+        result = part.get("functionResponse")
+        return (
+            part | {"functionResponse": result | {"response": {"output": "-"}}} if result else part
+        )
+
+    def build(contents, block):
+        kept = [content | {"parts": list(map(cleared, content["parts"]))} for content in contents]
+        return None if is_blank(block) else block, kept
+
+    examination = examined(build, profile="gemini", examples=0)
+    assert {finding.cause.kind for finding in examination.findings} == {"clipped", "error-unmarked"}
+    assert examination.offered == {"allow": ("clip",)}
+
+
+@pytest.mark.families("each kind repeated")
+def test_a_trim_is_one_finding_though_it_may_take_only_an_image():
+    def window(messages):
+        users = [n for n, message in enumerate(messages) if message["role"] == "user"]
+        return messages[users[-5] :] if users[5:] else messages
+
+    assert [finding.cause.kind for finding in examination_of(window).findings] == ["oldest-dropped"]
 
 
 def test_a_message_that_has_lost_a_field_is_not_called_merged():

@@ -31,7 +31,10 @@ _ABOUT_OWN_TEXTS = "Is what it adds a fixed text of its own? Then --allow-text c
 def advised(
     found: list[tuple[Finding, Violation]], failing: list[ViolationGroup]
 ) -> tuple[list[Finding], Offer]:
-    """The findings with their questions, and all the flags that those offer."""
+    """The findings with their questions, and all the flags that those offer.
+
+    A trim is one fault, even where all that it took was an image. A baseline stores each side.
+    """
     groups = {group.best.name: group for group in failing if not group.is_an_echo}
     groups = {name: group for name, group in groups.items() if not _is_a_side(group, failing)}
     inputs = {name: set(group.inputs) for name, group in groups.items()}
@@ -57,11 +60,14 @@ def advised(
             return f"{_ABOUT_OWN_TEXTS} The rest needs {as_flags({'allow': needs})}."
         return _ABOUT_OWN_TEXTS if name[1] in _MAY_BE_ITS_OWN else ""
 
+    asking = {e.requirement for f, e in found if e.name in allowed and not (f.known or f.stored)}
+    sides = {name for name in covered if name[0] in asking}
     findings = [
         replace(finding, question=question(example.name, example.call))
         if example.name in groups and not finding.known
         else finding
         for finding, example in found
+        if finding.known or example.name not in sides
     ]
     offer = {"allow": tuple(sorted({*allowed.values()})), "decline": tuple(sorted(declined))}
     return findings, {key: names for key, names in offer.items() if names}

@@ -130,8 +130,12 @@ def _of_units(old: Unit, new: Unit, sides: Sides) -> Iterator[str]:
         yield from () if returns else of_parts(old, new)
     elif old.text != new.text and not says_the_same(old, new, sides):
         said = as_said(new, sides)
-        is_spacing = old.gist == squeezed(said)
-        yield (texts.of_whitespace if is_spacing else texts.of_wording)(old.text, said)
+        if old.gist == squeezed(said):
+            yield texts.of_whitespace(old.text, said)
+        elif old.sort == "result" and new.text in sides.contract.observed.stand_ins:
+            yield "clipped"
+        else:
+            yield texts.of_wording(old.text, said)
 
 
 def says_the_same(old: Unit, new: Unit, sides: Sides) -> bool:
