@@ -135,10 +135,7 @@ class Runner:
     def _learn(self, call: Call) -> None:
         observed = self.contract.observed
         if not self._for_repeats:
-            changes = call.changes
-            observed.stand_ins.update(
-                changes.stand_ins_if_allowed if call.faults else changes.stand_ins
-            )
+            observed.stand_ins.update(call.changes.clips if call.faults else call.changes.stand_ins)
         if not self.firsts and not self._for_repeats:
             observed.front_size = max(1, len(call.front))
             observed.head_role = "".join(map(role_of, call.front[-1:]))

@@ -151,6 +151,18 @@ def test_a_clip_keeps_its_name_beside_a_fault():
     assert examination.offered == {"allow": ("clip",)}
 
 
+@pytest.mark.families("each kind of result, long")
+def test_a_wrapper_around_results_is_no_clip():
+    def wrapped(message):
+        is_a_result = message["role"] == "tool" and isinstance(message["content"], str)
+        return message | {"content": f"<r>{message['content']}</r>"} if is_a_result else message
+
+    examination = examination_of(lambda messages: list(map(wrapped, messages)))
+    kinds = {finding.cause.kind for finding in examination.findings}
+    assert "text-added" in kinds
+    assert "clipped" not in kinds
+
+
 @pytest.mark.families("each kind repeated")
 def test_a_trim_is_one_finding_though_it_may_take_only_an_image():
     def window(messages):

@@ -25,8 +25,8 @@ class Changes:
     """The texts of system messages that are now in the head."""
     stand_ins: tuple[str, ...] = ()
     """The texts of its own that the function has put in."""
-    stand_ins_if_allowed: tuple[str, ...] = ()
-    """The same, under the further allowances. Knowing them gives later calls the same name."""
+    clips: tuple[str, ...] = ()
+    """The same, if it needs `clip`. Knowing them gives its later calls that name too."""
     sides: Sides | None = field(default=None, repr=False)
 
 
@@ -57,7 +57,7 @@ def _explained(sides: Sides) -> Changes | None:
             needs.remove(name)
             kept = without
     kinds = [ALLOWANCES[name].kind for name in needs]
-    return Changes(kinds, needs, stand_ins_if_allowed=kept.stand_ins)
+    return Changes(kinds, needs, clips=kept.stand_ins if "clip" in needs else ())
 
 
 def places(sides: Sides) -> tuple[list[Change], int]:
