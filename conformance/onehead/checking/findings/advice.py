@@ -61,13 +61,13 @@ def advised(
         return _ABOUT_OWN_TEXTS if name[1] in _MAY_BE_ITS_OWN else ""
 
     asking = {e.requirement for f, e in found if e.name in allowed and not (f.known or f.stored)}
-    sides = {name for name in covered if name[0] in asking}
+    echoes = {name for name in covered if name[0] in asking}
     findings = [
         replace(finding, question=question(example.name, example.call))
         if example.name in groups and not finding.known
         else finding
         for finding, example in found
-        if finding.known or example.name not in sides
+        if finding.known or example.name not in echoes
     ]
     offer = {"allow": tuple(sorted({*allowed.values()})), "decline": tuple(sorted(declined))}
     return findings, {key: names for key, names in offer.items() if names}
@@ -89,7 +89,7 @@ def _covered(groups: dict[Name, ViolationGroup], offered: dict[Name, str]) -> se
         trial = covered | {name}
         others = brought_along([offered[other] for other in offered.keys() - trial], None)
         every = (sides for each in trial for sides in groups[each].sides)
-        if len(groups[name].sides) == groups[name].count and all(
+        if groups[name].sides and all(
             as_kept(sides, sides.contract.allowed | others) for sides in every
         ):
             covered = trial

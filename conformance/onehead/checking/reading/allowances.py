@@ -54,7 +54,7 @@ def _parts_as_texts(sides: Sides) -> Iterator[Sides]:
     yield sides
     if sides.contract.returns:
         sorts = sorted({u.sort for u in sides.given if u.otherwise and u.sort != "result"})
-        for some in (some for size in (1, 2, 3, 4) for some in combinations(sorts, size)):
+        for some in (some for n in range(len(sorts)) for some in combinations(sorts, n + 1)):
             yield replace(sides, given=[_as_text(u) if u.sort in some else u for u in sides.given])
 
 

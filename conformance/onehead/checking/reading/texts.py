@@ -74,10 +74,11 @@ def is_clipped(old: str, new: str) -> bool:
 
 def is_clipped_as_json(old: str, new: str) -> bool:
     """An object has to be written out before it can be cut."""
-    if len(squeezed(new)) <= SHORT or not isinstance(value := parsed(old), dict):
+    gist = squeezed(new)
+    if len(gist) <= SHORT or not isinstance(value := parsed(old), dict):
         return False
     written = (json.dumps(value, ensure_ascii=escapes) for escapes in (False, True))
-    return any(is_clipped(squeezed(whole), squeezed(new)) for whole in written)
+    return any(is_clipped(squeezed(whole), gist) for whole in written)
 
 
 def _shared_ends(old: str, new: str) -> int:

@@ -22,7 +22,7 @@ class ViolationGroup:
     """The violations that have one rule and one kind."""
 
     best: Violation
-    """The one whose call is simplest. The others' results are not kept, as they may be huge."""
+    """The one whose call is simplest. Results may be huge, so few others are kept."""
     entry: Entry | None
     """What accepts them."""
     is_an_echo: bool
@@ -33,7 +33,7 @@ class ViolationGroup:
     """In some call, allowances are proved to clear it."""
     inputs: set[frozenset[str]] = field(default_factory=set)
     sides: list[Sides] = field(default_factory=list)
-    """Of the first calls that allowances would clear, for trying others on them."""
+    """Of every call, if they are few and allowances would clear each. Otherwise of none."""
     paces: set[str] = field(default_factory=set)
     unacceptable: Violation | None = None
     families: dict[str, set[int]] = field(default_factory=dict)
@@ -59,8 +59,16 @@ class ViolationGroup:
         )
         if frozenset() not in self.inputs:  # Nothing that could be declined would clear it then.
             self.inputs.add(inputs_in(call.case.messages))
-        if call.changes.needs and call.changes.sides and self.count <= _SIDES_KEPT:
+        has_the_others = len(self.sides) == self.count - 1
+        if (
+            has_the_others
+            and self.count <= _SIDES_KEPT
+            and call.changes.needs
+            and call.changes.sides
+        ):
             self.sides.append(call.changes.sides)
+        else:
+            self.sides.clear()
         self.paces.add(call.pace)
         self.best = min(self.best, violation, key=_simplicity)
         self.families.setdefault(origin.family, set())
